@@ -1,0 +1,81 @@
+//! Takes finished measurements into the window, holding back those that may turn out to be a suspension.
+//!
+//! A process that wakes from standby can run its overdue timers before it is told that it was hidden. So a long
+//! sample waits a moment for that news before it counts.
+
+use crate::contexts::{Contexts, Slot};
+use crate::counts::{Counts, Sample};
+use crate::time::Micros;
+use crate::{Host, Millis, Wake};
+use loopscope_summary::{BUSY_MICROS, Signal};
+
+const SUSPECT_WAIT: Millis = Millis(1000.0);
+const SETTLE_DELAY: Millis = Millis(25.0);
+
+/// A measurement under way.
+#[derive(Clone, Copy)]
+pub(crate) struct Stopwatch {
+    pub since: Millis,
+    /// The context that was current at `since`.
+    pub slot: Slot,
+}
+
+pub(crate) struct Recorder<C> {
+    pub contexts: Contexts<C>,
+    pub counts: Counts,
+    pub held: Vec<Sample>,
+    /// The start and length of the longest stall that the host has not heard of.
+    stall: Option<(Millis, Millis)>,
+    stall_end: Millis,
+}
+
+impl<C: Clone + PartialEq> Recorder<C> {
+    pub fn new(overflow: C) -> Self {
+        Self {
+            contexts: Contexts::new(overflow),
+            counts: Counts::new(),
+            held: Vec::new(),
+            stall: None,
+            stall_end: Millis(f64::NEG_INFINITY),
+        }
+    }
+
+    pub fn record(&mut self, host: &impl Host, signal: Signal, watch: Stopwatch, now: Millis) {
+        let wait = now - watch.since;
+        let sample = Sample { slot: watch.slot, signal, value: wait.into() };
+        if signal == Signal::Lag && sample.value > Micros(BUSY_MICROS) && watch.since > self.stall_end {
+            self.stall_end = now;
+            if self.stall.is_none_or(|(_, longest)| wait > longest) {
+                self.stall = Some((watch.since, wait));
+            }
+        }
+        // The tail of a suspension has short waits too, so they share the fate of its long ones.
+        if wait > SUSPECT_WAIT || !self.held.is_empty() {
+            if self.held.is_empty() {
+                host.set_timer(Wake::SETTLE, SETTLE_DELAY);
+            }
+            self.held.push(sample);
+        } else {
+            self.count(sample);
+        }
+    }
+
+    /// Counts the samples that were held back.
+    pub fn settle(&mut self) {
+        for sample in std::mem::take(&mut self.held) {
+            self.count(sample);
+        }
+    }
+
+    /// Tells the host of a stall once it is sure to be one, and returns its length.
+    pub fn announce_stall(&mut self, host: &impl Host) -> Option<Millis> {
+        let (start, duration) = self.stall.take_if(|_| self.held.is_empty())?;
+        host.stalled(start, duration);
+        Some(duration)
+    }
+
+    fn count(&mut self, sample: Sample) {
+        self.contexts.entry(sample.slot).has_samples = true;
+        self.counts.record(sample);
+    }
+}

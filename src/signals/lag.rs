@@ -1,0 +1,158 @@
+//! `lag`: how long a timer that became due at a random moment waited.
+//!
+//! Due times are a Poisson process that ignores what the page does, so they see the time average. Each has a timer of
+//! its own and waits its turn in the queue. Only those that pass during a stall, before a timer is free for them, are
+//! filled in on waking.
+
+use crate::contexts::Slot;
+use crate::recorder::{Recorder, Stopwatch};
+use crate::{Host, Millis, Wake};
+use loopscope_summary::Signal;
+
+/// However sparse the sampling, this many timers are armed.
+const LEAST_TIMERS: usize = 4;
+/// Dense sampling arms enough further timers to reach about this far ahead.
+const HORIZON: Millis = Millis(560.0);
+/// Keeps the timers' numbers inside a `Wake`.
+const MOST_TIMERS: usize = 64;
+/// A timer this early means that the clock stood still while timers went on, as in some kinds of sleep.
+const EARLY_LIMIT: Millis = Millis(20.0);
+
+/// A due time that passed without a timer. Small, because a 30 s stall at a 10 ms gap leaves 3,000 of them.
+struct Missed {
+    /// Milliseconds after `Lag::missed_from`: exact to 2 µs at 30 s.
+    offset: f32,
+    slot: Slot,
+}
+
+pub(crate) struct Lag {
+    mean_gap: Millis,
+    /// The first due time that has neither a timer nor a place in `missed`.
+    next_due: Millis,
+    /// By timer number. Each starts at its due time.
+    armed: Vec<Stopwatch>,
+    missed: Vec<Missed>,
+    missed_from: Millis,
+}
+
+impl Lag {
+    /// A sampler that measures nothing.
+    pub fn off() -> Self {
+        Self {
+            mean_gap: Millis::NEVER,
+            next_due: Millis::NEVER,
+            armed: Vec::new(),
+            missed: Vec::new(),
+            missed_from: Millis::NEVER,
+        }
+    }
+
+    pub fn start(&mut self, host: &impl Host, mean_gap: Millis, current: Slot) {
+        self.mean_gap = mean_gap;
+        self.next_due = host.now();
+        self.draw(host);
+        for timer in 0..LEAST_TIMERS + ((HORIZON.0 / mean_gap.0) as usize).min(MOST_TIMERS - LEAST_TIMERS) {
+            let due = self.draw(host);
+            self.armed.push(Stopwatch { since: arm(host, timer, due), slot: current });
+        }
+    }
+
+    pub fn wake<C: Clone + PartialEq>(
+        &mut self,
+        host: &impl Host,
+        wake: Wake,
+        now: Millis,
+        current: Slot,
+        recorder: &mut Recorder<C>,
+    ) {
+        let timer = usize::from(wake.0.wrapping_sub(Wake::FIRST_LAG.0));
+        let Some(&watch) = self.armed.get(timer) else { return };
+        let due = if watch.since - now > EARLY_LIMIT {
+            watch.since
+        } else {
+            recorder.record(host, Signal::Lag, watch, now);
+            self.record_missed(host, now, current, recorder);
+            self.draw(host)
+        };
+        self.armed[timer] = Stopwatch { since: arm(host, timer, due), slot: current };
+    }
+
+    /// Ends the measuring. What is already overdue counts with the wait that it has had so far.
+    pub fn finish<C: Clone + PartialEq>(
+        &mut self,
+        host: &impl Host,
+        now: Millis,
+        current: Slot,
+        recorder: &mut Recorder<C>,
+    ) {
+        for watch in std::mem::take(&mut self.armed) {
+            if watch.since <= now {
+                recorder.record(host, Signal::Lag, watch, now);
+            }
+        }
+        self.record_missed(host, now, current, recorder);
+    }
+
+    /// Gives the due times up to `now` that have no timer to the context that is still current.
+    pub fn note_missed(&mut self, host: &impl Host, now: Millis, current: Slot) {
+        while self.next_due <= now {
+            let due = self.draw(host);
+            if self.missed.is_empty() {
+                self.missed_from = due;
+            }
+            self.missed.push(Missed { offset: (due - self.missed_from).0 as f32, slot: current });
+        }
+    }
+
+    /// Gives the timers that are not yet due to another context.
+    pub fn hand_over(&mut self, now: Millis, slot: Slot) {
+        for watch in self.armed.iter_mut().filter(|watch| watch.since > now) {
+            watch.slot = slot;
+        }
+    }
+
+    pub fn visit_slots(&mut self, visit: &mut impl FnMut(&mut Slot)) {
+        self.armed.iter_mut().for_each(|watch| visit(&mut watch.slot));
+        self.missed.iter_mut().for_each(|missed| visit(&mut missed.slot));
+    }
+
+    pub fn first_due(&self) -> Millis {
+        self.armed.iter().fold(Millis::NEVER, |first, watch| first.min(watch.since))
+    }
+
+    fn record_missed<C: Clone + PartialEq>(
+        &mut self,
+        host: &impl Host,
+        now: Millis,
+        current: Slot,
+        recorder: &mut Recorder<C>,
+    ) {
+        for Missed { offset, slot } in std::mem::take(&mut self.missed) {
+            recorder.record(
+                host,
+                Signal::Lag,
+                Stopwatch { since: self.missed_from + Millis(offset.into()), slot },
+                now,
+            );
+        }
+        while self.next_due <= now {
+            recorder.record(host, Signal::Lag, Stopwatch { since: self.draw(host), slot: current }, now);
+        }
+    }
+
+    /// Takes the next due time.
+    fn draw(&mut self, host: &impl Host) -> Millis {
+        let due = self.next_due;
+        self.next_due += self.mean_gap * host.exponential();
+        due
+    }
+}
+
+/// Sets a timer and returns when it really becomes due: delays are whole milliseconds and count from the moment of the call.
+fn arm(host: &impl Host, timer: usize, due: Millis) -> Millis {
+    let now = host.now();
+    let delay = Millis((due - now).max(Millis(0.0)).0.ceil());
+    // `timer` is under MOST_TIMERS.
+    host.set_timer(Wake(Wake::FIRST_LAG.0 + timer as u8), delay);
+    now + delay
+}
