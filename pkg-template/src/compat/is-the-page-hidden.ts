@@ -1,0 +1,9 @@
+// Tizen 2.x and other WebKit-era sets have the Page Visibility API only under the `webkit` prefix.
+
+export const VISIBILITY_EVENTS = ['visibilitychange', 'webkitvisibilitychange'];
+
+export function isPageHidden(): boolean {
+  return (
+    document.hidden || document.visibilityState === 'hidden' || !!(document as { webkitHidden?: boolean }).webkitHidden
+  );
+}

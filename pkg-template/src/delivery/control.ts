@@ -1,0 +1,67 @@
+// Keeps the collector's order to switch off or slow down, across launches, until its time is up.
+import { type Cancel, clearTimer, setTimer } from '../clock.js';
+import { isObject } from '../labels.js';
+import { MAX_SAMPLE_INTERVAL_MS } from '../options.js';
+import { readJson, type Store } from './storage.js';
+
+const CONTROL = 'c:';
+const DEFAULT_ORDER_MS = 3600000;
+const LONGEST_ORDER_MS = 7 * 86400000;
+
+interface Order {
+  off: boolean;
+  intervalMs: number;
+  from: number;
+  until: number;
+}
+
+export interface RemoteControl {
+  /** The least sample interval that is allowed: 0 with no order, `Infinity` when switched off. */
+  leastIntervalMs(): number;
+  hear(reply: unknown): void;
+  close: Cancel;
+}
+
+export function createRemoteControl(store: Store, appName: string, onChange: () => void): RemoteControl {
+  const key = CONTROL + appName;
+  let leastIntervalMs = 0;
+  let timer: number | undefined;
+  let isClosed = false;
+
+  function obey(order?: Order): void {
+    const now = Date.now();
+    clearTimer(timer);
+    leastIntervalMs = 0;
+    // A clock that was set back would stretch the order, perhaps by years.
+    if (order && now >= order.from && now < order.until) {
+      leastIntervalMs = order.off ? Infinity : order.intervalMs;
+      if (!isClosed) timer = setTimer(() => (obey(), onChange()), order.until - now);
+    } else {
+      store.remove(key);
+    }
+  }
+
+  obey(readJson(store, key));
+  return {
+    leastIntervalMs: () => leastIntervalMs,
+    hear(reply) {
+      const control = isObject(reply) && reply.control;
+      if (!isObject(control)) return;
+      const from = Date.now();
+      const forMs = typeof control.forMs === 'number' ? control.forMs : DEFAULT_ORDER_MS;
+      const order = {
+        off: control.enabled === false,
+        intervalMs: Math.min(Number(control.sampleIntervalMs) || 0, MAX_SAMPLE_INTERVAL_MS),
+        from,
+        until: from + Math.min(forMs, LONGEST_ORDER_MS),
+      };
+      store.set(key, JSON.stringify(order));
+      obey(order);
+      onChange();
+    },
+    close() {
+      isClosed = true;
+      clearTimer(timer);
+    },
+  };
+}

@@ -1,0 +1,52 @@
+// Takes over what earlier pages left in storage.
+import type { Config } from '../options.js';
+import type { Summary } from '../types.js';
+import { ENTRY, entryKey, type Outbox } from './outbox.js';
+import { MARKER } from './presence.js';
+import { readJson, type Store } from './storage.js';
+
+/** Records that are not for this page may belong to another app of the origin, so they get time and room. */
+const FOREIGN_LIFE_MS = 7 * 86400000;
+const FOREIGN_CHARS = 262144;
+
+export function adoptLeftovers(
+  store: Store,
+  deadMarkers: string[],
+  session: string,
+  config: Config,
+  outboxes: Outbox[],
+): void {
+  const records: { key: string; summary: Summary }[] = [];
+  let foreignChars = 0;
+
+  function discard(key: string): void {
+    store.remove(key);
+    outboxes[0]?.countLost(1);
+  }
+
+  store
+    .keys(ENTRY)
+    .concat(deadMarkers)
+    .forEach((key) => {
+      const owner = key.split(':')[1] as string;
+      const hasLivingOwner =
+        owner === session || (store.get(MARKER + owner) && deadMarkers.indexOf(MARKER + owner) < 0);
+      if (hasLivingOwner) return;
+      const summary = readJson<Summary>(store, key);
+      if (summary && summary.app && summary.dropped) records.push({ key, summary });
+      else discard(key);
+    });
+
+  records.sort((a, b) => a.summary.start - b.summary.start || a.summary.seq - b.summary.seq);
+  const foreign = records.filter(({ key, summary }) => {
+    const isOwnMarker = key === MARKER + summary.session && summary.app.name === config.app.name;
+    const takers = outboxes.filter((_, index) => isOwnMarker || key === entryKey(summary, config.sink[index]!.id));
+    takers.forEach((outbox) => outbox.adopt(summary));
+    if (isOwnMarker) store.remove(key);
+    return !takers.length;
+  });
+  foreign.reverse().forEach(({ key, summary }) => {
+    foreignChars += JSON.stringify(summary).length;
+    if (foreignChars > FOREIGN_CHARS || Date.now() - summary.start > FOREIGN_LIFE_MS) discard(key);
+  });
+}

@@ -1,0 +1,191 @@
+// One sink's queue: holds each summary until the sink has it.
+//
+// A new summary gets its first attempt at once. The backlog goes one at a time, with back-off.
+import { type Cancel, clearTimer, pageClock, setTimer } from '../clock.js';
+import { createError, quietly, type Report } from '../errors.js';
+import type { SinkError, SinkObject, Summary } from '../types.js';
+import { attempt, stamp } from './attempt.js';
+import type { Store } from './storage.js';
+
+const FIRST_RETRY_MS = 1000;
+const LONGEST_RETRY_MS = 150000;
+const LONGEST_RETRY_AFTER_MS = 3600000;
+
+/** The start of the keys of stored summaries: `s:SESSION:SEQ:SINK`. */
+export const ENTRY = 's:';
+const LOST = 'l:';
+
+interface Entry {
+  key: string;
+  json: string;
+  bytes: number;
+  /** This summary and the lost ones that it tells of. */
+  worth: number;
+  /** Grows with each attempt and arrival, so that the entry that has waited longest goes next. */
+  turn: number;
+  isBusy?: boolean;
+  /** Present while nobody waits for the attempt, so that `close` may leave no timer. */
+  cancelTimeout?: Cancel | undefined;
+}
+
+export interface Outbox {
+  /** `done` runs after the first attempt, or at once if the sink has asked for quiet. */
+  put(summary: Summary, isHiding: boolean, done?: () => void): void;
+  /** Takes over a summary of an earlier page. */
+  adopt(summary: Summary): void;
+  countLost(count: number): void;
+  /** Retries run only while the outbox is awake. Waking it tries the backlog at once. */
+  setAwake(isAwake: boolean): void;
+  /** Leaves no timer. `forget` also stops the attempts under way from storing anything. */
+  close(forget: boolean): void;
+}
+
+export function entryKey(summary: Summary, sinkId: string): string {
+  return ENTRY + summary.session + ':' + summary.seq + ':' + sinkId;
+}
+
+export function createOutbox(
+  sink: SinkObject,
+  store: Store,
+  limitBytes: number,
+  report: Report,
+  onReply: (reply: unknown) => void,
+): Outbox {
+  /** Oldest first. */
+  let entries: Entry[] = [];
+  let unstoredLost = 0;
+  let turns = 0;
+  let backOffMs = 0;
+  let quietUntil = 0;
+  let timer = 0;
+  let isAwake = false;
+  let isForgotten = false;
+
+  const lostKey = LOST + sink.id;
+  const storedLost = (): number => Number(store.get(lostKey)) || 0;
+  const quietMs = (): number => quietUntil - pageClock().now();
+
+  function countLost(count: number): void {
+    if (!store.set(lostKey, String(storedLost() + count))) unstoredLost += count;
+  }
+
+  function remove(entry: Entry): void {
+    entries = entries.filter((other) => other !== entry);
+    store.remove(entry.key);
+  }
+
+  function makeRoom(bytes: number): void {
+    let excess = entries.reduce((sum, entry) => sum + entry.bytes, bytes - limitBytes);
+    entries.forEach((entry) => {
+      if (excess <= 0 || entry.isBusy) return;
+      excess -= entry.bytes;
+      remove(entry);
+      countLost(entry.worth);
+    });
+  }
+
+  function add(summary: Summary): Entry {
+    const json = JSON.stringify(summary);
+    // Browsers may keep any character outside ASCII in two bytes, and UTF-8 needs up to three.
+    const bytes = json.length + 2 * json.replace(/[ -~]+/g, '').length;
+    const entry = {
+      key: entryKey(summary, sink.id),
+      json,
+      bytes,
+      worth: 1 + (summary.dropped.summaries || 0),
+      turn: turns++,
+    };
+    makeRoom(bytes);
+    entries.push(entry);
+    store.set(entry.key, json);
+    return entry;
+  }
+
+  function retryIn(delayMs: number): void {
+    clearTimer(timer);
+    timer = isAwake && entries.length ? setTimer(sendBacklog, Math.max(delayMs, quietMs())) : 0;
+  }
+
+  function sendBacklog(): void {
+    timer = 0;
+    // The attempt under way comes back here when it ends.
+    if (entries.some((entry) => !!entry.isBusy)) return;
+    const next = entries.slice().sort((a, b) => a.turn - b.turn)[0];
+    if (next) send(next);
+  }
+
+  function onFailure(entry: Entry, cause: unknown): void {
+    const error = Object(cause) as SinkError;
+    const isFinal = error.retryable === false;
+    const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
+    const isNews = isFinal || !backOffMs;
+    if (isFinal) {
+      remove(entry);
+      countLost(entry.worth);
+    }
+    if (retryAfterMs > 0) quietUntil = pageClock().now() + retryAfterMs * (1 + Math.random() / 10);
+    makeRoom(0);
+    // Attempts that fail together count as one.
+    if (!timer) backOffMs = Math.min(backOffMs * 2 || FIRST_RETRY_MS, LONGEST_RETRY_MS);
+    if (!timer || retryAfterMs > 0) retryIn(backOffMs * (1 + Math.random()));
+    if (isNews)
+      report(createError('sink-failed', isFinal ? 'a sink refused a summary' : 'a sink will be tried again', cause));
+  }
+
+  function send(entry: Entry, done?: () => void): void {
+    entry.isBusy = true;
+    entry.turn = turns++;
+    const cancelTimeout = attempt(sink, entry.json, (hasArrived, outcome) => {
+      entry.isBusy = false;
+      if (isForgotten) return done?.();
+      if (hasArrived) {
+        backOffMs = 0;
+        remove(entry);
+        retryIn(0);
+        quietly(() => onReply(outcome));
+      } else {
+        onFailure(entry, outcome);
+      }
+      done?.();
+    });
+    entry.cancelTimeout = done ? undefined : cancelTimeout;
+  }
+
+  function setAwake(awake: boolean): void {
+    isAwake = awake;
+    retryIn(0);
+  }
+
+  return {
+    put(original, isHiding, done) {
+      const summary = JSON.parse(JSON.stringify(original)) as Summary;
+      const lost = unstoredLost + storedLost();
+      if (lost) {
+        summary.dropped.summaries = lost;
+        unstoredLost = 0;
+        store.remove(lostKey);
+      }
+      const entry = add(summary);
+      if (quietMs() > 0) {
+        retryIn(0);
+        done?.();
+      } else if (isHiding && quietly(() => sink.beacon?.(stamp(entry.json)))) {
+        // Nobody acknowledges a beacon. Where a repeat does no harm, the entry waits for a real attempt.
+        if (!sink.removesRepeats) remove(entry);
+      } else {
+        send(entry, done);
+      }
+    },
+    adopt(summary) {
+      add(summary);
+      if (!timer) retryIn(0);
+    },
+    countLost,
+    setAwake,
+    close(forget) {
+      isForgotten = forget;
+      setAwake(false);
+      entries.forEach((entry) => entry.cancelTimeout?.());
+    },
+  };
+}

@@ -1,0 +1,43 @@
+// Tries each way of loading the engine in turn.
+import { type Cancel, clearTimer, setTimer } from '../clock.js';
+import type { Engine, EngineName, Loader } from './types.js';
+
+const LOAD_TIMEOUT_MS = 20000;
+
+/** Each try starts in a task of its own, so that it never adds to the app's start-up task. */
+export function loadEngine(
+  loaders: Loader[],
+  onLoad: (engine: Engine, name: EngineName) => void,
+  onFailure: (cause: unknown) => void,
+): Cancel {
+  let turn = 0;
+  let timer: number | undefined;
+
+  function endTurn(): void {
+    turn++;
+    clearTimer(timer);
+  }
+
+  function tryLoader(): void {
+    const ownTurn = turn;
+    const fail = (cause: unknown): void => {
+      if (turn !== ownTurn) return;
+      endTurn();
+      if (loaders[turn]) timer = setTimer(tryLoader, 0);
+      else onFailure(cause);
+    };
+    timer = setTimer(() => fail('timed out'), LOAD_TIMEOUT_MS);
+    try {
+      (loaders[turn] as Loader)((engine, name) => {
+        if (turn !== ownTurn) return;
+        endTurn();
+        onLoad(engine, name);
+      }, fail);
+    } catch (cause) {
+      fail(cause);
+    }
+  }
+
+  timer = setTimer(tryLoader, 0);
+  return endTurn;
+}

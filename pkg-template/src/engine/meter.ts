@@ -1,0 +1,123 @@
+// Drives a loaded engine: begins measuring, takes summaries and keeps the plugins informed.
+import { measureClockStep, pageClock } from '../clock.js';
+import { isPageHidden } from '../compat/is-the-page-hidden.js';
+import { guard, type Report } from '../errors.js';
+import { merge } from '../labels.js';
+import { type Config, SIGNALS } from '../options.js';
+import { addEvidence, tellPlugins } from '../plugins.js';
+import type { Labels, Plugin, Stall, Summary } from '../types.js';
+import { createScheduler } from './scheduler.js';
+import { type Closing, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
+
+const OVERFLOW_CONTEXT = '{"overflow":"true"}';
+
+export interface Meter {
+  begin(sampleIntervalMs: number, opensSession: boolean): void;
+  /** Enters `config.context`. */
+  enter(): void;
+  /** `undefined` if the engine failed. */
+  take(closing: Closing, seq: number, device: Labels): Summary | undefined;
+  /** Ends measuring without the engine's help. */
+  abort(): void;
+}
+
+export interface MeterEvents {
+  onDue(): void;
+  /** The page turned out to be hidden before any event said so. */
+  onHidden(): void;
+  /** After this the engine's memory cannot be trusted. */
+  onTrap: Report;
+  report: Report;
+}
+
+export function createMeter(
+  engine: Engine,
+  name: EngineName,
+  session: string,
+  config: Config,
+  events: MeterEvents,
+): Meter {
+  const clockStepMs = measureClockStep();
+  let intervalMs = 0;
+  let stall: Stall | undefined;
+  let lastWake = 0;
+
+  const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
+  const tell = (work: (plugin: Plugin) => void): void => tellPlugins(config.plugins, events.report, work);
+  const wakeEngine = (): boolean => engine.wake(lastWake);
+
+  // The engine names a stall from inside a call, when a plugin must not yet call back into it.
+  function announceStall(): void {
+    const heard = stall;
+    stall = undefined;
+    if (heard) tell((plugin) => plugin.stall?.(heard));
+  }
+
+  const scheduler = createScheduler(
+    (wake) => {
+      if (!intervalMs) return;
+      if (isPageHidden()) return events.onHidden();
+      lastWake = wake;
+      const isDue = call(wakeEngine);
+      announceStall();
+      if (isDue) events.onDue();
+    },
+    (startMs, durationMs) => (stall = { startMs, durationMs }),
+  );
+
+  function end(hook: 'hide' | 'stop'): void {
+    if (!intervalMs) return;
+    intervalMs = 0;
+    scheduler.cancel();
+    tell((plugin) => plugin[hook]?.());
+  }
+
+  return {
+    begin(sampleIntervalMs, opensSession) {
+      const mask = config.signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
+      const context = JSON.stringify(config.context);
+      intervalMs = sampleIntervalMs;
+      tell((plugin) => plugin.start?.(merge(config.context, {})));
+      call(() =>
+        engine.begin(
+          pageClock(),
+          scheduler,
+          context,
+          OVERFLOW_CONTEXT,
+          intervalMs,
+          config.flushIntervalMs,
+          mask,
+          opensSession,
+        ),
+      );
+    },
+    enter() {
+      call(() => engine.enter(JSON.stringify(config.context)));
+      tell((plugin) => plugin.context?.(merge(config.context, {})));
+    },
+    take(closing, seq, device) {
+      const summary = call(() =>
+        engine.summarize(closing, [
+          session,
+          seq,
+          Date.now(),
+          merge(config.app, {}),
+          merge(config.tags, {}),
+          device,
+          PACKAGE_VERSION,
+          name,
+          intervalMs,
+          config.sampleRate,
+          clockStepMs,
+        ]),
+      );
+      if (summary && closing !== SNAPSHOT) {
+        announceStall();
+        tell((plugin) => addEvidence(plugin, summary));
+        if (closing >= STOP) end(closing === HIDE ? 'hide' : 'stop');
+      }
+      return summary;
+    },
+    abort: () => end('stop'),
+  };
+}

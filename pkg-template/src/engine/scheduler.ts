@@ -1,0 +1,70 @@
+// Queues the engine's callbacks. The engine decides what to queue and when.
+import { type Cancel, clearTimer, listen, setTimer } from '../clock.js';
+import { unpatched } from '../compat/where-is-the-unpatched-function.js';
+
+/** `Host` in `src/host.rs`. */
+export interface Scheduler {
+  timer(wake: number, delayMs: number): void;
+  message(wake: number): void;
+  microtask(wake: number): boolean;
+  frame(wake: number): boolean;
+  cancel(): void;
+  stalled(startMs: number, durationMs: number): void;
+}
+
+export function createScheduler(onWake: (wake: number) => void, stalled: Scheduler['stalled']): Scheduler {
+  const callbacks: (() => void)[] = [];
+  const timers: number[] = [];
+  const requestFrame = unpatched(window as Window, 'requestAnimationFrame') as
+    Window['requestAnimationFrame'] | undefined;
+  const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
+  // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
+  const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
+  let frameId = 0;
+  let sender: MessagePort | undefined;
+  let stopReceiving: Cancel;
+
+  // One function for each number, so that a sample leaves no closure behind.
+  const callback = (wake: number): (() => void) =>
+    (callbacks[wake] ||= () => {
+      timers[wake] = 0;
+      onWake(wake);
+    });
+
+  return {
+    timer(wake, delayMs) {
+      clearTimer(timers[wake]);
+      timers[wake] = setTimer(callback(wake), delayMs);
+    },
+    message(wake) {
+      if (!sender) {
+        // Without the hop there is no true reading, so `task` and `microtask` stay absent.
+        if (!(window as { MessageChannel?: unknown }).MessageChannel) return;
+        const channel = new MessageChannel();
+        sender = channel.port2;
+        stopReceiving = listen(channel.port1, 'message', callback(wake));
+        channel.port1.start();
+      }
+      sender.postMessage(0);
+    },
+    microtask(wake) {
+      if (resolved) unpatched(resolved, 'then').call(resolved, callback(wake));
+      return !!resolved;
+    },
+    frame(wake) {
+      if (requestFrame) frameId = requestFrame.call(window, callback(wake));
+      return !!requestFrame;
+    },
+    cancel() {
+      timers.splice(0, timers.length).forEach((id) => clearTimer(id));
+      if (frameId) unpatched(window as Window, 'cancelAnimationFrame').call(window, frameId);
+      if (sender) {
+        stopReceiving();
+        sender.close();
+      }
+      frameId = 0;
+      sender = undefined;
+    },
+    stalled,
+  };
+}

@@ -1,0 +1,53 @@
+// Keeps every exception away from the host page.
+import type { ErrorCode, LoopscopeError } from './types.js';
+
+export type Report = (error: LoopscopeError) => void;
+
+const PREFIX = 'Loopscope: ';
+
+export function createError(code: ErrorCode, message: string, cause?: unknown): LoopscopeError {
+  const detail = quietly(() => cause && ': ' + ((cause as Error).message || (cause as string)));
+  const error = new Error(PREFIX + message + (detail || '')) as LoopscopeError;
+  error.code = code;
+  error.cause = cause;
+  return error;
+}
+
+/** Throws unless the option called `name` is as it must be. */
+export function demand(isValid: unknown, name: string, rule: string): asserts isValid {
+  if (isValid) return;
+  const error = createError('invalid-option', name + ' must be ' + rule);
+  error.option = name;
+  throw error;
+}
+
+/** Runs work whose failure is normal, such as a device API that needs a privilege. */
+export function quietly<T>(work: () => T): T | undefined {
+  try {
+    return work();
+  } catch {
+    return undefined;
+  }
+}
+
+/** The one guard: runs `work` and reports what it throws, under `code` unless it is a refused option. */
+export function guard<T>(report: Report, code: ErrorCode, work: () => T): T | undefined {
+  try {
+    return work();
+  } catch (thrown) {
+    const isRefusal = quietly(() => (thrown as LoopscopeError).code === 'invalid-option');
+    report(isRefusal ? (thrown as LoopscopeError) : createError(code, code, thrown));
+    return undefined;
+  }
+}
+
+/** Reports to `onError`, else to the console. An error raised while one is being reported is dropped. */
+export function createReport(onError: unknown): Report {
+  let isReporting = false;
+  return (error) => {
+    if (isReporting) return;
+    isReporting = true;
+    quietly(() => (typeof onError === 'function' ? onError(error) : console.error(error)));
+    isReporting = false;
+  };
+}

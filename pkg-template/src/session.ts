@@ -1,0 +1,160 @@
+// A session's state: decides when the engine loads, when it measures and where its summaries go.
+//
+// Every change is followed by `reconcile`, which makes the measuring match the state. Changes run one at a time.
+import type { Cancel } from './clock.js';
+import { isPageHidden } from './compat/is-the-page-hidden.js';
+import { createDelivery, type Delivery } from './delivery/index.js';
+import { eraseStore } from './delivery/storage.js';
+import { loadEngine } from './engine/load.js';
+import { createMeter, type Meter } from './engine/meter.js';
+import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './engine/types.js';
+import { createError, type Report } from './errors.js';
+import type { Device } from './identity/index.js';
+import { assign } from './labels.js';
+import type { Config } from './options.js';
+import type { Labels, Settings, Status, Summary } from './types.js';
+import { watchVisibility } from './visibility.js';
+
+type Done = (() => void) | undefined;
+
+export interface Session {
+  status(): Status;
+  reconcile(): void;
+  snapshot(): Summary | undefined;
+  setContext(context: Labels): void;
+  /** Brings the stored report of an unclean exit up to date. */
+  mark(): void;
+  flush(done: Done): void;
+  stop(done: Done): void;
+  setPaused(isPaused: boolean): void;
+  configure(settings: Settings): void;
+  setConsent(consent: boolean): void;
+}
+
+export interface SessionHost {
+  id: string;
+  config: Config;
+  device: Device;
+  loaders: Loader[];
+  report: Report;
+  /** Runs a change that does not come from the app, then `reconcile`. */
+  run(change?: () => void): void;
+}
+
+export function createSession({ id, config, device, loaders, report, run }: SessionHost): Session {
+  const draw = Math.random();
+  let seq = 0;
+  let ending: Status | undefined;
+  let isHidden = isPageHidden();
+  let isPaused = false;
+  /** Not 0 while measuring. */
+  let intervalMs = 0;
+  let meter: Meter | undefined;
+  let delivery: Delivery | undefined;
+  let cancelLoad: Cancel | undefined;
+
+  const setHidden = (hidden: boolean): void => run(() => (isHidden = hidden));
+  const stopWatching = watchVisibility(setHidden);
+  const wantedIntervalMs = (): number => Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
+  const snapshot = (): Summary | undefined => (intervalMs ? meter?.take(SNAPSHOT, seq, device.labels()) : undefined);
+
+  function status(): Status {
+    if (ending) return ending;
+    if (!config.consent) return 'no-consent';
+    if (draw >= config.sampleRate || wantedIntervalMs() === Infinity) return 'sampled-out';
+    if (!meter) return 'loading';
+    return isHidden || isPaused ? 'paused' : 'running';
+  }
+
+  function mark(): void {
+    if (delivery?.presence.wasReported()) seq++;
+    const summary = config.persist ? snapshot() : undefined;
+    // The context at the moment of death is unknown: storing each change would wear the flash.
+    const slices = [{ context: {}, activeMs: 0, signals: {} }];
+    const dropped = { hidden: 0, gap: 0, gapMs: 0 };
+    delivery?.presence.mark(summary && assign(summary, { unclean: true, durationMs: 0, slices, dropped }));
+  }
+
+  function closeWindow(closing: Closing, done?: Done): void {
+    if (delivery?.presence.wasReported()) seq++;
+    delivery?.presence.mark();
+    const summary = intervalMs ? meter?.take(closing, seq++, device.labels()) : undefined;
+    if (closing >= STOP) intervalMs = 0;
+    mark();
+    if (summary && delivery) delivery.put(summary, closing === HIDE, done);
+    else done?.();
+  }
+
+  function end(how: Status): void {
+    ending ||= how;
+    intervalMs = 0;
+    meter?.abort();
+    meter = undefined;
+    cancelLoad?.();
+    stopWatching();
+    delivery?.close(false);
+  }
+
+  const fail: Report = (error) => {
+    end('failed');
+    report(error);
+    run();
+  };
+
+  function load(): Cancel {
+    const events = { onDue: () => run(() => closeWindow(DUE)), onHidden: () => setHidden(true), onTrap: fail, report };
+    return loadEngine(
+      loaders,
+      (engine, name) => run(() => (meter = createMeter(engine, name, id, config, events))),
+      (cause) => fail(createError('engine-failed', 'the engine did not load', cause)),
+    );
+  }
+
+  function reconcile(): void {
+    if (ending) return;
+    if (config.consent) delivery ||= createDelivery(id, config, report, run);
+    const state = status();
+    if (state === 'loading') cancelLoad ||= load();
+    if (intervalMs && (state !== 'running' || intervalMs !== wantedIntervalMs())) {
+      closeWindow(state === 'paused' ? HIDE : STOP);
+    }
+    if (!intervalMs && status() === 'running') {
+      intervalMs = wantedIntervalMs();
+      device.detect(() => run(mark));
+      meter?.begin(intervalMs, seq === 0);
+      mark();
+    }
+    if (!ending) delivery?.setAwake(!isHidden && !isPaused);
+  }
+
+  return {
+    status,
+    reconcile,
+    snapshot,
+    mark,
+    setContext(context) {
+      const isNew = JSON.stringify(context) !== JSON.stringify(config.context);
+      config.context = context;
+      if (isNew && intervalMs) meter?.enter();
+    },
+    flush: (done) => closeWindow(FLUSH, done),
+    stop(done) {
+      closeWindow(STOP, done);
+      end('stopped');
+    },
+    setPaused: (paused) => (isPaused = paused),
+    configure(settings) {
+      closeWindow(STOP);
+      assign<Settings>(config, settings);
+    },
+    setConsent(consent) {
+      config.consent = consent;
+      if (consent) return;
+      intervalMs = 0;
+      meter?.abort();
+      delivery?.close(true);
+      delivery = undefined;
+      eraseStore();
+    },
+  };
+}

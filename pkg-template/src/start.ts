@@ -1,0 +1,106 @@
+// The object that the app holds. It checks each call and lets no exception out.
+import type { Loader } from './engine/types.js';
+import { createError, createReport, guard, quietly } from './errors.js';
+import { checkDevice, createDevice } from './identity/index.js';
+import { change } from './labels.js';
+import { checkBoolean, checkOptions, checkSettings } from './options.js';
+import { createSequencer } from './sequencer.js';
+import { createSession, type Session } from './session.js';
+import type { Labels, Options, Probe, Status } from './types.js';
+
+function randomId(): string {
+  // Old engines seed `Math.random` poorly, and sets of one model boot alike.
+  const words = quietly(() => crypto.getRandomValues(new Uint16Array(4)));
+  const toHex = (index: number): string =>
+    (0x10000 | (words ? words[index]! : Math.random() * 0x10000)).toString(16).slice(1);
+  return [0, 1, 2, 3].map(toHex).join('');
+}
+
+export function startWith(loaders: Loader[], options: Options): Probe {
+  const id = randomId();
+  const report = createReport(quietly(() => options.onError));
+  const device = createDevice();
+  let session: Session | undefined;
+  /** As it will be once the calls so far have taken effect. */
+  let context: Labels;
+  let isStopped = false;
+
+  function status(): Status {
+    const state = session ? session.status() : 'failed';
+    return isStopped && state !== 'failed' ? 'stopped' : state;
+  }
+
+  const sequencer = createSequencer(
+    report,
+    () => session?.status() === 'loading',
+    () => session?.reconcile(),
+  );
+  const { enqueue, interject, callBack } = sequencer;
+
+  /** Makes a method that does nothing once the session is over. */
+  const method =
+    <T>(work: (session: Session, argument: T) => void) =>
+    (argument?: T): void => {
+      const live = session;
+      if (live && !isStopped) guard(report, 'internal', () => work(live, argument as T));
+    };
+
+  const outsideChanges = (done: unknown): (() => void) | undefined =>
+    typeof done === 'function' ? () => callBack(done as () => void) : undefined;
+
+  guard(report, 'internal', () => {
+    const config = checkOptions(options);
+    context = config.context;
+    device.override(checkDevice(config.device));
+    if (typeof document === 'undefined') return report(createError('engine-failed', 'start() needs a browser page'));
+    session = createSession({ id, config, device, loaders, report, run: interject });
+    interject();
+  });
+
+  return {
+    session: id,
+    status,
+    ready(callback) {
+      if (typeof callback === 'function') callBack(() => callback(status()), true);
+    },
+    setContext: method((live, changes) => {
+      const next = (context = change('context', context, changes));
+      enqueue(() => live.setContext(next));
+    }),
+    setDevice: method((live, changes) => {
+      const checked = checkDevice(changes);
+      enqueue(() => {
+        device.override(checked);
+        live.mark();
+      });
+    }),
+    snapshot: () => (!isStopped && guard(report, 'internal', () => session?.snapshot())) || null,
+    flush(callback) {
+      const done = outsideChanges(callback);
+      // From inside a sink the window has only just closed, and closing it again would call the sink again.
+      if (!session || isStopped || sequencer.isInsideChange()) done?.();
+      else enqueue(() => session?.flush(done), true);
+    },
+    stop(callback) {
+      const done = outsideChanges(callback);
+      if (!session || isStopped) return done?.();
+      isStopped = true;
+      (sequencer.isInsideChange() ? interject : enqueue)(() => session?.stop(done));
+    },
+    pause: method((live) => enqueue(() => live.setPaused(true))),
+    resume: method((live) => enqueue(() => live.setPaused(false))),
+    configure: method((live, input) => {
+      const settings = checkSettings(input);
+      enqueue(() => live.configure(settings));
+    }),
+    setConsent(consent) {
+      guard(report, 'internal', () => {
+        checkBoolean('consent', consent);
+        const apply = (): void => session?.setConsent(consent);
+        // A withdrawal waits for nothing, and also takes its turn so that no earlier call undoes it.
+        if (!consent) interject(apply);
+        enqueue(apply);
+      });
+    },
+  };
+}

@@ -1,0 +1,176 @@
+// The package's public types.
+
+/** Names with text values. */
+export type Labels = Record<string, string>;
+
+/** Values become strings; `null` and `undefined` remove the key. */
+export type LabelChanges = Record<string, string | number | boolean | null | undefined>;
+
+export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame';
+
+export type Status = 'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
+
+export interface App {
+  name: string;
+  version: string;
+  env?: string;
+  build?: string;
+}
+
+/** The samples of one signal. `hdr` is the truth; the other figures are milliseconds, for people. */
+export interface SignalSummary {
+  count: number;
+  p50: number;
+  p75: number;
+  p90: number;
+  p99: number;
+  max: number;
+  /** Counts of microseconds in HdrHistogram's compressed base64 form. */
+  hdr: string;
+}
+
+/** The samples of one context in one window. */
+export interface Slice {
+  context: Labels;
+  activeMs: number;
+  signals: Partial<Record<SignalName, SignalSummary>>;
+}
+
+/** One window of one session. `session` and `seq` identify it, also across retries. */
+export interface Summary {
+  v: 1;
+  session: string;
+  seq: number;
+  start: number;
+  durationMs: number;
+  /** Stamped at each delivery attempt. */
+  sent?: number;
+  app: App;
+  tags: Labels;
+  device: Labels;
+  probe: { version: string; engine: 'wasm' | 'js'; sampleIntervalMs: number; sampleRate: number; clockStepMs: number };
+  slices: Slice[];
+  /** `summaries` counts earlier summaries that this sink will never get. */
+  dropped: { hidden: number; gap: number; gapMs: number; summaries?: number };
+  /** Present on the empty summary that reports a session which ended with no hide or stop. */
+  unclean?: true;
+  /** Evidence, by plugin name. */
+  plugins?: Record<string, unknown>;
+}
+
+/** What a sink may throw or reject with. Anything else is tried again. */
+export interface SinkError extends Error {
+  /** `false` gives the summary up. */
+  retryable?: boolean;
+  /** Sends nothing to this sink for so long. */
+  retryAfterMs?: number;
+}
+
+/** What a sink's result may hold, as `{ control }`, to turn the probe off or slow it down. */
+export interface Control {
+  enabled?: boolean;
+  sampleIntervalMs?: number;
+  forMs?: number;
+}
+
+/** Delivers one summary. It has arrived when the function returns, or when the thenable that it returns resolves. */
+export type SinkFunction = (summary: Summary) => unknown;
+
+export interface SinkObject {
+  /** The same on every launch: stored summaries find their sink by it. */
+  id: string;
+  send: SinkFunction;
+  /** Used in place of `send` when the page is being hidden. Returns whether the browser took the summary. */
+  beacon?: (summary: Summary) => boolean;
+  /** The receiver counts a repeated `session` and `seq` once, so a summary is sent again after its beacon. */
+  removesRepeats?: boolean;
+  /** `false` keeps this sink's summaries out of `localStorage`. */
+  persist?: boolean;
+}
+
+export type Sink = SinkFunction | SinkObject;
+
+/** The loop was blocked at least from `startMs`, on the clock of `performance.now()`, for `durationMs`. */
+export interface Stall {
+  startMs: number;
+  durationMs: number;
+}
+
+/** An optional feature. Every `start` is followed by one `hide` or `stop`. */
+export interface Plugin {
+  /** The key of its evidence in `summary.plugins`. */
+  name: string;
+  /** Measuring begins, or begins again. */
+  start?(context: Labels): void;
+  /** Measuring ends because the page is hidden or paused. */
+  hide?(): void;
+  /** Measuring ends for another reason. */
+  stop?(): void;
+  context?(context: Labels): void;
+  stall?(stall: Stall): void;
+  /** A window closes. Returns evidence for its summary, at most 16,384 characters as JSON, or nothing. */
+  close?(): unknown;
+}
+
+export type ErrorCode = 'invalid-option' | 'engine-failed' | 'sink-failed' | 'callback-failed' | 'internal';
+
+export interface LoopscopeError extends Error {
+  code: ErrorCode;
+  /** With `invalid-option`: its name. */
+  option?: string;
+  /** What was thrown, if anything was. */
+  cause?: unknown;
+}
+
+/** The options that `configure` can change. */
+export interface Settings {
+  /** The mean gap between `lag` samples. Default 1,000; 10 at the least. */
+  sampleIntervalMs?: number;
+  /** The longest time between summaries. Default 300,000. */
+  flushIntervalMs?: number;
+  /** The share of sessions that measure, from 0 to 1. Default 1. */
+  sampleRate?: number;
+  /** Default: all. */
+  signals?: readonly SignalName[];
+}
+
+export interface Options extends Settings {
+  app: App;
+  sink: Sink | readonly Sink[];
+  /** `brand`, `model`, `chipset`, `firmware` and the like. Wins over detection. */
+  device?: LabelChanges;
+  /** Labels for the whole session. */
+  tags?: LabelChanges;
+  /** Labels that change, such as the screen. */
+  context?: LabelChanges;
+  /** While `false`, nothing is measured, stored or sent. Default `true`. */
+  consent?: boolean;
+  /** Whether undelivered summaries are kept in `localStorage`. Default `true`. */
+  persist?: boolean;
+  plugins?: readonly Plugin[];
+  /** Default: the console. */
+  onError?: (error: LoopscopeError) => void;
+}
+
+/** No method throws, in any order of calls. */
+export interface Probe {
+  /** Random for each `start`. */
+  readonly session: string;
+  status(): Status;
+  /** Runs `callback` once loading has ended, however it ended. */
+  ready(callback: (status: Status) => void): void;
+  setContext(changes: LabelChanges): void;
+  setDevice(changes: LabelChanges): void;
+  /** The open window, or `null` when not running. */
+  snapshot(): Summary | null;
+  /** Closes the window. `done` runs after the first attempt to deliver it. */
+  flush(done?: () => void): void;
+  /** Like `flush`, and ends the session. */
+  stop(done?: () => void): void;
+  pause(): void;
+  resume(): void;
+  /** Closes the window and applies the change. */
+  configure(settings: Settings): void;
+  /** `false` also discards the open window and erases what is stored. */
+  setConsent(consent: boolean): void;
+}

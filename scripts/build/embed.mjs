@@ -1,0 +1,82 @@
+// Turns what the wasm tools write into the modules that `pkg-template/src/engine/generated.d.ts` declares.
+//
+// The tools' versions are pinned. If an upgrade changes their output, a pattern stops matching and the build fails.
+
+const SHIMS = '../../pkg-template/src/compat/which-built-ins-are-missing';
+
+/**
+ * @param {string} code
+ * @param {[RegExp, string | ((...groups: string[]) => string)][]} edits
+ */
+function rewrite(code, edits) {
+  return edits.reduce((text, [pattern, replacement]) => {
+    if (text.search(pattern) < 0) throw new Error(`generated code no longer matches ${pattern}`);
+    return text.replace(pattern, typeof replacement === 'string' ? () => replacement : replacement);
+  }, code);
+}
+
+/**
+ * The inverse of `pkg-template/src/engine/unpack.ts`.
+ * @param {number[]} ranks
+ */
+function pack(ranks) {
+  const character = (/** @type {number} */ digit) => String.fromCharCode(40 + digit + (40 + digit >= 92 ? 1 : 0));
+  return ranks.map((rank) => ['', '#', '$', '%'][Math.floor(rank / 85)] + character(rank % 85)).join('');
+}
+
+/** @param {Uint8Array} binary */
+export function binaryModule(binary) {
+  const uses = new Array(256).fill(0);
+  for (const byte of binary) uses[byte]++;
+  const byteOfRank = [...uses.keys()].sort((a, b) => uses[b] - uses[a]);
+  const packed = pack([...binary].map((byte) => byteOfRank.indexOf(byte)));
+  return `export const packed = "${packed}";\nexport const table = "${pack(byteOfRank)}";\n`;
+}
+
+/**
+ * @param {string} glue wasm-bindgen's, for bundlers
+ * @param {{ imports: string[][], exports: string[][] }} names the long names and their short forms in the binary
+ */
+export function glueModule(glue, names) {
+  const shortExport = Object.fromEntries(names.exports);
+  const api = [...glue.matchAll(/^export function ([a-z]\w*)/gm)].map(([, name]) => name);
+  const body = rewrite(glue, [
+    [/^export /gm, ''],
+    [/\bwasm\.(\w+)/g, (_, name) => `wasm.${shortExport[name]}`],
+    // A cached view would go stale: the translation's memory grows without detaching the old buffer.
+    [/cachedUint8ArrayMemory0 === null \|\| cachedUint8ArrayMemory0\.byteLength === 0/, 'true'],
+    [/new Array\((\d+)\)\.fill\(undefined\)/, (_, length) => `new Array(${length})`],
+    [/^let cachedTextDecoder[^]*?return cachedTextDecoder\.decode\(bytes\);\n}/m, ''],
+  ]);
+  return `import { decodeText } from '${SHIMS}';
+export function bind() {
+${body}
+return {
+  imports: { a: { ${names.imports.map(([, long, short]) => `${short}: ${long}`).join(', ')} } },
+  attach(exports) { __wbg_set_wasm(exports); return { ${api.join(', ')} }; },
+};
+}
+`;
+}
+
+/** @param {string} translation wasm2js's */
+export function translationModule(translation) {
+  const unshimmed = /Math_(fround|trunc)\(|\.(fill|copyWithin|slice)\(/.exec(translation);
+  if (unshimmed) throw new Error(`the translation calls ${unshimmed[0]}), which old engines lack: add a shim`);
+  const body = rewrite(translation, [
+    [/^import .*/, ''],
+    // Static data is mostly field names, which gzip shares with the rest of the script unless they are base64.
+    [
+      / {2}var base64ReverseLookup[^]*?(?=^function initActiveSegments)/m,
+      'function load(at, text) { for (var i = 0; i < text.length; i++) bufferView[at + i] = text.charCodeAt(i); }\n',
+    ],
+    [
+      /base64DecodeToExistingUint8Array\(bufferView, (\d+), "(.*)"\)/g,
+      (_, at, data) => `load(${at}, ${JSON.stringify(atob(data))})`,
+    ],
+    [/ var Math_(fround|trunc) = .*/g, ''],
+    [/Math\.(imul|clz32)/g, (_, name) => name],
+    [/^var retasmFunc[^]*/m, 'return asmFunc(imports);'],
+  ]);
+  return `import { clz32, imul } from '${SHIMS}';\nexport function instantiate(imports) {\n${body}\n}\n`;
+}

@@ -1,0 +1,11 @@
+// What the package exports, and what each script may weigh.
+
+const KB = 1000;
+
+/** @type {{ name: string, script: string, gzipBudget: number }[]} */
+export const ENTRIES = [
+  { name: 'index', script: 'loopscope.min.js', gzipBudget: 36 * KB },
+  { name: 'wasm', script: 'loopscope.wasm.min.js', gzipBudget: 20 * KB },
+  { name: 'es5', script: 'loopscope.es5.min.js', gzipBudget: 20 * KB },
+  ...['testing'].map((name) => ({ name, script: `loopscope.${name}.min.js`, gzipBudget: 3 * KB })),
+];

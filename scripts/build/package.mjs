@@ -1,0 +1,84 @@
+// Bundles each entry as an ES5 script, an ES module and a CommonJS module, with type declarations.
+import { transform } from '@swc/core';
+import { build } from 'esbuild';
+import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { minify } from 'terser';
+import { ROOT, run } from '../lib/run.mjs';
+import { ENTRIES } from './entries.mjs';
+
+const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+
+/**
+ * @param {string} path from the project's root
+ * @param {string} text
+ */
+function write(path, text) {
+  mkdirSync(dirname(join(ROOT, path)), { recursive: true });
+  writeFileSync(join(ROOT, path), text);
+}
+
+/**
+ * One entry as minified ES5 statements, and the local name of each export.
+ * @param {string} name
+ */
+async function compile(name) {
+  const bundle = await build({
+    absWorkingDir: ROOT,
+    entryPoints: [`pkg-template/src/entries/${name}.ts`],
+    alias: Object.fromEntries(
+      ['binary', 'glue', 'translation'].map((part) => [`generated:${part}`, `./build/engine/${part}.js`]),
+    ),
+    define: { PACKAGE_VERSION: JSON.stringify(version) },
+    bundle: true,
+    format: 'esm',
+    write: false,
+  });
+  const lowered = await transform(bundle.outputFiles[0].text, {
+    swcrc: false,
+    jsc: { target: 'es5', loose: true, assumptions: { noDocumentAll: true } },
+  });
+  const { code = '' } = await minify(lowered.code, {
+    module: true,
+    ecma: 5,
+    compress: { passes: 3, arrows: false, pure_getters: 'strict' },
+    format: { ascii_only: true, webkit: true },
+  });
+  const [, statements, list] = /^([^]*)export\{([^}]*)\};$/.exec(code) ?? [];
+  const exports = list
+    .split(',')
+    .map((item) => item.split(' as '))
+    .map(([local, exported = local]) => ({ local, exported }));
+  return { code, statements, exports };
+}
+
+/** @param {{ name: string, script: string }} entry */
+async function writeEntry({ name, script }) {
+  const { code, statements, exports } = await compile(name);
+  const assignTo = (/** @type {string} */ target) =>
+    exports.map(({ local, exported }) => `${target}.${exported}=${local};`).join('');
+  write(`dist/esm/${name}.js`, code);
+  write(
+    `dist/cjs/${name}.js`,
+    `"use strict";${statements}Object.defineProperty(exports,"__esModule",{value:true});${assignTo('exports')}`,
+  );
+  // The scripts share one global and can load in any order.
+  write(
+    `dist/${script}`,
+    `!function(Loopscope){"use strict";${statements}${assignTo('Loopscope')}}(self.Loopscope=self.Loopscope||{});`,
+  );
+  for (const format of ['esm', 'cjs'])
+    write(`dist/${format}/${name}.d.ts`, `export * from './types/entries/${name}.js';\n`);
+  // webpack 4 ignores `exports`, and finds `loopscope/NAME` through this folder.
+  const paths = { main: `../dist/cjs/${name}.js`, module: `../dist/esm/${name}.js`, types: `../dist/cjs/${name}.d.ts` };
+  if (name !== 'index') write(`${name}/package.json`, JSON.stringify({ ...paths, sideEffects: false }));
+}
+
+export async function buildPackage() {
+  rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
+  const declarations = '-p pkg-template --noEmit false --declaration --emitDeclarationOnly --outDir dist/cjs/types';
+  run(process.execPath, ['node_modules/typescript/bin/tsc', ...declarations.split(' ')]);
+  cpSync(join(ROOT, 'dist/cjs/types'), join(ROOT, 'dist/esm/types'), { recursive: true });
+  write('dist/esm/package.json', JSON.stringify({ type: 'module', sideEffects: false }));
+  for (const entry of ENTRIES) await writeEntry(entry);
+}

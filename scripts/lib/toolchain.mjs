@@ -1,0 +1,83 @@
+// Installs the pinned Rust tools, outside the checkout, and gives the environment that finds them.
+import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { homedir } from 'node:os';
+import { delimiter, dirname, join } from 'node:path';
+import { giveUp, output, ROOT, run, say, which } from './run.mjs';
+
+/** Pinned, because the device build uses unstable flags and its size is enforced. */
+const RUST = '1.96.0';
+const WASM_PACK = '0.14.0';
+export const WASM_TARGET = 'wasm32-unknown-unknown';
+
+export const CACHE =
+  process.env.LOOPSCOPE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopscope');
+
+/**
+ * The folder of a complete toolchain that rustup has or can get.
+ * @returns {string | undefined}
+ */
+function rustupToolchain() {
+  if (!which('rustup')) return undefined;
+  const find = () =>
+    output('rustup', ['which', '--toolchain', RUST, 'rustc'], { ...process.env, RUSTUP_AUTO_INSTALL: '0' });
+  const isComplete = (/** @type {string | undefined} */ rustc) =>
+    rustc &&
+    [`../../lib/rustlib/${WASM_TARGET}`, '../../lib/rustlib/src', '../cargo-clippy'].every((part) =>
+      existsSync(join(rustc, part)),
+    );
+  if (!isComplete(find())) {
+    say(`asking rustup for Rust ${RUST} with its wasm target`);
+    const parts = ['--target', WASM_TARGET, '--component', 'rust-src,clippy,rustfmt'];
+    output('rustup', ['toolchain', 'install', RUST, '--profile', 'minimal', '--no-self-update', ...parts]);
+  }
+  const rustc = find();
+  return rustc && isComplete(rustc) ? dirname(rustc) : undefined;
+}
+
+function rustFolder() {
+  const prefix = join(CACHE, `rust-${RUST}`);
+  const stamp = join(prefix, '.complete');
+  if (!existsSync(stamp)) {
+    const fromRustup = rustupToolchain();
+    if (fromRustup) return fromRustup;
+    if (!which('micromamba')) {
+      giveUp(
+        `Rust ${RUST} could not be installed: get a working rustup (https://rustup.rs) or micromamba, then run this again.`,
+      );
+    }
+    say(`installing Rust ${RUST} from conda-forge into ${prefix}`);
+    rmSync(prefix, { recursive: true, force: true });
+    const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${RUST}`);
+    run('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages, `wasm-pack=${WASM_PACK}`]);
+    writeFileSync(stamp, '');
+  }
+  return join(prefix, 'bin');
+}
+
+/**
+ * Builds a tool from crates.io unless that version is at hand, and puts it on `env.PATH`.
+ * @param {NodeJS.ProcessEnv} env
+ * @param {{ crate: string, program: string, version: string }} tool
+ */
+function addTool(env, { crate, program, version }) {
+  const root = join(CACHE, `${program}-${version}`);
+  env.PATH = join(root, 'bin') + delimiter + env.PATH;
+  if (output(program, ['--version'], env)?.split(' ')[1] === version) return;
+  say(`building ${program} ${version} into ${root} (once; a few minutes)`);
+  run(
+    'cargo',
+    ['install', '--quiet', '--debug', '--force', crate, '--version', version, '--bin', program, '--root', root],
+    { env },
+  );
+}
+
+/** The environment in which `cargo`, `wasm-pack` and `wasm-bindgen` are the pinned ones. */
+export function rustEnvironment() {
+  if (!which('cc'))
+    giveUp('A C compiler is missing: run `sudo apt-get install build-essential` or `xcode-select --install`.');
+  const env = { ...process.env, PATH: rustFolder() + delimiter + process.env.PATH };
+  const bindgen = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(ROOT, 'Cargo.toml'), 'utf8'))?.[1] ?? '';
+  addTool(env, { crate: 'wasm-pack', program: 'wasm-pack', version: WASM_PACK });
+  addTool(env, { crate: 'wasm-bindgen-cli', program: 'wasm-bindgen', version: bindgen });
+  return env;
+}
