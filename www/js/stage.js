@@ -1,0 +1,14 @@
+// @ts-check
+// Scales the 1280x720 stage to fit the window.
+/* exported fitToWindow */
+/* global dom */
+
+/** @param {HTMLElement} stage */
+function fitToWindow(stage) {
+  function fit() {
+    var scale = Math.min(window.innerWidth / stage.offsetWidth, window.innerHeight / stage.offsetHeight);
+    dom.transform(stage, 'scale(' + scale + ')');
+  }
+  window.addEventListener('resize', fit);
+  fit();
+}
