@@ -1,0 +1,64 @@
+// @ts-check
+// Takes summaries out of a POST: one, an array of them, or one a line.
+
+/** @typedef {Record<string, unknown> & { slices: unknown[] }} Received Only its outline has been checked. */
+
+export const BODY_LIMIT_BYTES = 1024 * 1024;
+
+/**
+ * @param {AsyncIterable<Buffer>} request
+ * @returns {Promise<string | undefined>} Nothing if the body is too large.
+ */
+async function readBody(request) {
+  const chunks = [];
+  let bytes = 0;
+  // The excess is read and dropped: a sender that is cut off never sees the refusal, and tries again.
+  for await (const chunk of request) {
+    bytes += chunk.length;
+    if (bytes <= BODY_LIMIT_BYTES) chunks.push(chunk);
+  }
+  return bytes <= BODY_LIMIT_BYTES ? Buffer.concat(chunks).toString() : undefined;
+}
+
+/**
+ * @param {string} text
+ * @returns {unknown} Nothing if `text` is not JSON.
+ */
+function parseJson(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/**
+ * @param {unknown} value
+ * @returns {value is Received}
+ */
+function isSummary(value) {
+  const { v, slices } = Object(value);
+  return v === 1 && Array.isArray(slices);
+}
+
+/**
+ * @param {import('node:http').IncomingMessage} request
+ * @param {import('node:http').ServerResponse} response
+ * @param {(summary: Received) => void} onSummary
+ */
+export async function receiveSummaries(request, response, onSummary) {
+  // Lets an app under development on another port use this as its endpoint.
+  response.setHeader('Access-Control-Allow-Origin', '*');
+  const body = await readBody(request);
+  if (body === undefined) {
+    response.writeHead(413).end(`A request may hold ${BODY_LIMIT_BYTES} bytes at most.\n`);
+    return;
+  }
+  const values = [parseJson(body) ?? body.trim().split(/\n\s*/).map(parseJson)].flat();
+  if (!values.every(isSummary)) {
+    response.writeHead(400).end('Send a version 1 summary, an array of them, or one a line.\n');
+    return;
+  }
+  for (const summary of values) onSummary(summary);
+  response.writeHead(204).end();
+}
