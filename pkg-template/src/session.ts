@@ -42,7 +42,8 @@ export interface SessionHost {
 }
 
 export function createSession({ id, config, device, loaders, report, run }: SessionHost): Session {
-  const draw = Math.random();
+  // Under 1 even where a test has replaced `Math.random`, so that a rate of 1 takes every session.
+  const draw = Math.random() % 1;
   let seq = 0;
   let ending: Status | undefined;
   let isHidden = isPageHidden();

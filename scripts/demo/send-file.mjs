@@ -23,6 +23,7 @@ export async function sendFile(path, response) {
   const type = CONTENT_TYPES.get(PLAIN_PATH.exec(file)?.[1] ?? '');
   const folder = file.startsWith('/dist/') ? '.' : 'www';
   const body = type && (await readFile(new URL(folder + file, ROOT)).catch(() => undefined));
-  if (body) response.writeHead(200, { 'Content-Type': `${type}; charset=utf-8`, 'Cache-Control': 'no-cache' }).end(body);
+  if (body)
+    response.writeHead(200, { 'Content-Type': `${type}; charset=utf-8`, 'Cache-Control': 'no-cache' }).end(body);
   else response.writeHead(404, { 'Content-Type': 'text/plain' }).end('Not found\n');
 }

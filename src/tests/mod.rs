@@ -1,1 +1,9 @@
+//! The probe on a simulated event loop, where every wait is known exactly.
 
+mod accounting;
+mod accuracy;
+mod encoding;
+mod rounds;
+mod sim;
+mod suspension;
+mod windows;

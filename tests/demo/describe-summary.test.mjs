@@ -38,6 +38,11 @@ it('lets no field put a control character on the terminal', () => {
 });
 
 it('stays short however large or odd the summary is', () => {
-  const slices = [null, 7, { context: { a: { toString: 1 } } }, ...Array(1000).fill({ context: { a: 'x'.repeat(999) } })];
+  const slices = [
+    null,
+    7,
+    { context: { a: { toString: 1 } } },
+    ...Array(1000).fill({ context: { a: 'x'.repeat(999) } }),
+  ];
   assert.ok(describeSummary({ app: null, slices }).length < 4000);
 });

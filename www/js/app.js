@@ -18,7 +18,7 @@
     grid: createGridScreen(play),
     player: createPlayerScreen(function (playback) {
       monitor.probe.setContext({ playback: playback });
-    })
+    }),
   };
 
   /** @type {ScreenName} */

@@ -16,7 +16,7 @@ function landscape(seed) {
     ['#10164a', '#7f8cff', '#f1f0ff', 235],
     ['#14514a', '#d9e86c', '#fffde3', 165],
     ['#2b1055', '#f472b6', '#ffe4f1', 270],
-    ['#1e5aa8', '#ffd9a8', '#ffffff', 215]
+    ['#1e5aa8', '#ffd9a8', '#ffffff', 215],
   ];
   var palette = PALETTES[seed % PALETTES.length];
   var state = (seed + 1) * 7919;

@@ -43,5 +43,5 @@ var dom = {
     // WebKit 538 knows only the prefixed property.
     element.style.setProperty('-webkit-transform', value, '');
     element.style.transform = value;
-  }
+  },
 };

@@ -46,6 +46,6 @@ function createGridScreen(play) {
       else return false;
       render();
       return true;
-    }
+    },
   };
 }

@@ -48,6 +48,6 @@ function createHomeScreen(play) {
       else return false;
       render();
       return true;
-    }
+    },
   };
 }

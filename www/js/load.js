@@ -19,7 +19,7 @@ var load = (function () {
       { name: 'off', blockMs: 0, periodMs: 0 },
       { name: 'light', blockMs: 30, periodMs: 200 },
       { name: 'medium', blockMs: 120, periodMs: 400 },
-      { name: 'heavy', blockMs: 400, periodMs: 800 }
+      { name: 'heavy', blockMs: 400, periodMs: 800 },
     ],
 
     /** @param {LoadLevel} level */
@@ -34,6 +34,6 @@ var load = (function () {
       }
       window.clearTimeout(timer);
       if (level.blockMs > 0) rest();
-    }
+    },
   };
 })();

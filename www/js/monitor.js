@@ -13,7 +13,7 @@ function startMonitor() {
     context: { screen: 'home', playback: 'stopped', activity: 'idle', load: 'off' },
     // Far denser than the defaults, which suit a fleet, so that one viewer sees the histogram fill.
     sampleIntervalMs: 20,
-    flushIntervalMs: 10000
+    flushIntervalMs: 10000,
   });
   var idleTimer = 0;
 
@@ -38,6 +38,6 @@ function startMonitor() {
       closed.splice(0, Math.max(0, closed.length - WINDOWS_KEPT));
       var open = probe.snapshot();
       return Loopscope.distribution(open ? closed.concat(open) : closed, { signal: 'lag', context: context });
-    }
+    },
   };
 }

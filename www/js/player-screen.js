@@ -74,6 +74,6 @@ function createPlayerScreen(onPlayback) {
       else if (key === 'enter') setPlayback(playback === 'playing' ? 'paused' : 'playing');
       else return false;
       return true;
-    }
+    },
   };
 }

@@ -16,7 +16,7 @@ function onRemoteKey(listener) {
     8: 'back', // Backspace
     27: 'back', // Escape
     461: 'back', // webOS
-    10009: 'back' // Tizen
+    10009: 'back', // Tizen
   };
 
   document.addEventListener('keydown', function (event) {

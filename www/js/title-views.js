@@ -30,5 +30,5 @@ var titleViews = {
     dom.add(panel, 'div', 'name', title.name);
     dom.add(panel, 'div', 'facts', [title.year, length, '4K HDR'].join(' \u00b7 '));
     dom.add(panel, 'div', 'blurb', title.blurb);
-  }
+  },
 };

@@ -30,7 +30,7 @@ function createTopBar(onScreen, onLoad) {
 
   var tabOf = {
     home: addChoice(tabs, 'Home', onScreen.bind(null, 'home')),
-    grid: addChoice(tabs, 'Browse', onScreen.bind(null, 'grid'))
+    grid: addChoice(tabs, 'Browse', onScreen.bind(null, 'grid')),
   };
   load.LEVELS.forEach(function (level, index) {
     var element = addChoice(loadControl, level.name.charAt(0).toUpperCase() + level.name.slice(1), function () {
@@ -52,6 +52,6 @@ function createTopBar(onScreen, onLoad) {
       else if (key === 'enter') choices[focus].choose();
       else return false;
       return true;
-    }
+    },
   };
 }

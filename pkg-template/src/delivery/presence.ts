@@ -33,7 +33,7 @@ export function createPresence(store: Store, session: string, onRollCall: (dead:
     if (!marker) store.remove(ownKey);
   }
 
-  const wasReported = (): boolean => !!marker && !store.get(ownKey);
+  const wasReported = (): boolean => !!marker && store.get(ownKey) === null;
   const mustWait = others.length > 0 && others.length < CRASH_LOOP_MARKERS && store.set(ROLL_CALL, session);
   const timer = setTimer(
     () => {

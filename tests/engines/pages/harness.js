@@ -9,7 +9,7 @@
     Number: Number,
     'Array.prototype': Array.prototype,
     'String.prototype': String.prototype,
-    'Uint8Array.prototype': Uint8Array.prototype
+    'Uint8Array.prototype': Uint8Array.prototype,
   };
 
   function sharedNames() {
@@ -17,7 +17,7 @@
       return names.concat(
         Object.getOwnPropertyNames(SHARED[owner]).map(function (name) {
           return owner + '.' + name;
-        })
+        }),
       );
     }, []);
   }
@@ -40,7 +40,7 @@
       sampleIntervalMs: 20,
       onError: function (error) {
         console.log('ERROR ' + error.code + ': ' + error.message);
-      }
+      },
     });
     probe.ready(function () {
       if (probe.status() === 'running') return then(probe);
@@ -63,7 +63,7 @@
         'addedNames',
         sharedNames().filter(function (name) {
           return namesAtLoad.indexOf(name) < 0;
-        })
+        }),
       );
       exitSoon();
     });

@@ -22,7 +22,7 @@ export async function connectMarionette(profile) {
 
   socket.on('data', (chunk) => {
     unread = Buffer.concat([unread, chunk]);
-    for (let colon; (colon = unread.indexOf(':')) > 0; ) {
+    for (let colon; (colon = unread.indexOf(':')) > 0;) {
       const end = colon + 1 + Number(unread.toString('ascii', 0, colon));
       if (unread.length < end) return;
       const packet = JSON.parse(unread.toString('utf8', colon + 1, end));

@@ -1,0 +1,23 @@
+// `npm run lint`: formatting, lints and types, for Rust and JavaScript.
+import { prepare } from './lib/prepare.mjs';
+import { run, say } from './lib/run.mjs';
+import { rustEnvironment, WASM_TARGET } from './lib/toolchain.mjs';
+
+const CHECKS = [
+  'cargo fmt --all --check',
+  'cargo clippy --locked --workspace --all-targets --all-features -- -D warnings',
+  `cargo clippy --locked --target ${WASM_TARGET} -- -D warnings`,
+  'npx prettier --check --log-level warn **/*.{ts,tsx,js,jsx,mjs,cjs}',
+  'npx eslint --max-warnings 0',
+  'npx tsc -p pkg-template',
+  'npx tsc -p www',
+  'npx tsc -p .',
+];
+
+await prepare();
+const env = rustEnvironment();
+for (const check of CHECKS) {
+  say(check);
+  const [program, ...args] = check.split(' ');
+  run(program, args, { env });
+}

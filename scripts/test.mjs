@@ -1,0 +1,30 @@
+// `npm test`: sets up, builds and runs the Rust and Chromium tests. With arguments, runs those folders of `tests/`.
+import { readdirSync } from 'node:fs';
+import { join } from 'node:path';
+import { ensureChromium } from './lib/chromium.mjs';
+import { prepare } from './lib/prepare.mjs';
+import { ROOT, run, say } from './lib/run.mjs';
+import { rustEnvironment } from './lib/toolchain.mjs';
+
+/** `engines` and `package` install a lot, so they run only by name. */
+const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'demo'];
+
+await prepare();
+ensureChromium();
+const env = rustEnvironment();
+for (const suite of process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_SUITES) {
+  say(`testing ${suite}`);
+  if (suite === 'rust') {
+    run('cargo', ['test', '--workspace', '--all-features', '--locked'], { env, stdio: 'inherit' });
+  } else {
+    const files = readdirSync(join(ROOT, 'tests', suite)).filter((name) => name.endsWith('.test.mjs'));
+    // One file at a time: browsers that measure latency must not compete.
+    const args = [
+      '--test',
+      '--test-concurrency=1',
+      '--test-reporter=spec',
+      ...files.map((name) => `tests/${suite}/${name}`),
+    ];
+    run(process.execPath, args, { stdio: 'inherit' });
+  }
+}

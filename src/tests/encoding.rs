@@ -1,0 +1,42 @@
+//! The probe's encoder against the library's.
+
+use super::sim::{LAG_ONLY, Sim, decode, empty_histogram};
+use crate::contexts::Slot;
+use crate::counts::{Counts, Sample};
+use crate::time::Micros;
+use base64::prelude::*;
+use hdrhistogram::serialization::{Serializer, V2Serializer};
+use loopscope_summary::{Distribution, Signal};
+
+fn encode(values: &[u32]) -> Distribution {
+    let mut counts = Counts::new();
+    for &value in values {
+        counts.record(Sample { slot: Slot(0), signal: Signal::Lag, value: Micros(value) });
+    }
+    counts.signals_of(&Sim::new(0, 10.0, LAG_ONLY).host, Slot(0)).0.remove(0).1
+}
+
+#[test]
+fn the_formats_example_comes_out_byte_for_byte() {
+    let hdr = "HISTFAAAADt4AQEwAM//HISTEwAAAAgAAAAAAAAAAgAAAAAAAAABAAAAAAOThwA/8AAAAAAAAAkG5wcC8Q8CbK0Fnw==".into();
+    let expected = Distribution { count: 5, p50: 0.005, p75: 1.003, p90: 250.879, p99: 250.879, max: 250.879, hdr };
+    assert_eq!(encode(&[5, 1000, 5, 250_000, 5]), expected);
+}
+
+#[test]
+fn random_histograms_match_the_librarys_serializer() {
+    for seed in 0..200 {
+        let mut rng = fastrand::Rng::with_seed(seed);
+        let (count, spread) = (rng.usize(1..3000), rng.f64());
+        let values: Vec<_> = (0..count).map(|_| 60e6_f64.powf(rng.f64() * spread) as u32).chain([60_000_000]).collect();
+        let mut histogram = empty_histogram();
+        values.iter().for_each(|&value| histogram.record(value.into()).unwrap());
+        let mut plain = Vec::new();
+        V2Serializer::new().serialize(&histogram, &mut plain).unwrap();
+
+        let hdr = encode(&values).hdr;
+        let bytes = BASE64_STANDARD.decode(&hdr).unwrap();
+        assert_eq!(bytes[15..bytes.len() - 4], plain, "seed {seed}");
+        assert!(decode(&hdr) == histogram, "seed {seed}");
+    }
+}
