@@ -17,7 +17,7 @@
       return names.concat(
         Object.getOwnPropertyNames(SHARED[owner]).map(function (name) {
           return owner + '.' + name;
-        }),
+        })
       );
     }, []);
   }
@@ -63,7 +63,7 @@
         'addedNames',
         sharedNames().filter(function (name) {
           return namesAtLoad.indexOf(name) < 0;
-        }),
+        })
       );
       exitSoon();
     });
