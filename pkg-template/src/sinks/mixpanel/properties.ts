@@ -11,11 +11,11 @@ const PIECES_PER_LIST = 15;
 /** Of Mixpanel's 254, the rest is for its SDK and the app's super properties. */
 const MAX_PROPERTIES = 200;
 
-/** Cuts between characters, where Mixpanel might cut inside one. */
+/** Cuts between characters, where Mixpanel might cut inside one. Its SDK writes a surrogate pair as invalid UTF-8. */
 function fit(text: string): string {
   let bytes = 0;
-  return text.replace(/[\ud800-\udbff][\udc00-\udfff]|[^]/g, (character) => {
-    bytes += character[1] ? 4 : character < '\x80' ? 1 : character < '\u0800' ? 2 : 3;
+  return text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, '\ufffd').replace(/[^]/g, (character) => {
+    bytes += character < '\x80' ? 1 : character < '\u0800' ? 2 : 3;
     return bytes > MAX_STRING_BYTES ? '' : character;
   });
 }

@@ -36,7 +36,8 @@ export function toData(dimensions: Dimensions, figures: ViewFigures | undefined)
     const source = dimensions[key]!;
     if (!figures) data[key] = NO_SAMPLES;
     else if (typeof source === 'function') data[key] = String(source(figures));
-    else if (source === 'busyShare') data[key] = band((100 * figures.busyMs) / figures.observedMs, '%');
+    // A view that was busy throughout belongs in 50-100%.
+    else if (source === 'busyShare') data[key] = band(Math.min((100 * figures.busyMs) / figures.observedMs, 99), '%');
     else data[key] = band(figures[source], source === 'hangRate' ? 's/h' : 'ms');
   });
   return data;
