@@ -17,6 +17,9 @@ export interface Distribution {
   max: number;
 }
 
+/** A rank that should be whole can come out a hair above, which would select the next sample. */
+const ROUNDING_SLACK = 1e-7;
+
 /** The selected samples of `summaries`. A summary that arrived twice counts once. */
 export function distribution(summaries: readonly Summary[], selection?: Selection): Distribution {
   const { signal = 'lag', context = {} } = selection || {};
@@ -38,7 +41,7 @@ export function distribution(summaries: readonly Summary[], selection?: Selectio
   const count = countOver(buckets, -1);
 
   function percentile(percent: number): number {
-    let left = Math.max(1, (percent * count) / 100);
+    let left = Math.max(1, (percent * count) / 100 - ROUNDING_SLACK);
     const bucket = buckets.filter((each) => (left -= each.count) <= 0)[0];
     return bucket ? bucket.ms : NaN;
   }
