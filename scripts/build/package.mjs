@@ -1,7 +1,7 @@
 // Bundles each entry as an ES5 script, an ES module and a CommonJS module, with type declarations.
 import { transform } from '@swc/core';
 import { build } from 'esbuild';
-import { cpSync, mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { minify } from 'terser';
 import { ROOT, run } from '../lib/run.mjs';
@@ -74,11 +74,26 @@ async function writeEntry({ name, script }) {
   if (name !== 'index') write(`${name}/package.json`, JSON.stringify({ ...paths, sideEffects: false }));
 }
 
+/** Writes the declarations that the entries lead to, and none of the package's insides. */
+function writeDeclarations() {
+  const folder = 'build/types';
+  rmSync(join(ROOT, folder), { recursive: true, force: true });
+  const options = `-p pkg-template --noEmit false --declaration --emitDeclarationOnly --outDir ${folder}`;
+  run(process.execPath, ['node_modules/typescript/bin/tsc', ...options.split(' ')]);
+  const reached = new Set(ENTRIES.map(({ name }) => join('entries', name)));
+  // A set's iterator also visits what is added on the way.
+  for (const name of reached) {
+    const text = readFileSync(join(ROOT, folder, `${name}.d.ts`), 'utf8');
+    for (const [, path] of text.matchAll(/(?:from |import[ (])['"](\.[^'"]+)\.js['"]/g)) {
+      reached.add(join(dirname(name), path));
+    }
+    for (const format of ['esm', 'cjs']) write(`dist/${format}/types/${name}.d.ts`, text);
+  }
+}
+
 export async function buildPackage() {
   rmSync(join(ROOT, 'dist'), { recursive: true, force: true });
-  const declarations = '-p pkg-template --noEmit false --declaration --emitDeclarationOnly --outDir dist/cjs/types';
-  run(process.execPath, ['node_modules/typescript/bin/tsc', ...declarations.split(' ')]);
-  cpSync(join(ROOT, 'dist/cjs/types'), join(ROOT, 'dist/esm/types'), { recursive: true });
+  writeDeclarations();
   write('dist/esm/package.json', JSON.stringify({ type: 'module', sideEffects: false }));
   for (const entry of ENTRIES) await writeEntry(entry);
 }
