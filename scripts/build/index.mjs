@@ -1,7 +1,10 @@
 // Builds the engine, then the package, each only when its inputs have changed.
-import { say } from '../lib/run.mjs';
+import { existsSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
+import { ROOT, say } from '../lib/run.mjs';
 import { unlessUpToDate } from '../lib/stamp.mjs';
 import { buildEngine } from './engine.mjs';
+import { ENTRIES } from './entries.mjs';
 import { buildPackage } from './package.mjs';
 
 const ENGINE_INPUTS = [
@@ -19,6 +22,10 @@ export async function build() {
     say('compiling the probe to WebAssembly');
     buildEngine();
   });
+  // The folders for webpack 4 are outputs too, but lie outside `dist/`.
+  if (ENTRIES.some(({ name }) => name !== 'index' && !existsSync(join(ROOT, name)))) {
+    rmSync(join(ROOT, 'dist/.stamp'), { force: true });
+  }
   await unlessUpToDate('dist/.stamp', PACKAGE_INPUTS, () => {
     say('bundling the package into dist/');
     return buildPackage();
