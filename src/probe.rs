@@ -178,6 +178,8 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             probe,
             slices: self.slices(),
             dropped: self.dropped,
+            unclean: false,
+            plugins: None,
         };
         match closing {
             Closing::Snapshot => {}

@@ -19,6 +19,8 @@ pub const HIGHEST_MICROS: u32 = 60_000_000;
 pub const SIGNIFICANT_DIGITS: u8 = 2;
 /// A `lag` sample that waited longer than this counts as busy time.
 pub const BUSY_MICROS: u32 = 50_000;
+/// A `lag` sample that waited longer than this counts as hang time.
+pub const HANG_MICROS: u32 = 250_000;
 
 /// Names with text values.
 pub type Labels = BTreeMap<String, String>;
@@ -59,7 +61,22 @@ pub struct Summary<T = String, L = Labels> {
     /// What was left out.
     #[serde(default)]
     pub dropped: Dropped,
+    /// The session ended with no hide or stop. Such a summary has no samples, and the next launch sends it.
+    #[cfg_attr(feature = "read", serde(default, skip_serializing_if = "std::ops::Not::not"))]
+    #[cfg_attr(not(feature = "read"), serde(skip))]
+    pub unclean: bool,
+    /// Evidence, by plugin name.
+    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(not(feature = "read"), serde(skip))]
+    pub plugins: Option<Evidence>,
 }
+
+/// What plugins add. On the device, TypeScript fills this in, as it does `unclean` and `dropped.summaries`.
+#[cfg(feature = "read")]
+pub type Evidence = serde_json::Value;
+/// What plugins add. On the device, TypeScript fills this in, as it does `unclean` and `dropped.summaries`.
+#[cfg(not(feature = "read"))]
+pub type Evidence = ();
 
 /// How a summary's samples were taken.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -109,4 +126,7 @@ pub struct Dropped {
     pub gap: u32,
     /// Their total length.
     pub gap_ms: f64,
+    /// Earlier summaries that the outbox had to give up.
+    #[cfg_attr(not(feature = "read"), serde(skip))]
+    pub summaries: u32,
 }

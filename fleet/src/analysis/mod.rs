@@ -1,0 +1,12 @@
+//! Statistics over merged distributions, as pure functions. `docs/statistics.md` gives the reasons.
+
+pub mod interval;
+pub mod modes;
+pub mod order;
+
+use crate::histogram::Histogram;
+
+/// The clock step, in milliseconds, to allow for: the coarsest that took a noticeable share of the samples.
+pub fn clock_step_ms(clock_steps: &Histogram) -> f64 {
+    if clock_steps.is_empty() { 0.0 } else { clock_steps.ms_at(0.98) }
+}

@@ -1,0 +1,76 @@
+//! The command line: one file for each subcommand.
+
+mod report;
+mod serve;
+mod simulate;
+
+use crate::store::{self, IfMissing, Store};
+use anyhow::{Context, Result};
+use clap::{Parser, Subcommand};
+use std::io::Write;
+use std::path::Path;
+use std::process::ExitCode;
+use std::sync::Arc;
+
+/// As for a wrong command line.
+const EXIT_ERROR: u8 = 2;
+
+/// Merges event-loop latency from a fleet of TVs, and says which got slower.
+#[derive(Parser)]
+#[command(version)]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Collect summaries over HTTP, and show the dashboard
+    Serve(serve::Args),
+    /// Show distributions, percentiles and modes
+    Report(report::Args),
+    /// Write a synthetic fleet
+    Simulate(simulate::Args),
+}
+
+#[derive(clap::Args)]
+struct StoreArg {
+    /// Where the data is kept
+    #[arg(long, value_name = "PATH", default_value = "loopscope.db")]
+    store: String,
+}
+
+impl StoreArg {
+    fn open(&self, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
+        store::open(&self.store, if_missing)
+    }
+}
+
+/// Writes a result to `path`, or to standard output.
+fn emit(text: &str, path: Option<&Path>) -> Result<()> {
+    match path.filter(|path| path.as_os_str() != "-") {
+        Some(path) => std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display())),
+        None => Ok(std::io::stdout().write_all(text.as_bytes())?),
+    }
+}
+
+fn to_json(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string_pretty(value)? + "\n")
+}
+
+/// Runs the command that the process was started with.
+pub fn main() -> ExitCode {
+    let result = match Cli::parse().command {
+        Command::Serve(args) => serve::run(args),
+        Command::Report(args) => report::run(args),
+        Command::Simulate(args) => simulate::run(args),
+    };
+    result.unwrap_or_else(|error| {
+        // A reader such as `head` has had enough.
+        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+            return ExitCode::SUCCESS;
+        }
+        eprintln!("loopscope: {}", crate::text::printable(&format!("{error:#}")));
+        ExitCode::from(EXIT_ERROR)
+    })
+}

@@ -1,0 +1,45 @@
+//! `loopscope report`.
+
+use super::{StoreArg, emit, to_json};
+use crate::report::{Request, csv, hgrm, table};
+use crate::store::IfMissing;
+use anyhow::Result;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+    Csv,
+    /// HdrHistogram's percentile distribution
+    Hgrm,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    request: Request,
+    /// How to write it
+    #[arg(long, default_value = "table", ignore_case = true)]
+    format: Format,
+    /// Write to this file, not to standard output
+    #[arg(long, short, value_name = "FILE")]
+    output: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let store = args.store.open(IfMissing::Refuse)?;
+    let plan = args.request.plan(&store.label_names()?, crate::time::now_ms())?;
+    let report = plan.run(&*store)?;
+    let text = match args.format {
+        Format::Table => table::render(&report),
+        Format::Json => to_json(&report)?,
+        Format::Csv => csv::render(&report)?,
+        Format::Hgrm => hgrm::render(&report),
+    };
+    emit(&text, args.output.as_deref())?;
+    Ok(ExitCode::SUCCESS)
+}

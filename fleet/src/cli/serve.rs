@@ -1,0 +1,50 @@
+//! `loopscope serve`.
+
+use super::StoreArg;
+use crate::serve::{self, Access, Settings, control::Control};
+use crate::store::IfMissing;
+use anyhow::{Context, Result};
+use std::net::TcpListener;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "With LOOPSCOPE_TOKEN set, reading needs that token. Off loopback, there is no reading without one."
+)]
+pub struct Args {
+    /// The address and port to listen on; port 0 takes any that is free
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787")]
+    listen: String,
+    /// Delete summaries older than this, such as 90d. Default: keep them all
+    #[arg(long, value_name = "AGE", value_parser = crate::time::parse_age)]
+    retention: Option<i64>,
+    /// A JSON file of rules that switch devices off or slow them down; read again when it changes
+    #[arg(long, value_name = "FILE")]
+    control: Option<PathBuf>,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let listener = TcpListener::bind(&args.listen)
+        .with_context(|| format!("cannot listen on {} (choose another HOST:PORT with --listen)", args.listen))?;
+    let address = listener.local_addr()?;
+    let store = args.store.open(IfMissing::Create)?;
+    let control = match args.control {
+        Some(path) => Control::watch(path, store.label_names()?)?,
+        None => Control::default(),
+    };
+    // Not a flag, which every user of the machine could see.
+    let token =
+        std::env::var("LOOPSCOPE_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
+    let access = Access::new(token, address.ip());
+    let dashboard = match access {
+        Access::Closed => "off; set LOOPSCOPE_TOKEN to read over the network".into(),
+        Access::Token(_) => format!("http://{address}/ (the token is the password)"),
+        Access::Loopback => format!("http://{address}/"),
+    };
+    super::emit(&format!("Dashboard: {dashboard}\nCollector: http://{address}/v1/summaries\n"), None)?;
+    serve::run(listener, store, Settings { access, control, retention_ms: args.retention })?;
+    Ok(ExitCode::SUCCESS)
+}

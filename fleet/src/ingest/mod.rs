@@ -1,0 +1,156 @@
+//! Turns what a device sent into a [`Record`], or says exactly why not.
+
+mod body;
+mod clock;
+pub mod limits;
+mod user_agent;
+
+pub use body::read_body;
+
+use crate::histogram::wire;
+use crate::query::CONTEXT;
+use crate::record::{Record, RecordSlice};
+use crate::text::excerpt;
+use anyhow::{Context, Result, anyhow, ensure};
+use limits::*;
+use loopscope_summary::{Labels, Signal, Slice, Summary, VERSION};
+
+const USER_AGENT: &str = "device.userAgent";
+
+/// Reads one summary. `received_ms` is when it reached a server with a true clock, if that is known.
+pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
+    ensure!(json.len() <= MAX_BODY_BYTES, "the summary is past the limit of {MAX_BODY_BYTES} bytes");
+    match serde_json::from_str(json) {
+        Ok(summary) => validate(summary, received_ms),
+        Err(error) => {
+            // A later version may have another shape, and its number is then the better explanation.
+            let version = serde_json::from_str::<serde_json::Value>(json).ok().and_then(|value| value["v"].as_u64());
+            check_version(version.unwrap_or(VERSION.into()))?;
+            let message = error.to_string();
+            Err(anyhow!("not a summary: {}", crate::text::printable(&message.chars().take(200).collect::<String>())))
+        }
+    }
+}
+
+fn check_version(version: u64) -> Result<()> {
+    ensure!(
+        version == u64::from(VERSION),
+        "the summary is version {version}, and this loopscope reads version {VERSION}"
+    );
+    Ok(())
+}
+
+/// Checks a parsed summary against the format and the limits.
+pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
+    check_version(summary.v.into())?;
+    check_text("session", &summary.session, MAX_KEY_CHARS)?;
+    ensure!(!summary.session.is_empty(), "session is empty");
+    ensure!(summary.slices.len() <= MAX_SLICES, "{} slices are past the limit of {MAX_SLICES}", summary.slices.len());
+    let probe = &summary.probe;
+    check_number("durationMs", summary.duration_ms, 0.0, MAX_SPAN_MS)?;
+    check_number("dropped.gapMs", summary.dropped.gap_ms, 0.0, MAX_SPAN_MS)?;
+    check_number("probe.sampleIntervalMs", probe.sample_interval_ms, 1.0, MAX_SAMPLE_INTERVAL_MS)?;
+    check_number("probe.sampleRate", probe.sample_rate, MIN_SAMPLE_RATE, 1.0)?;
+    check_number("probe.clockStepMs", probe.clock_step_ms, 0.0, MAX_CLOCK_STEP_MS)?;
+    let evidence = summary.plugins.as_ref().map(ToString::to_string);
+    let evidence_bytes = evidence.as_ref().map_or(0, String::len);
+    ensure!(evidence_bytes <= MAX_EVIDENCE_BYTES, "plugins is past the limit of {MAX_EVIDENCE_BYTES} bytes");
+
+    let sample_interval_ms = probe.sample_interval_ms.round() as u32;
+    let mut labels = Labels::new();
+    for (field, value) in [("engine", &probe.engine), ("probe.version", &probe.version)] {
+        add_label(&mut labels, field.into(), value.clone())?;
+    }
+    let time_ms = clock::true_start(&summary, received_ms);
+    for (part, given) in [("app", summary.app), ("device", summary.device), ("tags", summary.tags)] {
+        add_labels(&mut labels, part, given)?;
+    }
+    ensure!(labels.contains_key("app") && labels.contains_key("version"), "app.name and app.version are required");
+    derive_from_user_agent(&mut labels);
+    let slices = summary.slices.into_iter().enumerate();
+    Ok(Record {
+        session: summary.session,
+        seq: summary.seq.into(),
+        is_sessionless: false,
+        time_ms,
+        duration_ms: summary.duration_ms.round() as u64,
+        labels,
+        sample_interval_ms,
+        sample_rate: probe.sample_rate,
+        clock_step_micros: (probe.clock_step_ms * 1000.0).round() as u32,
+        is_unclean: summary.unclean,
+        dropped: summary.dropped,
+        evidence,
+        slices: slices
+            .map(|(index, slice)| read_slice(slice, sample_interval_ms).with_context(|| format!("slices[{index}]")))
+            .collect::<Result<_>>()?,
+    })
+}
+
+fn read_slice(slice: Slice, sample_interval_ms: u32) -> Result<RecordSlice> {
+    check_number("activeMs", slice.active_ms, 0.0, MAX_SPAN_MS)?;
+    let mut context = Labels::new();
+    add_labels(&mut context, CONTEXT.trim_end_matches('.'), slice.context)?;
+    let mut signals = Vec::with_capacity(slice.signals.0.len());
+    for (signal, distribution) in slice.signals.0 {
+        let histogram = wire::decode(&distribution.hdr).map_err(|error| anyhow!("{}.hdr {error}", signal.name()))?;
+        if signal == Signal::Lag {
+            let observed_ms = histogram.total() * u64::from(sample_interval_ms);
+            ensure!(
+                observed_ms <= MAX_OBSERVED_MS,
+                "lag stands for {observed_ms} ms, past the limit of {MAX_OBSERVED_MS}"
+            );
+        }
+        if !histogram.is_empty() {
+            signals.push((signal, histogram));
+        }
+    }
+    Ok(RecordSlice { context, active_ms: slice.active_ms.round() as u64, signals })
+}
+
+/// Adds the labels of one `part` of a summary under their dimensions' names.
+fn add_labels(labels: &mut Labels, part: &str, given: Labels) -> Result<()> {
+    ensure!(given.len() <= MAX_LABELS, "{part} has {} labels, past the limit of {MAX_LABELS}", given.len());
+    for (key, value) in given {
+        check_text(&format!("a key of {part}"), &key, MAX_KEY_CHARS)?;
+        let dimension = match (part, key.as_str()) {
+            ("app", "name") => "app".into(),
+            ("app", "version" | "env" | "build") => key,
+            ("device", "platform" | "brand" | "model" | "chipset" | "firmware" | "browser") => key,
+            _ => format!("{part}.{key}"),
+        };
+        add_label(labels, dimension, value)?;
+    }
+    Ok(())
+}
+
+/// Adds one label if it is within the limits. An empty value is the same as none.
+pub fn add_label(labels: &mut Labels, dimension: String, value: String) -> Result<()> {
+    check_text(&dimension, &value, if dimension == USER_AGENT { MAX_USER_AGENT_CHARS } else { MAX_VALUE_CHARS })?;
+    // Some platforms pad their answers, and a condition could not name such a value.
+    match value.trim() {
+        "" => None,
+        trimmed if trimmed.len() == value.len() => labels.insert(dimension, value),
+        trimmed => labels.insert(dimension, trimmed.into()),
+    };
+    Ok(())
+}
+
+/// Fills in what the user agent tells and the device did not.
+pub fn derive_from_user_agent(labels: &mut Labels) {
+    let Some(user_agent) = labels.get(USER_AGENT) else { return };
+    for (dimension, value) in user_agent::describe(user_agent) {
+        labels.entry(dimension.into()).or_insert(value);
+    }
+}
+
+fn check_text(name: &str, text: &str, most_chars: usize) -> Result<()> {
+    let fits = text.len() <= most_chars || text.chars().count() <= most_chars;
+    ensure!(fits, "{} is past the limit of {most_chars} characters", excerpt(name));
+    Ok(())
+}
+
+fn check_number(name: &str, value: f64, least: f64, most: f64) -> Result<()> {
+    ensure!((least..=most).contains(&value), "{name} is {value:?}; the limits are {least} and {most}");
+    Ok(())
+}

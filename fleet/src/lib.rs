@@ -1,0 +1,17 @@
+//! The fleet side of Loopscope: validates summaries, stores them, merges their histograms and explains the result.
+//!
+//! Imports run one way: `cli` and `serve` use `report`, which uses `store` and `analysis`. `analysis` is pure functions
+//! over distributions, and knows neither SQL nor HTML.
+
+pub mod analysis;
+pub mod cli;
+pub mod histogram;
+pub mod ingest;
+pub mod query;
+pub mod record;
+pub mod report;
+pub mod serve;
+pub mod simulate;
+pub mod store;
+pub mod text;
+pub mod time;

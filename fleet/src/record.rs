@@ -1,0 +1,57 @@
+//! A summary after validation: what every store keeps.
+
+use crate::histogram::Histogram;
+use loopscope_summary::{Dropped, Labels, Signal};
+
+/// Sessions are hashed into this many groups, over which uncertainty is estimated.
+pub const SESSION_GROUPS: usize = 32;
+
+/// The label that marks made-up data, with the value `true`.
+pub const SYNTHETIC_LABEL: &str = "tags.synthetic";
+
+/// One window of one session.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Record {
+    /// With `seq`, the identity by which a repeat is known.
+    pub session: String,
+    /// See `session`. Not negative.
+    pub seq: i64,
+    /// Raw samples whose sessions are unknown: `session` is only an identity, and they give no intervals.
+    pub is_sessionless: bool,
+    /// When the window opened, in epoch milliseconds, corrected for the device's clock.
+    pub time_ms: i64,
+    /// How long it was open.
+    pub duration_ms: u64,
+    /// By dimension name: `version`, `model`, `tags.partner`. No value is empty.
+    pub labels: Labels,
+    /// The milliseconds that each `lag` sample stands for.
+    pub sample_interval_ms: u32,
+    /// The share of sessions that measure: above 0, and at most 1.
+    pub sample_rate: f64,
+    /// The step of the device's clock, or 0 if it is unknown.
+    pub clock_step_micros: u32,
+    /// This reports that the session ended with no hide or stop.
+    pub is_unclean: bool,
+    /// What the device left out.
+    pub dropped: Dropped,
+    /// The plugins' evidence, as JSON.
+    pub evidence: Option<String>,
+    /// The samples, by context.
+    pub slices: Vec<RecordSlice>,
+}
+
+/// The samples of one context.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct RecordSlice {
+    /// By dimension name: `context.screen`. No value is empty.
+    pub context: Labels,
+    /// How long the context was current.
+    pub active_ms: u64,
+    /// Unweighted counts. None is empty.
+    pub signals: Vec<(Signal, Histogram)>,
+}
+
+/// A hash of a session's id that never changes, since stores keep it. Its remainder by [`SESSION_GROUPS`] is the group.
+pub fn session_hash(session: &str) -> u64 {
+    xxhash_rust::xxh3::xxh3_64(session.as_bytes())
+}

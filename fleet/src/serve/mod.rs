@@ -1,0 +1,58 @@
+//! The HTTP server: the collector, and the routes that read.
+
+mod access;
+mod collect;
+mod commit;
+mod connections;
+pub mod control;
+mod read;
+
+use crate::store::Store;
+use anyhow::{Context, Result};
+use axum::Router;
+use axum::routing::post;
+use control::Control;
+use std::net::TcpListener;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub use access::Access;
+
+const RETENTION_PERIOD: Duration = Duration::from_secs(3600);
+
+/// How to serve.
+pub struct Settings {
+    /// Who may read.
+    pub access: Access,
+    /// What to tell devices.
+    pub control: Control,
+    /// How long summaries are kept; for ever if `None`.
+    pub retention_ms: Option<i64>,
+}
+
+/// Serves until the process is told to end, then finishes the requests under way.
+pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> Result<()> {
+    if let Some(retention_ms) = settings.retention_ms {
+        let store = store.clone();
+        std::thread::spawn(move || enforce_retention(&*store, retention_ms));
+    }
+    let collector =
+        collect::Collector { committer: commit::Committer::start(store.clone()), control: settings.control };
+    let router = Router::new()
+        .route("/v1/summaries", post(collect::receive).options(collect::preflight))
+        .with_state(Arc::new(collector))
+        .merge(read::routes(store, settings.access));
+    let runtime = tokio::runtime::Runtime::new().context("cannot start the server's threads")?;
+    runtime.block_on(connections::serve(listener, router))
+}
+
+fn enforce_retention(store: &dyn Store, retention_ms: i64) {
+    loop {
+        match store.delete_before(crate::time::now_ms() - retention_ms) {
+            Ok(0) => {}
+            Ok(deleted) => eprintln!("retention: deleted {deleted} summaries"),
+            Err(error) => eprintln!("retention failed: {error:#}"),
+        }
+        std::thread::sleep(RETENTION_PERIOD);
+    }
+}

@@ -1,0 +1,117 @@
+//! Keeps records and answers with merged distributions, never with rows, so that a database can do the merging.
+
+mod sqlite;
+
+use crate::histogram::Histogram;
+use crate::query::Query;
+use crate::record::Record;
+use anyhow::Result;
+use loopscope_summary::Labels;
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+/// The most values of one dimension in a store. Without a limit, a stranger or an id in a label would swamp it.
+pub const MAX_DIMENSION_VALUES: i64 = 10_000;
+/// Likewise for `device.userAgent`, which varies with all the others.
+pub const MAX_USER_AGENTS: i64 = 100_000;
+/// The most dimensions in a store.
+pub const MAX_DIMENSIONS: i64 = 500;
+/// The most groups in one answer.
+pub const MAX_GROUPS: usize = 200_000;
+
+/// The error of a query that would pass [`MAX_GROUPS`].
+#[derive(Debug)]
+pub struct TooManyGroups;
+
+impl std::fmt::Display for TooManyGroups {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(formatter, "the answer is past the limit of {MAX_GROUPS} groups: filter, or use fewer dimensions")
+    }
+}
+
+/// What became of a record.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It is durably stored.
+    Stored,
+    /// Its `session` and `seq` already were, and the earlier copy stands.
+    Repeat,
+    /// It would pass the limit that the message names.
+    Refused(String),
+}
+
+/// The times, in milliseconds, that `lag` samples stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LagTimes {
+    /// All samples.
+    pub observed_ms: u64,
+    /// Those over 50 ms.
+    pub busy_ms: u64,
+    /// Those over 250 ms.
+    pub hang_ms: u64,
+    /// `observed_ms` with each slice's divided by its sample rate and rounded: the time of all sessions, measured or not.
+    pub represented_ms: u64,
+}
+
+/// The data that has one combination of values. All figures are whole numbers, so that every store agrees exactly.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Group {
+    /// The value of each of the query's dimensions; empty where it is missing.
+    pub key: Vec<String>,
+    /// How many samples there are, unweighted.
+    pub samples: u64,
+    /// The weighted samples of each session group that has any, by ascending group number.
+    pub by_session_group: Vec<(u8, Histogram)>,
+    /// The weighted samples of each context, in order, if the query asked for them.
+    pub by_context: Vec<(Labels, Histogram)>,
+    /// The steps of the clocks that took the samples, counted once for each sample.
+    pub clock_steps: Histogram,
+    /// From `lag`, whichever signal was asked for.
+    pub lag: LagTimes,
+    /// Distinct sessions that have samples here or, unless contexts are asked about, that reported an unclean exit here.
+    pub sessions: u64,
+    /// Those of them with a hang here.
+    pub sessions_with_hang: u64,
+    /// Those of them that ended uncleanly, wherever and whenever.
+    pub unclean_sessions: u64,
+    /// Whether the sessions of some samples are unknown.
+    pub has_sessionless: bool,
+    /// Whether some samples are made up.
+    pub has_synthetic: bool,
+}
+
+impl Group {
+    /// All its weighted samples.
+    pub fn histogram(&self) -> Histogram {
+        Histogram::merged(self.by_session_group.iter().map(|(_, histogram)| histogram))
+    }
+}
+
+/// A fleet's data. Any number of threads and processes can use one at the same time.
+pub trait Store: Send + Sync {
+    /// Stores `records` durably, and says what became of each. After an error, any of them may need to be sent again.
+    fn insert(&self, records: &[Record]) -> Result<Vec<Outcome>>;
+
+    /// The names of the labels that occur. Empty only if the store is.
+    fn label_names(&self) -> Result<BTreeSet<String>>;
+
+    /// The groups that have samples or sessions, in the order of their keys.
+    fn groups(&self, query: &Query) -> Result<Vec<Group>>;
+
+    /// Deletes the windows that opened before `time_ms`, and returns how many.
+    fn delete_before(&self, time_ms: i64) -> Result<u64>;
+}
+
+/// Whether a store that does not exist is made.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum IfMissing {
+    /// For commands that write.
+    Create,
+    /// For commands that read: a mistyped path must not look like an empty fleet.
+    Refuse,
+}
+
+/// Opens the store at `location`, a file's path.
+pub fn open(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
+    Ok(Arc::new(sqlite::Sqlite::open(location.as_ref(), if_missing)?))
+}

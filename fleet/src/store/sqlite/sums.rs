@@ -1,0 +1,116 @@
+//! Adds up the slices of each group.
+
+use super::scan::{DAMAGED, Row, label_set, scan};
+use crate::histogram::{Accumulator, DenseBudget, bucket_of};
+use crate::query::{Dimension, Query};
+use crate::record::{SESSION_GROUPS, session_hash};
+use crate::store::{Group, MAX_GROUPS, TooManyGroups};
+use anyhow::{Context, Result, ensure};
+use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Signal};
+use rusqlite::Connection;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+#[derive(Default)]
+struct Sums {
+    /// The figures that are plain counts.
+    group: Group,
+    by_session_group: FxHashMap<u8, Accumulator>,
+    by_context: FxHashMap<i64, Accumulator>,
+    clock_steps: FxHashMap<u16, u64>,
+    sessions: FxHashMap<u64, Seen>,
+}
+
+#[derive(Default)]
+struct Seen {
+    /// A session with only `lag` samples is not yet one of another signal's sessions.
+    belongs: bool,
+    has_hang: bool,
+}
+
+impl Sums {
+    /// Returns whether the samples have a hang.
+    fn add_lag(&mut self, row: &Row, lag: &[(u16, u64)]) -> bool {
+        // A sample is over a limit if the top of its bucket is.
+        let [observed, busy, hang] = [0, bucket_of(BUSY_MICROS + 1), bucket_of(HANG_MICROS + 1)].map(|first| {
+            let over = lag.iter().rev().take_while(|(bucket, _)| *bucket >= first);
+            over.map(|(_, count)| count).sum::<u64>() * row.sample_interval_ms
+        });
+        let times = &mut self.group.lag;
+        times.observed_ms += observed;
+        times.busy_ms += busy;
+        times.hang_ms += hang;
+        times.represented_ms = times.represented_ms.saturating_add((observed as f64 / row.sample_rate).round() as u64);
+        hang > 0
+    }
+
+    fn finish(mut self, db: &Connection, key: Vec<String>, unclean: &FxHashSet<u64>) -> Result<Group> {
+        self.sessions.retain(|_, seen| seen.belongs);
+        let mut by_session_group: Vec<_> =
+            self.by_session_group.into_iter().map(|(number, sum)| (number, sum.finish())).collect();
+        by_session_group.sort_by_key(|(number, _)| *number);
+        let by_context = self.by_context.into_iter().map(|(id, sum)| Ok((label_set(db, id)?, sum.finish())));
+        let mut by_context = by_context.collect::<Result<Vec<_>>>()?;
+        by_context.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(Group {
+            key,
+            by_session_group,
+            by_context,
+            clock_steps: self.clock_steps.into_iter().collect(),
+            sessions: self.sessions.len() as u64,
+            sessions_with_hang: self.sessions.values().filter(|seen| seen.has_hang).count() as u64,
+            unclean_sessions: self.sessions.keys().filter(|session| unclean.contains(session)).count() as u64,
+            ..self.group
+        })
+    }
+}
+
+pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
+    let tested = query.filter.conditions.iter().map(|condition| &condition.dimension);
+    // Nobody knows in which context a session died.
+    let counts_exits = !tested.chain(&query.by).any(Dimension::is_context);
+    let mut all: Vec<Sums> = Vec::new();
+    let mut budget = DenseBudget::default();
+    let (mut lag, mut other) = (Vec::new(), Vec::new());
+    let keys = scan(db, &query.filter, &query.by, |group, row, slice| {
+        if group == all.len() {
+            ensure!(group < MAX_GROUPS, TooManyGroups);
+            all.push(Sums::default());
+        }
+        let sums = &mut all[group];
+        slice.read(Signal::Lag, &mut lag).context(DAMAGED)?;
+        let (buckets, weight) = if query.signal == Signal::Lag {
+            (&lag, row.sample_interval_ms)
+        } else {
+            slice.read(query.signal, &mut other).context(DAMAGED)?;
+            (&other, 1)
+        };
+        let has_hang = sums.add_lag(row, &lag);
+        let is_counted = !buckets.is_empty() || !lag.is_empty() || row.is_unclean && counts_exits;
+        if let Some(session) = row.session.filter(|_| is_counted) {
+            let seen = sums.sessions.entry(session).or_default();
+            seen.has_hang |= has_hang;
+            seen.belongs |= !buckets.is_empty() || row.is_unclean;
+        }
+        if !buckets.is_empty() {
+            let samples = buckets.iter().map(|(_, count)| count).sum::<u64>();
+            sums.group.samples += samples;
+            sums.group.has_sessionless |= row.session.is_none();
+            sums.group.has_synthetic |= row.is_synthetic;
+            *sums.clock_steps.entry(bucket_of(row.clock_step_micros)).or_default() += samples;
+            let session_group = (row.session.unwrap_or(0) % SESSION_GROUPS as u64) as u8;
+            sums.by_session_group.entry(session_group).or_default().add(buckets, weight, &mut budget);
+            if query.with_contexts {
+                sums.by_context.entry(slice.context).or_default().add(buckets, weight, &mut budget);
+            }
+        }
+        Ok(())
+    })?;
+
+    let mut select = db.prepare("SELECT session FROM summaries WHERE is_unclean")?;
+    let unclean = select.query_map([], |row| Ok(session_hash(row.get_ref(0)?.as_str()?)))?.collect::<Result<_, _>>()?;
+    let groups = all.into_iter().zip(keys).map(|(sums, key)| sums.finish(db, key, &unclean));
+    let mut groups = groups.collect::<Result<Vec<_>>>()?;
+    groups.retain(|group| group.samples > 0 || group.sessions > 0);
+    groups.sort_by(|a, b| a.key.cmp(&b.key));
+    Ok(groups)
+}
