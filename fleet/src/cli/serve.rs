@@ -45,6 +45,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Access::Loopback => format!("http://{address}/"),
     };
     super::emit(&format!("Dashboard: {dashboard}\nCollector: http://{address}/v1/summaries\n"), None)?;
-    serve::run(listener, store, Settings { access, control, retention_ms: args.retention })?;
+    serve::run(listener, store, Settings { control, retention_ms: args.retention, ..Settings::new(access) })?;
     Ok(ExitCode::SUCCESS)
 }

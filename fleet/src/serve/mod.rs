@@ -30,6 +30,13 @@ pub struct Settings {
     pub retention_ms: Option<i64>,
 }
 
+impl Settings {
+    /// No orders for devices, and nothing deleted.
+    pub fn new(access: Access) -> Self {
+        Self { access, control: Control::default(), retention_ms: None }
+    }
+}
+
 /// Serves until the process is told to end, then finishes the requests under way.
 pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> Result<()> {
     if let Some(retention_ms) = settings.retention_ms {

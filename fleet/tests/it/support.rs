@@ -122,7 +122,7 @@ impl Server {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
         let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let line = lines.find(|line| line.starts_with("Collector: ")).expect("the collector prints its address");
-        let url = line["Collector: ".len()..].replace("/v1/summaries", "").replace("0.0.0.0", "127.0.0.1");
+        let url = line["Collector: ".len()..].replace("/v1/summaries", "");
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         Self { process, url, agent }
     }
