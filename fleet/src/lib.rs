@@ -5,8 +5,10 @@
 
 pub mod analysis;
 pub mod cli;
+pub mod compare;
 pub mod histogram;
 pub mod ingest;
+pub mod insights;
 pub mod query;
 pub mod record;
 pub mod report;

@@ -181,3 +181,20 @@ pub fn parse_signal(name: &str) -> Result<Signal> {
         format!("there is no signal {:?}; choose from {}", excerpt(name), Signal::ALL.map(Signal::name).join(", "))
     })
 }
+
+/// The share that a user means by a percentile such as `p90` or `p99.9`.
+pub fn parse_percentile(name: &str) -> Result<f64> {
+    let percent = name.trim().strip_prefix(['p', 'P']).and_then(|number| number.parse::<f64>().ok());
+    let share = percent.filter(|percent| *percent > 0.0 && *percent < 100.0).map(|percent| percent / 100.0);
+    share.with_context(|| format!("{:?} is not a percentile such as p50, p90 or p99", excerpt(name)))
+}
+
+/// A mistake in a request that shows only once the store has answered.
+#[derive(Debug)]
+pub struct BadRequest(pub String);
+
+impl std::fmt::Display for BadRequest {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}

@@ -20,6 +20,16 @@ pub fn spreadsheet_cell(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text }
 }
 
+/// `text` as Markdown that is only text, and mentions nobody.
+pub fn markdown(text: &str) -> String {
+    let escape = |c: char| match c {
+        '@' | '#' => format!("{c}&#8203;"),
+        '\\' | '`' | '*' | '_' | '[' | ']' | '<' | '>' | '|' | '~' | '&' | '$' => format!("\\{c}"),
+        _ => c.to_string(),
+    };
+    printable(text).chars().map(escape).collect()
+}
+
 /// The start of `text`, fit to quote in a message.
 pub fn excerpt(text: &str) -> String {
     const MOST_CHARS: usize = 60;

@@ -20,14 +20,14 @@ pub fn student(degrees: f64) -> StudentsT {
 }
 
 /// The standard error of the share of the weight from `first` up.
-fn share_error(parts: &[&Histogram], first: u16) -> f64 {
+pub fn share_error(parts: &[&Histogram], first: u16) -> f64 {
     let weights: Vec<_> = parts.iter().map(|part| (part.weight_from(first) as f64, part.total() as f64)).collect();
     let (above, total) = weights.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
     jackknife_error(&weights.iter().map(|part| (above - part.0) / (total - part.1)).collect::<Vec<_>>())
 }
 
 /// The shares within `margin` of `share`, on the scale of log odds: a share near 0 or 1 has a lopsided error.
-pub fn share_range(share: f64, margin: f64) -> [f64; 2] {
+fn share_range(share: f64, margin: f64) -> [f64; 2] {
     let log_odds = (share / (1.0 - share)).ln();
     let reach = margin / (share * (1.0 - share));
     [log_odds - reach, log_odds + reach].map(|bound| 1.0 / (1.0 + (-bound).exp()))
@@ -39,7 +39,12 @@ pub fn quantile_interval(whole: &Histogram, parts: &[&Histogram], share: f64, cl
     let bucket = whole.bucket_at(share).filter(|_| parts.len() >= 2)?;
     // Where many samples tie at the percentile, only one of its two edges may show the variation.
     let error = share_error(parts, bucket).max(share_error(parts, bucket + 1));
-    let [low, high] = share_range(share, error * student(parts.len() as f64 - 1.0).inverse_cdf(0.975));
+    quantile_bounds(whole, share, error * student(parts.len() as f64 - 1.0).inverse_cdf(0.975), clock_step_ms)
+}
+
+/// The quantiles of `whole` at `share` less and plus `margin`, in milliseconds, each a clock step further out.
+pub fn quantile_bounds(whole: &Histogram, share: f64, margin: f64, clock_step_ms: f64) -> Option<[f64; 2]> {
+    let [low, high] = share_range(share, margin);
     let low_ms = f64::from(bottom_micros(whole.bucket_at(low)?)) / 1000.0;
     Some(
         [(low_ms - clock_step_ms).max(0.0), whole.ms_at(high) + clock_step_ms].map(|ms| (ms * 1000.0).round() / 1000.0),

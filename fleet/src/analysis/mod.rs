@@ -1,8 +1,14 @@
 //! Statistics over merged distributions, as pure functions. `docs/statistics.md` gives the reasons.
 
+pub mod budget;
+pub mod changes;
+pub mod contrast;
+pub mod family;
+pub mod impostors;
 pub mod interval;
 pub mod modes;
 pub mod order;
+pub mod releases;
 
 use crate::histogram::Histogram;
 

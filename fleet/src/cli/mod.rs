@@ -1,5 +1,7 @@
 //! The command line: one file for each subcommand.
 
+mod compare;
+mod insights;
 mod report;
 mod serve;
 mod simulate;
@@ -29,6 +31,10 @@ enum Command {
     Serve(serve::Args),
     /// Show distributions, percentiles and modes
     Report(report::Args),
+    /// Say what changed, where, and the likely cause
+    Insights(insights::Args),
+    /// Gate a release: is the candidate slower than the base?
+    Compare(compare::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -63,6 +69,8 @@ pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
         Command::Report(args) => report::run(args),
+        Command::Insights(args) => insights::run(args),
+        Command::Compare(args) => compare::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -66,7 +66,9 @@ impl Histogram {
 
     /// The sum of several histograms.
     pub fn merged<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
-        parts.into_iter().flat_map(Self::buckets).collect()
+        let (mut sum, mut budget) = (Accumulator::default(), DenseBudget::default());
+        parts.into_iter().for_each(|part| sum.add(&part.buckets, 1, &mut budget));
+        sum.finish()
     }
 
     /// The buckets that have weight, in ascending order.

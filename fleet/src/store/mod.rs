@@ -87,6 +87,26 @@ impl Group {
     }
 }
 
+/// What one session has in one group, as a single figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SessionScalar {
+    /// See [`crate::record::session_hash`].
+    pub session: u64,
+    /// How many samples it has here.
+    pub samples: u64,
+    /// The sum of their buckets' numbers. A bucket's number grows by 128 with each doubling of the latency.
+    pub bucket_sum: u64,
+}
+
+/// The sessions that have one combination of values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SessionGroup {
+    /// As in [`Group`].
+    pub key: Vec<String>,
+    /// In the order of their hashes.
+    pub sessions: Vec<SessionScalar>,
+}
+
 /// A fleet's data. Any number of threads and processes can use one at the same time.
 pub trait Store: Send + Sync {
     /// Stores `records` durably, and says what became of each. After an error, any of them may need to be sent again.
@@ -97,6 +117,10 @@ pub trait Store: Send + Sync {
 
     /// The groups that have samples or sessions, in the order of their keys.
     fn groups(&self, query: &Query) -> Result<Vec<Group>>;
+
+    /// A figure for each session of each group, in the order of their keys. To bound the answer, it has only the
+    /// sessions whose hash, shifted right by 32 bits, is a multiple of `one_in`.
+    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>>;
 
     /// Deletes the windows that opened before `time_ms`, and returns how many.
     fn delete_before(&self, time_ms: i64) -> Result<u64>;

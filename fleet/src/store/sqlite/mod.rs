@@ -1,12 +1,13 @@
 //! The embedded store: one SQLite file.
 
 mod label_sets;
+mod scalars;
 mod scan;
 mod slices;
 mod sums;
 mod write;
 
-use super::{Group, IfMissing, Outcome, Store};
+use super::{Group, IfMissing, Outcome, SessionGroup, Store};
 use crate::query::Query;
 use crate::record::Record;
 use anyhow::{Context, Result, ensure};
@@ -106,6 +107,10 @@ impl Store for Sqlite {
 
     fn groups(&self, query: &Query) -> Result<Vec<Group>> {
         sums::groups(&*self.reader()?.transaction()?, query)
+    }
+
+    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
+        scalars::sessions(&*self.reader()?.transaction()?, query, one_in)
     }
 
     fn delete_before(&self, time_ms: i64) -> Result<u64> {

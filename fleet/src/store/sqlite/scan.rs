@@ -5,8 +5,9 @@
 use super::slices::{self, StoredSlice};
 use crate::query::{Dimension, Filter};
 use crate::record::{SYNTHETIC_LABEL, session_hash};
+use crate::store::{MAX_GROUPS, TooManyGroups};
 use crate::time::{self, HOUR_MS};
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use loopscope_summary::Labels;
 use rusqlite::Connection;
 use rustc_hash::FxHashMap;
@@ -147,6 +148,7 @@ pub fn scan(
                 )?;
             if let Some(context) = context {
                 let next = groups.len();
+                ensure!(next <= MAX_GROUPS, TooManyGroups);
                 visit(*groups.entry([summary, context, hour, session]).or_insert(next), &facts, &slice)?;
             }
         }

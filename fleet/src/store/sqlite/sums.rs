@@ -4,8 +4,8 @@ use super::scan::{DAMAGED, Row, label_set, scan};
 use crate::histogram::{Accumulator, DenseBudget, bucket_of};
 use crate::query::{Dimension, Query};
 use crate::record::{SESSION_GROUPS, session_hash};
-use crate::store::{Group, MAX_GROUPS, TooManyGroups};
-use anyhow::{Context, Result, ensure};
+use crate::store::Group;
+use anyhow::{Context, Result};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Signal};
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -73,7 +73,6 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
     let (mut lag, mut other) = (Vec::new(), Vec::new());
     let keys = scan(db, &query.filter, &query.by, |group, row, slice| {
         if group == all.len() {
-            ensure!(group < MAX_GROUPS, TooManyGroups);
             all.push(Sums::default());
         }
         let sums = &mut all[group];

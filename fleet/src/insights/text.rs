@@ -1,0 +1,44 @@
+//! Insights for the terminal.
+
+use super::{Insight, Insights};
+use crate::text::{figure, printable};
+use crate::time::HOUR_MS;
+use std::fmt::Write;
+
+/// `text` as one word of a shell command.
+pub fn quoted(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
+}
+
+/// A heading such as "regression, app".
+pub fn heading(insight: &Insight) -> String {
+    let is_change = !matches!(insight.kind, super::Kind::Impostor | super::Kind::Budget);
+    let cause = if is_change { format!(", cause: {:?}", insight.cause) } else { String::new() };
+    format!("{:?}{}", insight.kind, cause.to_lowercase())
+}
+
+/// The affected time in words.
+pub fn affected(insight: &Insight) -> String {
+    format!("{} hours affected", figure(insight.affected_ms as f64 / HOUR_MS as f64))
+}
+
+/// The first `limit` insights, with links to the dashboard at `dashboard`.
+pub fn render(answer: &Insights, dashboard: &str, limit: usize) -> String {
+    let mut text = String::new();
+    for (insight, number) in answer.insights.iter().take(limit).zip(1..) {
+        let synthetic = if insight.synthetic { ", synthetic" } else { "" };
+        let _ =
+            writeln!(text, "{number}. {} ({}{synthetic})\n   {}", heading(insight), affected(insight), insight.summary);
+        let _ = writeln!(text, "   {}{}\n", printable(dashboard.trim_end_matches('/')), insight.link);
+    }
+    if answer.insights.is_empty() {
+        text += "No insights.\n";
+    } else if answer.insights.len() > limit {
+        let _ = writeln!(text, "{} more; raise --limit to see them.", answer.insights.len() - limit);
+    }
+    answer.notes.iter().for_each(|note| _ = writeln!(text, "{note}"));
+    if answer.synthetic {
+        text += "This includes synthetic data.\n";
+    }
+    text
+}
