@@ -4,7 +4,6 @@
 import type { Cancel } from './clock.js';
 import { isPageHidden } from './compat/is-the-page-hidden.js';
 import { createDelivery, type Delivery } from './delivery/index.js';
-import { eraseStore } from './delivery/storage.js';
 import { loadEngine } from './engine/load.js';
 import { createMeter, type Meter } from './engine/meter.js';
 import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './engine/types.js';
@@ -28,6 +27,7 @@ export interface Session {
   stop(done: Done): void;
   setPaused(isPaused: boolean): void;
   configure(settings: Settings): void;
+  /** A withdrawal may come in the middle of a change. It ends delivery at once; `reconcile` ends the measuring. */
   setConsent(consent: boolean): void;
 }
 
@@ -77,6 +77,11 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
   }
 
   function closeWindow(closing: Closing, done?: Done): void {
+    // The app's own listener may hear of a hide first, and call `flush` or `stop`.
+    if (intervalMs && isPageHidden()) {
+      isHidden = true;
+      closing = HIDE;
+    }
     if (delivery?.presence.wasReported()) seq++;
     delivery?.presence.mark();
     const summary = intervalMs ? meter?.take(closing, seq++, device.labels()) : undefined;
@@ -86,10 +91,14 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
     else done?.();
   }
 
-  function end(how: Status): void {
-    ending ||= how;
+  function discardWindow(): void {
     intervalMs = 0;
     meter?.abort();
+  }
+
+  function end(how: Status): void {
+    ending ||= how;
+    discardWindow();
     meter = undefined;
     cancelLoad?.();
     stopWatching();
@@ -114,6 +123,7 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
   function reconcile(): void {
     if (ending) return;
     if (config.consent) delivery ||= createDelivery(id, config, report, run);
+    else discardWindow();
     const state = status();
     if (state === 'loading') cancelLoad ||= load();
     if (intervalMs && (state !== 'running' || intervalMs !== wantedIntervalMs())) {
@@ -151,11 +161,8 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
     setConsent(consent) {
       config.consent = consent;
       if (consent) return;
-      intervalMs = 0;
-      meter?.abort();
       delivery?.close(true);
       delivery = undefined;
-      eraseStore();
     },
   };
 }

@@ -1,4 +1,5 @@
 // The object that the app holds. It checks each call and lets no exception out.
+import { eraseStore } from './delivery/storage.js';
 import type { Loader } from './engine/types.js';
 import { createError, createReport, guard, quietly } from './errors.js';
 import { checkDevice, createDevice } from './identity/index.js';
@@ -24,6 +25,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   /** As it will be once the calls so far have taken effect. */
   let context: Labels;
   let isStopped = false;
+  let withdrawals = 0;
 
   function status(): Status {
     const state = session ? session.status() : 'failed';
@@ -96,10 +98,13 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     setConsent(consent) {
       guard(report, 'internal', () => {
         checkBoolean('consent', consent);
-        const apply = (): void => session?.setConsent(consent);
-        // A withdrawal waits for nothing, and also takes its turn so that no earlier call undoes it.
-        if (!consent) interject(apply);
-        enqueue(apply);
+        const withdrawalsBefore = withdrawals;
+        // A grant takes its turn, and is void if a withdrawal overtakes it.
+        if (consent) return enqueue(() => withdrawals === withdrawalsBefore && session?.setConsent(true));
+        withdrawals++;
+        session?.setConsent(false);
+        eraseStore();
+        interject();
       });
     },
   };

@@ -39,7 +39,12 @@ export function createDelivery(session: string, config: Config, report: Report, 
   );
   let isAwake = false;
   const rouse = (): void => outboxes.forEach((outbox) => outbox.setAwake(isAwake));
-  const stopListening = listen(window, 'online', rouse);
+  const cancels = [
+    listen(window, 'online', rouse),
+    listen(window, 'storage', (event) => outboxes.forEach((outbox) => outbox.recheck((event as StorageEvent).key))),
+    presence.close,
+    control.close,
+  ];
 
   return {
     presence,
@@ -54,9 +59,7 @@ export function createDelivery(session: string, config: Config, report: Report, 
       rouse();
     },
     close(forget) {
-      stopListening();
-      presence.close();
-      control.close();
+      cancels.forEach((cancel) => cancel());
       outboxes.forEach((outbox) => outbox.close(forget));
     },
   };

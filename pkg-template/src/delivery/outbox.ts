@@ -5,7 +5,7 @@ import { type Cancel, clearTimer, pageClock, setTimer } from '../clock.js';
 import { createError, quietly, type Report } from '../errors.js';
 import type { SinkError, SinkObject, Summary } from '../types.js';
 import { attempt, stamp } from './attempt.js';
-import type { Store } from './storage.js';
+import { PREFIX, type Store } from './storage.js';
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 150000;
@@ -34,6 +34,8 @@ export interface Outbox {
   /** Takes over a summary of an earlier page. */
   adopt(summary: Summary): void;
   countLost(count: number): void;
+  /** Lets an entry go if another page has removed its record, having delivered or erased it. */
+  recheck(storageKey: string | null): void;
   /** Retries run only while the outbox is awake. Waking it tries the backlog at once. */
   setAwake(isAwake: boolean): void;
   /** Leaves no timer. `forget` also stops the attempts under way from storing anything. */
@@ -59,6 +61,8 @@ export function createOutbox(
   let quietUntil = 0;
   let timer = 0;
   let isAwake = false;
+  let isInOutage = false;
+  let isClosed = false;
   let isForgotten = false;
 
   const lostKey = LOST + sink.id;
@@ -118,7 +122,8 @@ export function createOutbox(
     const error = Object(cause) as SinkError;
     const isFinal = error.retryable === false;
     const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
-    const isNews = isFinal || !backOffMs;
+    const isNews = isFinal || !isInOutage;
+    isInOutage ||= !isFinal;
     if (isFinal) {
       remove(entry);
       countLost(entry.worth);
@@ -140,6 +145,7 @@ export function createOutbox(
       if (isForgotten) return done?.();
       if (hasArrived) {
         backOffMs = 0;
+        isInOutage = false;
         remove(entry);
         retryIn(0);
         quietly(() => onReply(outcome));
@@ -149,6 +155,8 @@ export function createOutbox(
       done?.();
     });
     entry.cancelTimeout = done ? undefined : cancelTimeout;
+    // The sink itself may have stopped the probe.
+    if (isClosed) entry.cancelTimeout?.();
   }
 
   function setAwake(awake: boolean): void {
@@ -158,6 +166,8 @@ export function createOutbox(
 
   return {
     put(original, isHiding, done) {
+      // An earlier sink may have withdrawn consent.
+      if (isForgotten) return done?.();
       const summary = JSON.parse(JSON.stringify(original)) as Summary;
       const lost = unstoredLost + storedLost();
       if (lost) {
@@ -168,21 +178,25 @@ export function createOutbox(
       const entry = add(summary);
       if (quietMs() > 0) {
         retryIn(0);
-        done?.();
       } else if (isHiding && quietly(() => sink.beacon?.(stamp(entry.json)))) {
         // Nobody acknowledges a beacon. Where a repeat does no harm, the entry waits for a real attempt.
         if (!sink.removesRepeats) remove(entry);
       } else {
-        send(entry, done);
+        return send(entry, done);
       }
+      done?.();
     },
     adopt(summary) {
       add(summary);
       if (!timer) retryIn(0);
     },
     countLost,
+    recheck(storageKey) {
+      entries = entries.filter((entry) => PREFIX + entry.key !== storageKey || entry.isBusy || store.get(entry.key));
+    },
     setAwake,
     close(forget) {
+      isClosed = true;
       isForgotten = forget;
       setAwake(false);
       entries.forEach((entry) => entry.cancelTimeout?.());

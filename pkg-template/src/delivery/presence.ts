@@ -12,6 +12,9 @@ const ANSWER_TIME_MS = 2000;
 /** So many markers come from an app that keeps dying before the answers are in. */
 const CRASH_LOOP_MARKERS = 8;
 
+/** The markers of this page's own probes, which need no roll call and could not hear one. */
+const ownKeys: Record<string, true> = {};
+
 export interface Presence {
   /** Marks the session as alive with the summary that would report its death, or as ended well. */
   mark(summary?: Summary): void;
@@ -23,9 +26,10 @@ export interface Presence {
 /** `onRollCall` gets the keys of the dead sessions' markers. */
 export function createPresence(store: Store, session: string, onRollCall: (dead: string[]) => void): Presence {
   const ownKey = MARKER + session;
-  const others = store.keys(MARKER);
+  const others = store.keys(MARKER).filter((key) => !ownKeys[key]);
   const before = others.map(store.get);
   let marker: Summary | undefined;
+  ownKeys[ownKey] = true;
 
   function mark(summary?: Summary): void {
     if (summary) summary.sent = Date.now();
@@ -35,9 +39,10 @@ export function createPresence(store: Store, session: string, onRollCall: (dead:
 
   const wasReported = (): boolean => !!marker && store.get(ownKey) === null;
   const mustWait = others.length > 0 && others.length < CRASH_LOOP_MARKERS && store.set(ROLL_CALL, session);
+  const endRollCall = (): unknown => mustWait && store.remove(ROLL_CALL);
   const timer = setTimer(
     () => {
-      if (mustWait) store.remove(ROLL_CALL);
+      endRollCall();
       onRollCall(others.filter((key, index) => store.get(key) === before[index]));
     },
     mustWait ? ANSWER_TIME_MS : 0,
@@ -52,6 +57,8 @@ export function createPresence(store: Store, session: string, onRollCall: (dead:
     close() {
       clearTimer(timer);
       stopListening();
+      endRollCall();
+      delete ownKeys[ownKey];
       mark();
     },
   };

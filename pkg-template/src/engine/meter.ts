@@ -1,5 +1,6 @@
 // Drives a loaded engine: begins measuring, takes summaries and keeps the plugins informed.
 import { measureClockStep, pageClock } from '../clock.js';
+import { canMeasure } from '../compat/can-the-engine-measure.js';
 import { isPageHidden } from '../compat/is-the-page-hidden.js';
 import { guard, type Report } from '../errors.js';
 import { merge } from '../labels.js';
@@ -15,9 +16,9 @@ export interface Meter {
   begin(sampleIntervalMs: number, opensSession: boolean): void;
   /** Enters `config.context`. */
   enter(): void;
-  /** `undefined` if the engine failed. */
+  /** `undefined` if the engine failed or is not measuring. */
   take(closing: Closing, seq: number, device: Labels): Summary | undefined;
-  /** Ends measuring without the engine's help. */
+  /** Ends measuring without the engine's help, and discards the window. */
   abort(): void;
 }
 
@@ -74,10 +75,10 @@ export function createMeter(
 
   return {
     begin(sampleIntervalMs, opensSession) {
-      const mask = config.signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
+      const mask = config.signals.filter(canMeasure).reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = JSON.stringify(config.context);
-      intervalMs = sampleIntervalMs;
       tell((plugin) => plugin.start?.(merge(config.context, {})));
+      intervalMs = sampleIntervalMs;
       call(() =>
         engine.begin(
           pageClock(),
@@ -96,6 +97,8 @@ export function createMeter(
       tell((plugin) => plugin.context?.(merge(config.context, {})));
     },
     take(closing, seq, device) {
+      // Until it begins again, the engine may still hold a discarded window.
+      if (!intervalMs) return undefined;
       const summary = call(() =>
         engine.summarize(closing, [
           session,
@@ -118,6 +121,10 @@ export function createMeter(
       }
       return summary;
     },
-    abort: () => end('stop'),
+    abort() {
+      // Evidence that nobody collects would turn up in the next window.
+      if (intervalMs) tell((plugin) => plugin.close?.());
+      end('stop');
+    },
   };
 }

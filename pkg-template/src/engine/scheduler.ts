@@ -15,8 +15,6 @@ export interface Scheduler {
 export function createScheduler(onWake: (wake: number) => void, stalled: Scheduler['stalled']): Scheduler {
   const callbacks: (() => void)[] = [];
   const timers: number[] = [];
-  const requestFrame = unpatched(window as Window, 'requestAnimationFrame') as
-    Window['requestAnimationFrame'] | undefined;
   const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
   // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
   const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
@@ -38,8 +36,6 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
     },
     message(wake) {
       if (!sender) {
-        // Without the hop there is no true reading, so `task` and `microtask` stay absent.
-        if (!(window as { MessageChannel?: unknown }).MessageChannel) return;
         const channel = new MessageChannel();
         sender = channel.port2;
         stopReceiving = listen(channel.port1, 'message', callback(wake));
@@ -52,8 +48,8 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
       return !!resolved;
     },
     frame(wake) {
-      if (requestFrame) frameId = requestFrame.call(window, callback(wake));
-      return !!requestFrame;
+      frameId = unpatched(window as Window, 'requestAnimationFrame').call(window, callback(wake));
+      return true;
     },
     cancel() {
       timers.splice(0, timers.length).forEach((id) => clearTimer(id));
