@@ -3,9 +3,9 @@ import { transform } from '@swc/core';
 import { build } from 'esbuild';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
-import { minify } from 'terser';
 import { ROOT, run } from '../lib/run.mjs';
 import { ENTRIES } from './entries.mjs';
+import { minifyEntry } from './minify.mjs';
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
@@ -38,12 +38,7 @@ async function compile(name) {
     swcrc: false,
     jsc: { target: 'es5', loose: true, assumptions: { noDocumentAll: true } },
   });
-  const { code = '' } = await minify(lowered.code, {
-    module: true,
-    ecma: 5,
-    compress: { passes: 3, arrows: false, pure_getters: 'strict' },
-    format: { ascii_only: true, webkit: true },
-  });
+  const code = await minifyEntry(name, lowered.code);
   const [, statements, list] = /^([^]*)export\{([^}]*)\};$/.exec(code) ?? [];
   const exports = list
     .split(',')
