@@ -46,6 +46,14 @@ export function glueModule(glue, names) {
     // A cached view would go stale: the translation's memory grows without detaching the old buffer.
     [/cachedUint8ArrayMemory0 === null \|\| cachedUint8ArrayMemory0\.byteLength === 0/, 'true'],
     [/new Array\((\d+)\)\.fill\(undefined\)/, (_, length) => `new Array(${length})`],
+    // Both engines convert their own arguments, and no address has its top bit set.
+    [/(?<=const val\d+ = )\+/g, ''],
+    [/ptr = ptr >>> 0;| \/ 1\b/g, ''],
+    // No export is called from inside another, so at most one value is borrowed.
+    [/if \(stack_pointer == 1\) throw .*/, ''],
+    [/(?<!function )getObject\((\w+)\)/g, (_, index) => `heap[${index}]`],
+    [/new Object\(\)/g, '{}'],
+    [/new Array\(\)/g, '[]'],
     [/^let cachedTextDecoder[^]*?return cachedTextDecoder\.decode\(bytes\);\n}/m, ''],
   ]);
   return `import { decodeText } from '${SHIMS}';
@@ -63,6 +71,11 @@ return {
 export function translationModule(translation) {
   const unshimmed = /Math_(fround|trunc)\(|\.(fill|copyWithin|slice)\(/.exec(translation);
   if (unshimmed) throw new Error(`the translation calls ${unshimmed[0]}), which old engines lack: add a shim`);
+  const importOf = Object.fromEntries(
+    [...translation.matchAll(/var (fimport\$\d+) = (.*);/g)].map(([, alias, name]) => [alias, name]),
+  );
+  const views = [...translation.matchAll(/^ var (HEAP\w+) = (new \w+\(buffer\));/gm)];
+  const makeViews = views.map(([, name, view]) => `${name} = ${view};`).join(' ');
   const body = rewrite(translation, [
     [/^import .*/, ''],
     // Static data is mostly field names, which gzip shares with the rest of the script unless they are base64.
@@ -74,7 +87,24 @@ export function translationModule(translation) {
       /base64DecodeToExistingUint8Array\(bufferView, (\d+), "(.*)"\)/g,
       (_, at, data) => `load(${at}, ${JSON.stringify(atob(data))})`,
     ],
-    [/ var Math_(fround|trunc) = .*/g, ''],
+    [/ var Math_(fround|trunc|max|sqrt) = .*/g, (line, name) => (translation.includes(`Math_${name}(`) ? line : '')],
+    [/ var fimport.*/g, ''],
+    [/fimport\$\d+/g, (alias) => importOf[alias]],
+    // What an unsigned shift by one or more leaves is a signed integer already.
+    [/(>>> (?:[1-9]|[12]\d|3[01])) \| 0\b/g, (_, shift) => shift],
+    // The views of memory are made in one place, not once at the start and again on growing.
+    [
+      /(^ var HEAP.*\n)+/m,
+      `var ${views.map(([, name]) => name)};\nfunction makeViews() { ${makeViews} bufferView = HEAPU8; }\nmakeViews();\n`,
+    ],
+    [
+      /var newBuffer = (.*);[^]*?bufferView = HEAPU8;/,
+      (_, grown) => `var old = HEAP8; buffer = ${grown}; makeViews(); HEAP8.set(old);`,
+    ],
+    [/^ bufferView = HEAPU8;/m, ''],
+    // Of the exports that are not functions, the glue reads only the memory's buffer.
+    [/Object\.create\(Object\.prototype, \{[^]*?\n {2}\}\)/, '{ get buffer() { return buffer; } }'],
+    [/, \n {2}"\w+": \{\n {3}get value[^]*?\n {2}\}/g, ''],
     [/Math\.(imul|clz32)/g, (_, name) => name],
     [/^var retasmFunc[^]*/m, 'return asmFunc(imports);'],
   ]);
