@@ -13,8 +13,13 @@ export function pageClock(): Clock {
   return performance && performance.now ? (performance as Clock) : Date;
 }
 
+/** Looking on `window` for a name that it lacks is slow, so a caller that sets many timers looks once. */
+export function findTimerSetter(): (callback: () => void, delayMs: number) => number {
+  return unpatched(window as Window, 'setTimeout').bind(window);
+}
+
 export function setTimer(callback: () => void, delayMs: number): number {
-  return unpatched(window as Window, 'setTimeout').call(window, callback, delayMs);
+  return findTimerSetter()(callback, delayMs);
 }
 
 export function clearTimer(id: number | undefined): void {

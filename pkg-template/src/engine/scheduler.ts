@@ -1,5 +1,5 @@
 // Queues the engine's callbacks. The engine decides what to queue and when.
-import { type Cancel, clearTimer, listen, setTimer } from '../clock.js';
+import { type Cancel, clearTimer, findTimerSetter, listen } from '../clock.js';
 import { unpatched } from '../compat/where-is-the-unpatched-function.js';
 
 /** `Host` in `src/host.rs`. */
@@ -15,6 +15,8 @@ export interface Scheduler {
 export function createScheduler(onWake: (wake: number) => void, stalled: Scheduler['stalled']): Scheduler {
   const callbacks: (() => void)[] = [];
   const timers: number[] = [];
+  const setTimer = findTimerSetter();
+  const requestFrame = unpatched(window as Window, 'requestAnimationFrame');
   const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
   // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
   const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
@@ -48,7 +50,7 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
       return !!resolved;
     },
     frame(wake) {
-      frameId = unpatched(window as Window, 'requestAnimationFrame').call(window, callback(wake));
+      frameId = requestFrame.call(window, callback(wake));
       return true;
     },
     cancel() {
