@@ -176,14 +176,17 @@ test('a page that crashed is reported by the next launch', async (t) => {
 
 test('a living page answers the roll call of a second page', async (t) => {
   const { page, newPage } = await open(t);
-  await page.evaluate(() => window.begin());
+  await page.evaluate(() => window.begin({ flushIntervalMs: 2e9 }));
+  // Ends the short first window, whose closing would also rewrite the marker.
+  await flush(page);
   const key = `loopscope:1:m:${await page.evaluate(() => window.probe.session)}`;
   const second = await newPage();
   const read = () => second.evaluate((key) => localStorage.getItem(key), key);
   await until(read);
   const before = await read();
   await second.evaluate(() => window.begin());
-  await until(async () => ![before, null].includes(await read()));
+  await until(async () => (await read()) !== before);
+  assert.deepEqual({ ...JSON.parse(await read()), sent: 0 }, { ...JSON.parse(before), sent: 0 });
 });
 
 test('it changes no global and no prototype', async (t) => {
