@@ -3,7 +3,6 @@
 export const VISIBILITY_EVENTS = ['visibilitychange', 'webkitvisibilitychange'];
 
 export function isPageHidden(): boolean {
-  return (
-    document.hidden || document.visibilityState === 'hidden' || !!(document as { webkitHidden?: boolean }).webkitHidden
-  );
+  const page: Document & { webkitHidden?: boolean } = document;
+  return page.hidden || page.visibilityState === 'hidden' || !!page.webkitHidden;
 }
