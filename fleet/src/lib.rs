@@ -1,7 +1,7 @@
 //! The fleet side of Loopscope: validates summaries, stores them, merges their histograms and explains the result.
 //!
-//! Imports run one way: `cli` and `serve` use `report`, which uses `store` and `analysis`. `analysis` is pure functions
-//! over distributions, and knows neither SQL nor HTML.
+//! Imports run one way: `cli` and `serve` use `page` and `report`, which use `store` and `analysis`. `analysis` is pure
+//! functions over distributions, and knows neither SQL nor HTML.
 
 pub mod analysis;
 pub mod cli;
@@ -9,6 +9,7 @@ pub mod compare;
 pub mod histogram;
 pub mod ingest;
 pub mod insights;
+pub mod page;
 pub mod query;
 pub mod record;
 pub mod report;

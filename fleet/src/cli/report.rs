@@ -1,6 +1,9 @@
 //! `loopscope report`.
 
 use super::{StoreArg, emit, to_json};
+use crate::page::address::Address;
+use crate::page::distributions::{Page, Questions};
+use crate::page::frame::Medium;
 use crate::report::{Request, csv, hgrm, table};
 use crate::store::IfMissing;
 use anyhow::Result;
@@ -14,6 +17,8 @@ enum Format {
     Csv,
     /// HdrHistogram's percentile distribution
     Hgrm,
+    /// The dashboard's views, as one self-contained file
+    Html,
 }
 
 #[derive(clap::Args)]
@@ -32,13 +37,18 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
-    let plan = args.request.plan(&store.label_names()?, crate::time::now_ms())?;
-    let report = plan.run(&*store)?;
+    let (known, now_ms) = (store.label_names()?, crate::time::now_ms());
+    let report = || args.request.plan(&known, now_ms)?.run(&*store);
     let text = match args.format {
-        Format::Table => table::render(&report),
-        Format::Json => to_json(&report)?,
-        Format::Csv => csv::render(&report)?,
-        Format::Hgrm => hgrm::render(&report),
+        Format::Table => table::render(&report()?),
+        Format::Json => to_json(&report()?)?,
+        Format::Csv => csv::render(&report()?)?,
+        Format::Hgrm => hgrm::render(&report()?),
+        Format::Html => {
+            let address = Address::distributions(args.request);
+            let data = Questions::new(&address, &known, now_ms)?.load(&*store)?;
+            Page { address: &address, data: &data, known: &known, medium: Medium::File }.render()?
+        }
     };
     emit(&text, args.output.as_deref())?;
     Ok(ExitCode::SUCCESS)

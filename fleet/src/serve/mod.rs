@@ -5,6 +5,7 @@ mod collect;
 mod commit;
 mod connections;
 pub mod control;
+mod pages;
 mod read;
 
 use crate::store::Store;

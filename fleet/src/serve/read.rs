@@ -50,6 +50,7 @@ pub fn refusal(error: &anyhow::Error) -> Response {
 pub fn routes(store: Arc<dyn Store>, access: Access) -> Router {
     Router::new()
         .route("/v1/report", get(report))
+        .merge(super::pages::routes())
         .route_layer(middleware::from_fn_with_state(access, access::guard))
         .with_state(Reader { store, places: Arc::new(Semaphore::new(MAX_QUERIES)) })
 }
