@@ -1,33 +1,57 @@
 // @ts-check
-// `npm start`: builds the package, serves the demo on loopback and prints the summaries that it sends.
+// `npm start`: builds the package and the command, runs the demo against a collector, and prints what the demo sends.
 // This runs before node_modules exists, so it and ./demo/ import nothing but Node's own modules.
+import { mkdirSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { describeSummary } from './demo/describe-summary.mjs';
 import { serveDemo } from './demo/server.mjs';
-
-const DEFAULT_PORT = '8080';
+import { buildCommand, startCollector } from './lib/command.mjs';
+import { prepare } from './lib/prepare.mjs';
+import { giveUp, ROOT } from './lib/run.mjs';
 
 /**
- * @param {string} message
- * @returns {never}
+ * @param {string} variable
+ * @param {number} fallback
  */
-function fail(message) {
-  console.error(message);
-  process.exit(1);
+function portFrom(variable, fallback) {
+  const port = process.env[variable] || String(fallback);
+  if (!/^\d+$/.test(port) || Number(port) > 65535)
+    giveUp(`${variable} must be a number from 0 to 65535, not "${port}".`);
+  return Number(port);
 }
 
-const port = process.env.PORT || DEFAULT_PORT;
-if (!/^\d+$/.test(port) || Number(port) > 65535) fail(`PORT must be a number from 0 to 65535, not "${port}".`);
+/** @type {(variable: string, port: number, problem: string) => never} */
+const refusePort = (variable, port, problem) =>
+  giveUp(`Port ${port} ${problem}. Set ${variable} to another, or run "${variable}=0 npm start" to take any free one.`);
 
-const { prepare } = await import('./lib/prepare.mjs');
+const port = portFrom('PORT', 8080);
+const collectorPort = portFrom('COLLECTOR_PORT', port === 0 ? 0 : 8787);
+const store = process.env.DEMO_STORE || join(ROOT, 'build/demo.db');
+
 await prepare();
+const command = buildCommand();
+
+// Left to itself a signal skips the `exit` event, on which the collector is ended.
+for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(0));
+
+mkdirSync(dirname(store), { recursive: true });
+const collector = await startCollector({ command, store, port: collectorPort }).catch((/** @type {Error} */ error) =>
+  error.message.includes('already in use')
+    ? refusePort('COLLECTOR_PORT', collectorPort, 'is already in use')
+    : giveUp(`The collector did not start.\n${error.message}`),
+);
+collector.ended.then(() => giveUp('The collector has ended, so the demo ends too.'));
 
 const { url } = await serveDemo({
-  port: Number(port),
+  port,
+  collectorUrl: collector.summariesUrl,
   onSummary: (summary) => console.log(`\n${describeSummary(summary)}`),
-}).catch((/** @type {NodeJS.ErrnoException} */ error) => {
-  const problem = error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`;
-  return fail(`Port ${port} ${problem}. Set PORT to another, or run "PORT=0 npm start" to take any free one.`);
-});
+}).catch((/** @type {NodeJS.ErrnoException} */ error) =>
+  refusePort('PORT', port, error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`),
+);
 
-console.log(`\nThe demo is at ${url}`);
-console.log('Use the arrow keys, Enter and Escape. A summary appears here about every 10 s; Ctrl-C stops.');
+console.log(`
+The demo is at ${url}
+The dashboard is at ${collector.dashboardUrl}
+The collector takes summaries at ${collector.summariesUrl} and keeps them in ${store}
+Use the arrow keys, Enter and Escape. A summary appears here about every 10 s; Ctrl-C stops.`);

@@ -35,7 +35,7 @@ function describeSlice(slice) {
   return tableRow(cells, printable(labels.join(' ')) || '(none)');
 }
 
-/** @param {import('./receive-summaries.mjs').Received} summary */
+/** @param {import('./receive-summary.mjs').Received} summary */
 export function describeSummary({ app, probe, session, seq, durationMs, slices }) {
   const { name, version } = fieldsOf(app);
   const seconds = typeof durationMs === 'number' ? durationMs / 1000 : undefined;

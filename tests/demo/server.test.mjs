@@ -3,16 +3,20 @@ import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { get } from 'node:http';
 import { after, beforeEach, it } from 'node:test';
-import { BODY_LIMIT_BYTES } from '../../scripts/demo/receive-summaries.mjs';
+import { BODY_LIMIT_BYTES } from '../../scripts/demo/receive-summary.mjs';
 import { serveDemo } from '../../scripts/demo/server.mjs';
 
 let received = [];
-const server = await serveDemo({ port: 0, onSummary: (summary) => received.push(summary.seq) });
+const server = await serveDemo({
+  port: 0,
+  collectorUrl: '/collector',
+  onSummary: (summary) => received.push(summary.seq),
+});
 beforeEach(() => (received = []));
 after(() => server.close());
 
 const summary = (seq) => JSON.stringify({ v: 1, seq, slices: [] });
-const post = async (body) => (await fetch(`${server.url}v1/summaries`, { method: 'POST', body })).status;
+const post = async (body) => (await fetch(`${server.url}terminal`, { method: 'POST', body })).status;
 
 /** Not `fetch`, which would tidy the path before sending it. */
 async function statusOf(path) {
@@ -33,14 +37,16 @@ it('serves nothing from outside www/ and dist/', async () => {
   }
 });
 
-it('accepts one summary, an array of them, or one a line', async () => {
-  assert.equal(await post(summary(0)), 204);
-  assert.equal(await post(`[${summary(1)},\n${summary(2)}]`), 204);
-  assert.equal(await post(`${summary(3)}\r\n\n${summary(4)}\n`), 204);
-  assert.deepEqual(received, [0, 1, 2, 3, 4]);
+it('tells the page where the collector is', async () => {
+  assert.equal(await (await fetch(`${server.url}settings.js`)).text(), 'var COLLECTOR_URL = "/collector";\n');
 });
 
-it('refuses a body that holds anything but summaries', async () => {
+it('hands on a summary for the terminal', async () => {
+  assert.equal(await post(summary(7)), 204);
+  assert.deepEqual(received, [7]);
+});
+
+it('refuses a body that holds anything but a summary', async () => {
   for (const body of ['', 'null', '{', '{"v":2,"slices":[]}', '{"v":1}', `${summary(0)}\nnonsense`]) {
     assert.equal(await post(body), 400, body);
   }

@@ -2,18 +2,43 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
+import { mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { createInterface } from 'node:readline';
 import { text } from 'node:stream/consumers';
-import { it } from 'node:test';
+import { after, it } from 'node:test';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startServer } from '../support/server.mjs';
 
 const SCRIPT = fileURLToPath(new URL('../../scripts/start.mjs', import.meta.url));
+const folder = mkdtempSync(join(tmpdir(), 'loopscope-start-'));
+after(() => rmSync(folder, { recursive: true, force: true }));
 
-function start(t, port) {
-  const child = spawn(process.execPath, [SCRIPT], { env: { ...process.env, PORT: port } });
+function start(t, settings) {
+  const env = { ...process.env, PORT: '0', COLLECTOR_PORT: '0', DEMO_STORE: join(folder, 'demo.db'), ...settings };
+  const child = spawn(process.execPath, [SCRIPT], { env });
   t.after(() => child.kill());
   return child;
+}
+
+async function running(t) {
+  const child = start(t);
+  child.stderr.resume();
+  const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
+  async function restOfLine(beginning) {
+    for (let line = await lines.next(); !line.done; line = await lines.next()) {
+      if (line.value.startsWith(beginning)) return line.value.slice(beginning.length);
+    }
+    assert.fail(`it ended without printing "${beginning}"`);
+  }
+  return {
+    child,
+    restOfLine,
+    demo: await restOfLine('The demo is at '),
+    dashboard: await restOfLine('The dashboard is at '),
+  };
 }
 
 async function failureOf(child) {
@@ -22,25 +47,36 @@ async function failureOf(child) {
   return message;
 }
 
-it('prints its address, and then each summary that arrives there', async (t) => {
-  const child = start(t, '0');
-  child.stderr.resume();
-  for await (const line of createInterface({ input: child.stdout })) {
-    if (line.startsWith('tv-app 2.4.0')) return;
-    const [url] = /http:\/\/127\.0\.0\.1:\d+\//.exec(line) ?? [];
-    const body = JSON.stringify({ v: 1, app: { name: 'tv-app', version: '2.4.0' }, slices: [] });
-    if (url) assert.equal((await fetch(`${url}v1/summaries`, { method: 'POST', body })).status, 204);
-  }
-  assert.fail('it ended without printing the summary');
+it('prints both addresses, and then each summary that the demo sends', async (t) => {
+  const { demo, dashboard, restOfLine } = await running(t);
+  assert.match(await (await fetch(dashboard)).text(), /No summaries yet/);
+  assert.ok((await (await fetch(`${demo}settings.js`)).text()).includes(`${dashboard}v1/summaries`));
+  const body = JSON.stringify({ v: 1, app: { name: 'tv-app', version: '2.4.0' }, slices: [] });
+  assert.equal((await fetch(`${demo}terminal`, { method: 'POST', body })).status, 204);
+  await restOfLine('tv-app 2.4.0');
 });
 
-it('says what to do when the port is taken', async (t) => {
-  const occupant = await startServer();
-  t.after(() => occupant.close());
-  const { port } = new URL(occupant.url);
-  assert.match(await failureOf(start(t, port)), new RegExp(`Port ${port} is already in use. Set PORT`));
-});
+for (const signal of ['SIGINT', 'SIGTERM']) {
+  it(`takes the collector with it on ${signal}`, async (t) => {
+    const { child, dashboard } = await running(t);
+    child.kill(signal);
+    await once(child, 'exit');
+    for (const deadline = Date.now() + 30_000; await fetch(dashboard).catch(() => false); await sleep(50)) {
+      assert.ok(Date.now() < deadline, 'the collector still answers');
+    }
+  });
+}
 
-it('says what PORT must be', async (t) => {
-  assert.match(await failureOf(start(t, 'eighty')), /PORT must be a number/);
-});
+for (const variable of ['PORT', 'COLLECTOR_PORT']) {
+  it(`says what to do when ${variable} is taken`, async (t) => {
+    const occupant = await startServer();
+    t.after(() => occupant.close());
+    const { port } = new URL(occupant.url);
+    const message = await failureOf(start(t, { [variable]: port }));
+    assert.match(message, new RegExp(`Port ${port} is already in use. Set ${variable} `));
+  });
+
+  it(`says what ${variable} must be`, async (t) => {
+    assert.match(await failureOf(start(t, { [variable]: 'eighty' })), new RegExp(` ${variable} must be a number`));
+  });
+}

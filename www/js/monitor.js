@@ -1,15 +1,19 @@
 // @ts-check
 // Everything the demo does with Loopscope. A real app needs only `start` with an `httpSink`, and `setContext`.
 /* exported startMonitor */
+/* global COLLECTOR_URL */
 
 function startMonitor() {
   var WINDOWS_KEPT = 6;
   var IDLE_AFTER_MS = 1000;
 
   var recent = Loopscope.memorySink();
+  // The second sink is how `npm start` gets to print each summary.
+  var sinks = [recent, Loopscope.httpSink('/terminal')];
+  if (COLLECTOR_URL) sinks.push(Loopscope.httpSink(COLLECTOR_URL));
   var probe = Loopscope.start({
     app: { name: 'northlight-demo', version: '1.0.0' },
-    sink: [Loopscope.httpSink('/v1/summaries'), recent],
+    sink: sinks,
     context: { screen: 'home', playback: 'stopped', activity: 'idle', load: 'off' },
     // Far denser than the defaults, which suit a fleet, so that one viewer sees the histogram fill.
     sampleIntervalMs: 20,

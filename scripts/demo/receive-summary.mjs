@@ -1,5 +1,5 @@
 // @ts-check
-// Takes summaries out of a POST: one, an array of them, or one a line.
+// Takes the copy of a summary that the demo posts for the terminal. The collector gets its own.
 
 /** @typedef {Record<string, unknown> & { slices: unknown[] }} Received Only its outline has been checked. */
 
@@ -46,19 +46,17 @@ function isSummary(value) {
  * @param {import('node:http').ServerResponse} response
  * @param {(summary: Received) => void} onSummary
  */
-export async function receiveSummaries(request, response, onSummary) {
-  // Lets an app under development on another port use this as its endpoint.
-  response.setHeader('Access-Control-Allow-Origin', '*');
+export async function receiveSummary(request, response, onSummary) {
   const body = await readBody(request);
   if (body === undefined) {
     response.writeHead(413).end(`A request may hold ${BODY_LIMIT_BYTES} bytes at most.\n`);
     return;
   }
-  const values = [parseJson(body) ?? body.trim().split(/\n\s*/).map(parseJson)].flat();
-  if (!values.every(isSummary)) {
-    response.writeHead(400).end('Send a version 1 summary, an array of them, or one a line.\n');
+  const summary = parseJson(body);
+  if (!isSummary(summary)) {
+    response.writeHead(400).end('Send a version 1 summary.\n');
     return;
   }
-  for (const summary of values) onSummary(summary);
+  onSummary(summary);
   response.writeHead(204).end();
 }

@@ -1,0 +1,60 @@
+// Builds the `loopscope` command, and runs its collector.
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { createInterface } from 'node:readline';
+import { ROOT, run } from './run.mjs';
+import { rustEnvironment } from './toolchain.mjs';
+
+/**
+ * The dev profile is optimised enough for a demo, builds sooner, and shares its work with the tests.
+ * @returns {string} The program's path.
+ */
+export function buildCommand() {
+  const target = resolve(ROOT, process.env.CARGO_TARGET_DIR || 'target');
+  run('cargo', ['build', '--locked', '-p', 'loopscope', '--target-dir', target], { env: rustEnvironment() });
+  return resolve(target, 'debug/loopscope');
+}
+
+/**
+ * @typedef {object} Collector
+ * @property {string} dashboardUrl
+ * @property {string} summariesUrl
+ * @property {Promise<unknown>} ended
+ * @property {() => Promise<unknown>} stop
+ */
+
+/**
+ * Runs `loopscope serve` on loopback until it is stopped or this process exits.
+ * @param {{ command: string, store: string, port: number }} options
+ * @returns {Promise<Collector>} Rejects with the command's own message if it cannot start.
+ */
+export async function startCollector({ command, store, port }) {
+  const child = spawn(command, ['serve', '--listen', `127.0.0.1:${port}`, '--store', store], {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    // The token is for a collector on the network; here it would only make the dashboard ask for a password.
+    env: { ...process.env, LOOPSCOPE_TOKEN: '' },
+  });
+  // Whatever it acknowledged is on the disk, so it need not be waited for.
+  const kill = () => void child.kill('SIGKILL');
+  process.once('exit', kill);
+  let complaint = '';
+  child.stderr.on('data', (chunk) => (complaint += chunk));
+  const ended = once(child, 'close').then(() => {
+    process.off('exit', kill);
+    return complaint.trim();
+  });
+
+  for await (const line of createInterface({ input: child.stdout })) {
+    const summariesUrl = /^Collector: (\S+)/.exec(line)?.[1];
+    if (!summariesUrl) continue;
+    child.stdout.resume();
+    child.stderr.removeAllListeners('data').on('data', (chunk) => process.stderr.write(chunk));
+    const stop = () => {
+      kill();
+      return ended;
+    };
+    return { summariesUrl, dashboardUrl: new URL('/', summariesUrl).href, ended, stop };
+  }
+  throw new Error(await ended);
+}
