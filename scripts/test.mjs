@@ -7,7 +7,7 @@ import { ROOT, run, say } from './lib/run.mjs';
 import { rustEnvironment } from './lib/toolchain.mjs';
 
 /** `engines` and `package` install a lot, so they run only by name. */
-const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'sinks', 'testing', 'demo'];
+const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'sinks', 'testing', 'demo', 'fleet'];
 
 await prepare();
 ensureChromium();
