@@ -28,6 +28,11 @@ const port = portFrom('PORT', 8080);
 const collectorPort = portFrom('COLLECTOR_PORT', port === 0 ? 0 : 8787);
 const store = process.env.DEMO_STORE || join(ROOT, 'build/demo.db');
 
+// npm passes a signal only to the shell between it and this process, which then just finds itself an orphan.
+const parent = process.ppid;
+if (process.env.npm_lifecycle_event === 'start')
+  setInterval(() => process.ppid === parent || process.exit(0), 200).unref();
+
 await prepare();
 const command = buildCommand();
 

@@ -10,21 +10,22 @@ import { text } from 'node:stream/consumers';
 import { after, it } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
+import { ROOT } from '../../scripts/lib/run.mjs';
 import { startServer } from '../support/server.mjs';
 
 const SCRIPT = fileURLToPath(new URL('../../scripts/start.mjs', import.meta.url));
 const folder = mkdtempSync(join(tmpdir(), 'loopscope-start-'));
 after(() => rmSync(folder, { recursive: true, force: true }));
 
-function start(t, settings) {
+function start(t, settings, [program, ...args] = [process.execPath, SCRIPT]) {
   const env = { ...process.env, PORT: '0', COLLECTOR_PORT: '0', DEMO_STORE: join(folder, 'demo.db'), ...settings };
-  const child = spawn(process.execPath, [SCRIPT], { env });
+  const child = spawn(program, args, { env, cwd: ROOT });
   t.after(() => child.kill());
   return child;
 }
 
-async function running(t) {
-  const child = start(t);
+async function running(t, command) {
+  const child = start(t, {}, command);
   child.stderr.resume();
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   async function restOfLine(beginning) {
@@ -56,9 +57,12 @@ it('prints both addresses, and then each summary that the demo sends', async (t)
   await restOfLine('tv-app 2.4.0');
 });
 
-for (const signal of ['SIGINT', 'SIGTERM']) {
-  it(`takes the collector with it on ${signal}`, async (t) => {
-    const { child, dashboard } = await running(t);
+for (const [when, signal, command] of [
+  ['on Ctrl-C', 'SIGINT'],
+  ['when npm is told to end', 'SIGTERM', ['npm', 'start']],
+]) {
+  it(`takes the collector with it ${when}`, async (t) => {
+    const { child, dashboard } = await running(t, command);
     child.kill(signal);
     await once(child, 'exit');
     for (const deadline = Date.now() + 30_000; await fetch(dashboard).catch(() => false); await sleep(50)) {
