@@ -55,3 +55,8 @@ pub struct RecordSlice {
 pub fn session_hash(session: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(session.as_bytes())
 }
+
+/// Whether the session with this hash is in a sample of one in `one_in`. It does not depend on the session's group.
+pub fn is_sampled(session_hash: u64, one_in: u64) -> bool {
+    (session_hash >> 32).is_multiple_of(one_in)
+}

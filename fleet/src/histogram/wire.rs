@@ -37,13 +37,12 @@ pub fn decode(text: &str) -> Result<Histogram> {
         Err(_) => bail!("has a damaged zlib stream; was it cut short?"),
     };
     ensure!(plain.len() >= HEADER_BYTES && has_cookie(&plain, V2_COOKIE), "has no V2 header");
-    let [length, offset, digits, lowest, highest] =
-        [4..8, 8..12, 12..16, 16..24, 24..32].map(|at| big_endian(&plain[at]));
+    // Bytes 8 to 12 tell how the writer laid out its own array. `hdr-histogram-js` puts 1 there; the counts are the same.
+    let [length, digits, lowest, highest] = [4..8, 12..16, 16..24, 24..32].map(|at| big_endian(&plain[at]));
     ensure!(
-        (offset, digits, lowest) == (0, SIGNIFICANT_DIGITS.into(), LOWEST_MICROS.into())
-            && highest <= HIGHEST_MICROS.into(),
+        (digits, lowest) == (SIGNIFICANT_DIGITS.into(), LOWEST_MICROS.into()) && highest <= HIGHEST_MICROS.into(),
         "has a header for {lowest} to {highest} at {digits} digits; the limit is {LOWEST_MICROS} to {HIGHEST_MICROS} at \
-         {SIGNIFICANT_DIGITS}, with no index offset"
+         {SIGNIFICANT_DIGITS}"
     );
     let counts = plain[HEADER_BYTES..].get(..length as usize).context("is shorter than its header says")?;
     decode_counts(counts)

@@ -32,7 +32,7 @@ impl Reader {
             answer(&*store)
         });
         answered.await.map_err(anyhow::Error::from).flatten().unwrap_or_else(|error| {
-            if error.is::<crate::store::TooManyGroups>() {
+            if error.is::<crate::store::TooManyGroups>() || error.is::<crate::query::BadRequest>() {
                 return refusal(&error);
             }
             eprintln!("a query failed: {error:#}");

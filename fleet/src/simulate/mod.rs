@@ -62,7 +62,8 @@ impl Fleet {
             unclean: false,
             plugins: None,
         };
-        let samples = dice.log_normal(180.0, 1.0).clamp(20.0, 6000.0) as usize;
+        let samples_left = (self.until_ms as f64 - header.start) / SAMPLE_INTERVAL_MS - 1.0;
+        let samples = dice.log_normal(180.0, 1.0).clamp(20.0, 6000.0).min(samples_left).max(1.0) as usize;
         let mut summaries: Vec<_> = (0..samples.div_ceil(WINDOW_SAMPLES))
             .map(|seq| {
                 let samples = WINDOW_SAMPLES.min(samples - seq * WINDOW_SAMPLES);

@@ -3,7 +3,7 @@
 mod sqlite;
 
 use crate::histogram::Histogram;
-use crate::query::Query;
+use crate::query::{Filter, Query};
 use crate::record::Record;
 use anyhow::Result;
 use loopscope_summary::Labels;
@@ -18,6 +18,9 @@ pub const MAX_USER_AGENTS: i64 = 100_000;
 pub const MAX_DIMENSIONS: i64 = 500;
 /// The most groups in one answer.
 pub const MAX_GROUPS: usize = 200_000;
+
+/// The most evidence in one answer.
+pub const MAX_ATTACHMENT_BYTES: usize = 64_000_000;
 
 /// The error of a query that would pass [`MAX_GROUPS`].
 #[derive(Debug)]
@@ -107,6 +110,29 @@ pub struct SessionGroup {
     pub sessions: Vec<SessionScalar>,
 }
 
+/// One plugin's evidence in one summary.
+#[derive(Clone, Debug, PartialEq)]
+#[allow(missing_docs, reason = "as in Record")]
+pub struct Attachment {
+    pub session: String,
+    pub seq: i64,
+    pub time_ms: i64,
+    pub duration_ms: u64,
+    pub labels: Arc<Labels>,
+    pub sample_rate: f64,
+    /// As the device sent it: valid JSON, and nothing more is known.
+    pub json: String,
+}
+
+/// The evidence of whole sessions, bounded in size.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attachments {
+    /// In the order of session and `seq`.
+    pub items: Vec<Attachment>,
+    /// The sessions are sampled, as by [`Store::sessions`], at the least power of two that fits.
+    pub one_in: u64,
+}
+
 /// A fleet's data. Any number of threads and processes can use one at the same time.
 pub trait Store: Send + Sync {
     /// Stores `records` durably, and says what became of each. After an error, any of them may need to be sent again.
@@ -119,8 +145,12 @@ pub trait Store: Send + Sync {
     fn groups(&self, query: &Query) -> Result<Vec<Group>>;
 
     /// A figure for each session of each group, in the order of their keys. To bound the answer, it has only the
-    /// sessions whose hash, shifted right by 32 bits, is a multiple of `one_in`.
+    /// sessions that [`crate::record::is_sampled`] takes.
     fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>>;
+
+    /// The evidence of `plugin`, up to [`MAX_ATTACHMENT_BYTES`] of it. Evidence belongs to a whole summary, so the
+    /// filter's conditions on contexts are left to the caller.
+    fn attachments(&self, filter: &Filter, plugin: &str) -> Result<Attachments>;
 
     /// Deletes the windows that opened before `time_ms`, and returns how many.
     fn delete_before(&self, time_ms: i64) -> Result<u64>;

@@ -154,7 +154,16 @@ impl<'a> Tests<'a> {
         let mut sessions = BTreeMap::<_, f64>::new();
         cells.iter().for_each(|cell| *sessions.entry((cell.model, cell.firmware)).or_default() += cell.sessions);
         let common = sessions.into_iter().filter(|(_, sessions)| sessions.round() >= LEAST_SESSIONS);
-        let newest = common.filter_map(|((model, firmware), _)| Some((model?, firmware?))).collect();
+        let mut newest: BTreeMap<_, _> =
+            common.filter_map(|((model, firmware), _)| Some((model?, firmware?))).collect();
+        let is_older = |cell: &&Cell| {
+            cell.model
+                .and_then(|model| newest.get(&model))
+                .zip(cell.firmware)
+                .is_some_and(|(newest, own)| own < *newest)
+        };
+        let updated: BTreeSet<_> = cells.iter().filter(is_older).filter_map(|cell| cell.model).collect();
+        newest.retain(|model, _| updated.contains(model));
         let subjects = Population::divide(cells)
             .into_iter()
             .map(|(population, cells)| Subject::new(population, cells, versions, &newest));
@@ -180,7 +189,7 @@ impl<'a> Tests<'a> {
             for change in diagnosis::diagnose(subject, discovery_limit, least) {
                 let told: Vec<_> = changes
                     .iter()
-                    .filter(|other| other.is_slower() == change.is_slower())
+                    .filter(|other| other.is_slower() == change.is_slower() && other.cause == change.cause)
                     .filter_map(
                         |other| if let Population::Model(model) = other.population { Some(model) } else { None },
                     )

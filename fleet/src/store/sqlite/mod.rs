@@ -1,5 +1,6 @@
 //! The embedded store: one SQLite file.
 
+mod attachments;
 mod label_sets;
 mod scalars;
 mod scan;
@@ -7,8 +8,8 @@ mod slices;
 mod sums;
 mod write;
 
-use super::{Group, IfMissing, Outcome, SessionGroup, Store};
-use crate::query::Query;
+use super::{Attachments, Group, IfMissing, Outcome, SessionGroup, Store};
+use crate::query::{Filter, Query};
 use crate::record::Record;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
@@ -111,6 +112,10 @@ impl Store for Sqlite {
 
     fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
         scalars::sessions(&*self.reader()?.transaction()?, query, one_in)
+    }
+
+    fn attachments(&self, filter: &Filter, plugin: &str) -> Result<Attachments> {
+        attachments::read(&*self.reader()?.transaction()?, filter, plugin)
     }
 
     fn delete_before(&self, time_ms: i64) -> Result<u64> {

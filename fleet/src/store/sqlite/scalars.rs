@@ -2,6 +2,7 @@
 
 use super::scan::{DAMAGED, scan};
 use crate::query::Query;
+use crate::record::is_sampled;
 use crate::store::{SessionGroup, SessionScalar};
 use anyhow::{Context, Result};
 use rusqlite::Connection;
@@ -12,7 +13,7 @@ pub fn sessions(db: &Connection, query: &Query, one_in: u64) -> Result<Vec<Sessi
     let mut buckets = Vec::new();
     let keys = scan(db, &query.filter, &query.by, |group, row, slice| {
         all.resize_with(all.len().max(group + 1), BTreeMap::new);
-        let Some(session) = row.session.filter(|session| (session >> 32).is_multiple_of(one_in)) else { return Ok(()) };
+        let Some(session) = row.session.filter(|session| is_sampled(*session, one_in)) else { return Ok(()) };
         slice.read(query.signal, &mut buckets).context(DAMAGED)?;
         if !buckets.is_empty() {
             let scalar = all[group].entry(session).or_insert(SessionScalar { session, samples: 0, bucket_sum: 0 });
