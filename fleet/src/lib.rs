@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod cli;
 pub mod compare;
 pub mod histogram;
+pub mod import;
 pub mod ingest;
 pub mod insights;
 pub mod page;

@@ -2,6 +2,7 @@
 
 mod compare;
 mod insights;
+mod import;
 mod report;
 mod serve;
 mod simulate;
@@ -29,6 +30,8 @@ struct Cli {
 enum Command {
     /// Collect summaries over HTTP, and show the dashboard
     Serve(serve::Args),
+    /// Read summaries, Datadog and Mixpanel exports, or raw samples as CSV
+    Import(import::Args),
     /// Show distributions, percentiles and modes
     Report(report::Args),
     /// Say what changed, where, and the likely cause
@@ -68,6 +71,7 @@ fn to_json(value: &impl serde::Serialize) -> Result<String> {
 pub fn main() -> ExitCode {
     let result = match Cli::parse().command {
         Command::Serve(args) => serve::run(args),
+        Command::Import(args) => import::run(args),
         Command::Report(args) => report::run(args),
         Command::Insights(args) => insights::run(args),
         Command::Compare(args) => compare::run(args),
