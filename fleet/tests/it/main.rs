@@ -5,4 +5,7 @@ mod durability;
 mod limits;
 mod modes;
 mod report;
+mod import;
+mod import_samples;
 mod support;
+mod user_agent;
