@@ -1,8 +1,8 @@
 //! The command line: one file for each subcommand.
 
 mod compare;
-mod insights;
 mod import;
+mod insights;
 mod report;
 mod serve;
 mod simulate;

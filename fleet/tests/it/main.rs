@@ -2,10 +2,10 @@
 
 mod collector;
 mod durability;
+mod import;
+mod import_samples;
 mod limits;
 mod modes;
 mod report;
-mod import;
-mod import_samples;
 mod support;
 mod user_agent;
