@@ -179,6 +179,9 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             slices: self.slices(),
             dropped: self.dropped,
             unclean: false,
+            tier: None,
+            launch_ms: None,
+            errors: None,
             plugins: None,
         };
         match closing {

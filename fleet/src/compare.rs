@@ -5,7 +5,7 @@ use crate::analysis::contrast::{self, Place, Shift};
 use crate::analysis::family::LeastEffect;
 use crate::histogram::Histogram;
 use crate::insights::alike_dimensions;
-use crate::query::{Condition, Dimension, Filter, Query, Selection, parse_percentile, parse_signal};
+use crate::query::{Condition, Dimension, Filter, Query, Selection, comparable_within, parse_percentile, parse_signal};
 use crate::record::SESSION_GROUPS;
 use crate::store::{Group, Store};
 use crate::text::{count, figure, printable};
@@ -128,8 +128,12 @@ impl Request {
         ensure!(self.base.trim() != self.candidate.trim(), "the base and the candidate are the same");
         let filter = self.selection.resolve(&known, now_ms)?;
         let selectors = [selector(&self.base, &known)?, selector(&self.candidate, &known)?];
-        let mut by: Vec<_> =
-            DEVICE.map(Dimension::named).into_iter().chain(alike_dimensions(&self.alike, &known)?).collect();
+        let mut by: Vec<_> = DEVICE
+            .map(Dimension::named)
+            .into_iter()
+            .chain(alike_dimensions(&self.alike, &known)?)
+            .chain(comparable_within(signal))
+            .collect();
         by.retain(|dimension| selectors.iter().flatten().all(|condition| condition.dimension != *dimension));
         if selectors.iter().flatten().any(|condition| DEVICE[1..4].contains(&condition.dimension.0.as_str())) {
             by.retain(|dimension| !DEVICE[1..].contains(&dimension.0.as_str()));

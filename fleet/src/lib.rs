@@ -18,4 +18,5 @@ pub mod serve;
 pub mod simulate;
 pub mod store;
 pub mod text;
+pub mod tiers;
 pub mod time;

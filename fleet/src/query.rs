@@ -175,6 +175,12 @@ pub struct Query {
     pub with_contexts: bool,
 }
 
+/// The dimensions across which `signal` must never be merged or compared. The same arithmetic takes another time as
+/// wasm than as JavaScript, and under another compiler.
+pub fn comparable_within(signal: Signal) -> Vec<Dimension> {
+    if signal == Signal::Cpu { ["engine", "browser"].map(Dimension::named).into() } else { Vec::new() }
+}
+
 /// The signal that a user means by `name`.
 pub fn parse_signal(name: &str) -> Result<Signal> {
     Signal::from_name(&name.trim().to_lowercase()).with_context(|| {

@@ -32,6 +32,8 @@ pub struct Record {
     pub clock_step_micros: u32,
     /// This reports that the session ended with no hide or stop.
     pub is_unclean: bool,
+    /// The uncaught errors in the window, if the device counts them.
+    pub errors: Option<u32>,
     /// What the device left out.
     pub dropped: Dropped,
     /// The plugins' evidence, as JSON.

@@ -65,16 +65,28 @@ pub struct Summary<T = String, L = Labels> {
     #[cfg_attr(feature = "read", serde(default, skip_serializing_if = "std::ops::Not::not"))]
     #[cfg_attr(not(feature = "read"), serde(skip))]
     pub unclean: bool,
+    /// `high`, `mid` or `low`: what the app was told the device can do.
+    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(not(feature = "read"), serde(skip))]
+    pub tier: Option<T>,
+    /// The time from the page's start to `markLaunched`, in one summary of a session.
+    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(not(feature = "read"), serde(skip))]
+    pub launch_ms: Option<f64>,
+    /// The uncaught errors in the window.
+    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
+    #[cfg_attr(not(feature = "read"), serde(skip))]
+    pub errors: Option<u32>,
     /// Evidence, by plugin name.
     #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
     #[cfg_attr(not(feature = "read"), serde(skip))]
     pub plugins: Option<Evidence>,
 }
 
-/// What plugins add. On the device, TypeScript fills this in, as it does `unclean` and `dropped.summaries`.
+/// What plugins add. On the device, TypeScript fills this in, like every field that is skipped there.
 #[cfg(feature = "read")]
 pub type Evidence = serde_json::Value;
-/// What plugins add. On the device, TypeScript fills this in, as it does `unclean` and `dropped.summaries`.
+/// What plugins add. On the device, TypeScript fills this in, like every field that is skipped there.
 #[cfg(not(feature = "read"))]
 pub type Evidence = ();
 

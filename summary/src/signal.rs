@@ -19,15 +19,18 @@ pub enum Signal {
     Input,
     /// The time that a fixed piece of arithmetic takes.
     Cpu,
+    /// A summary's `launchMs`, which readers keep as a signal with one sample for each session.
+    Launch,
 }
 
 impl Signal {
     /// Every signal, in the order of its discriminant.
-    pub const ALL: [Self; 7] = [Self::Lag, Self::Task, Self::Microtask, Self::Raf, Self::Frame, Self::Input, Self::Cpu];
+    pub const ALL: [Self; 8] =
+        [Self::Lag, Self::Task, Self::Microtask, Self::Raf, Self::Frame, Self::Input, Self::Cpu, Self::Launch];
 
     /// The signal's key in a summary.
     pub fn name(self) -> &'static str {
-        ["lag", "task", "microtask", "raf", "frame", "input", "cpu"][self as usize]
+        ["lag", "task", "microtask", "raf", "frame", "input", "cpu", "launch"][self as usize]
     }
 
     /// The signal with this key.

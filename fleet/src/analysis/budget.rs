@@ -2,9 +2,8 @@
 
 use super::changes::Cell;
 use super::family::LEAST_SESSIONS;
-use super::interval::{quantile_interval, share_error, student};
+use super::interval::{quantile_interval, share_error};
 use crate::histogram::{Histogram, bucket_of};
-use crate::record::SESSION_GROUPS;
 use statrs::distribution::ContinuousCDF;
 
 /// How a population stands against a budget.
@@ -25,16 +24,14 @@ pub struct Standing {
 /// Tests whether the quantile `share` of `cells` is over `limit_ms`. `None` with too few sessions.
 pub fn test(cells: &[&Cell], share: f64, limit_ms: f64) -> Option<Standing> {
     let sessions = cells.iter().map(|cell| cell.sessions).sum::<f64>().round();
-    let part_of = |group| {
-        Histogram::merged(cells.iter().flat_map(|cell| &cell.parts).filter(|part| part.0 == group).map(|part| &part.1))
-    };
-    let parts: Vec<_> = (0..SESSION_GROUPS as u8).map(part_of).collect();
-    let parts: Vec<_> = parts.iter().filter(|part| !part.is_empty()).collect();
+    let parts = super::merge_session_groups(cells.iter().flat_map(|cell| &cell.parts));
+    let parts: Vec<_> = parts.iter().collect();
     let whole = Histogram::merged(parts.iter().copied());
     let clock_step_ms = super::changes::clock_step_ms(cells.iter().copied());
     let interval_ms = quantile_interval(&whole, &parts, share, clock_step_ms).filter(|_| sessions >= LEAST_SESSIONS)?;
     let first = bucket_of((limit_ms * 1000.0) as u32) + 1;
     let excess = whole.weight_from(first) as f64 / whole.total() as f64 - (1.0 - share);
-    let p_value = student(parts.len() as f64 - 1.0).sf(excess / share_error(&parts, first).max(1e-9));
+    let (error, scores) = share_error(&parts, first);
+    let p_value = scores.sf(excess / error.max(1e-9));
     Some(Standing { measured_ms: whole.ms_at(share), interval_ms, p_value, sessions, clock_step_ms })
 }

@@ -30,6 +30,15 @@ pub struct Tally {
     total: f64,
 }
 
+impl Tally {
+    /// With the square root of its weight. Sessions differ so much in length that a few marathons would otherwise
+    /// decide a test. Sizes and intervals are still by time.
+    pub fn tempered(self) -> Self {
+        let root = self.total.sqrt();
+        Self { above: self.above / root, total: root, ..self }
+    }
+}
+
 /// Counts `parts` against the threshold at the bottom of bucket `first`.
 pub fn tallies(parts: &Parts, first: u16) -> impl Iterator<Item = Tally> {
     parts.iter().map(move |(group, part)| Tally {

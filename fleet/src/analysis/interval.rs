@@ -19,11 +19,16 @@ pub fn student(degrees: f64) -> StudentsT {
     StudentsT::new(0.0, 1.0, degrees.max(1.0)).expect("the parameters are positive")
 }
 
-/// The standard error of the share of the weight from `first` up.
-pub fn share_error(parts: &[&Histogram], first: u16) -> f64 {
+/// The standard error of the share of the weight from `first` up, and the distribution of its score.
+pub fn share_error(parts: &[&Histogram], first: u16) -> (f64, StudentsT) {
     let weights: Vec<_> = parts.iter().map(|part| (part.weight_from(first) as f64, part.total() as f64)).collect();
     let (above, total) = weights.iter().fold((0.0, 0.0), |sum, part| (sum.0 + part.0, sum.1 + part.1));
-    jackknife_error(&weights.iter().map(|part| (above - part.0) / (total - part.1)).collect::<Vec<_>>())
+    let replicates: Vec<_> = weights.iter().map(|part| (above - part.0) / (total - part.1)).collect();
+    // In a far tail a few groups make most of the variance, and it is only as sure as so few groups are.
+    let [second, fourth] =
+        [2, 4].map(|power| replicates.iter().map(|share| (share - above / total).powi(power)).sum::<f64>());
+    let degrees = (2.0 * second * second / fourth).min(parts.len() as f64 - 1.0);
+    (jackknife_error(&replicates), student(degrees))
 }
 
 /// The shares within `margin` of `share`, on the scale of log odds: a share near 0 or 1 has a lopsided error.
@@ -38,8 +43,9 @@ fn share_range(share: f64, margin: f64) -> [f64; 2] {
 pub fn quantile_interval(whole: &Histogram, parts: &[&Histogram], share: f64, clock_step_ms: f64) -> Option<[f64; 2]> {
     let bucket = whole.bucket_at(share).filter(|_| parts.len() >= 2)?;
     // Where many samples tie at the percentile, only one of its two edges may show the variation.
-    let error = share_error(parts, bucket).max(share_error(parts, bucket + 1));
-    quantile_bounds(whole, share, error * student(parts.len() as f64 - 1.0).inverse_cdf(0.975), clock_step_ms)
+    let margins =
+        [bucket, bucket + 1].map(|first| share_error(parts, first)).map(|(error, t)| error * t.inverse_cdf(0.975));
+    quantile_bounds(whole, share, margins[0].max(margins[1]), clock_step_ms)
 }
 
 /// The quantiles of `whole` at `share` less and plus `margin`, in milliseconds, each a clock step further out.

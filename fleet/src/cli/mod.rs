@@ -6,6 +6,7 @@ mod insights;
 mod report;
 mod serve;
 mod simulate;
+mod tiers;
 
 use crate::store::{self, IfMissing, Store};
 use anyhow::{Context, Result};
@@ -38,6 +39,8 @@ enum Command {
     Insights(insights::Args),
     /// Gate a release: is the candidate slower than the base?
     Compare(compare::Args),
+    /// Make the table of UI tiers by model and chipset
+    Tiers(tiers::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -75,6 +78,7 @@ pub fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Insights(args) => insights::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Tiers(args) => tiers::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -33,6 +33,7 @@ pub fn top_ms(bucket: u16) -> f64 {
 pub struct Histogram {
     /// Ascending, with no bucket twice and no weight of 0.
     buckets: Vec<(u16, u64)>,
+    total: u64,
 }
 
 impl FromIterator<(u16, u64)> for Histogram {
@@ -40,8 +41,12 @@ impl FromIterator<(u16, u64)> for Histogram {
     fn from_iter<I: IntoIterator<Item = (u16, u64)>>(buckets: I) -> Self {
         let mut buckets: Vec<_> = buckets.into_iter().collect();
         compact(&mut buckets);
-        Self { buckets }
+        Self { total: sum_of(&buckets), buckets }
     }
+}
+
+fn sum_of(buckets: &[(u16, u64)]) -> u64 {
+    buckets.iter().fold(0, |sum, (_, weight)| sum.saturating_add(*weight))
 }
 
 fn compact(buckets: &mut Vec<(u16, u64)>) {
@@ -83,13 +88,13 @@ impl Histogram {
 
     /// The weight of all buckets.
     pub fn total(&self) -> u64 {
-        self.weight_from(0)
+        self.total
     }
 
     /// The weight of `first` and the buckets above it.
     pub fn weight_from(&self, first: u16) -> u64 {
         let start = self.buckets.partition_point(|(bucket, _)| *bucket < first);
-        self.buckets[start..].iter().fold(0, |sum, (_, weight)| sum.saturating_add(*weight))
+        sum_of(&self.buckets[start..])
     }
 
     /// The first bucket at which a `share` of the weight, from 0 to 1, is reached.

@@ -66,7 +66,7 @@ fn decode_counts(mut bytes: &[u8]) -> Result<Histogram> {
         }
         next = next.saturating_add(1);
     }
-    Ok(Histogram { buckets })
+    Ok(Histogram { buckets, total: samples })
 }
 
 /// Writes a histogram of counts as the device does, in a stored block.

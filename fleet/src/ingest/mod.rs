@@ -7,7 +7,7 @@ mod user_agent;
 
 pub use body::read_body;
 
-use crate::histogram::wire;
+use crate::histogram::{Histogram, wire};
 use crate::query::CONTEXT;
 use crate::record::{Record, RecordSlice};
 use crate::text::excerpt;
@@ -61,6 +61,8 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
     for (field, value) in [("engine", &probe.engine), ("probe.version", &probe.version)] {
         add_label(&mut labels, field.into(), value.clone())?;
     }
+    add_label(&mut labels, "tier".into(), summary.tier.clone().unwrap_or_default())?;
+    let launch = summary.launch_ms.map(launch_slice);
     let time_ms = clock::true_start(&summary, received_ms);
     for (part, given) in [("app", summary.app), ("device", summary.device), ("tags", summary.tags)] {
         add_labels(&mut labels, part, given)?;
@@ -79,12 +81,20 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
         sample_rate: probe.sample_rate,
         clock_step_micros: (probe.clock_step_ms * 1000.0).round() as u32,
         is_unclean: summary.unclean,
+        errors: summary.errors,
         dropped: summary.dropped,
         evidence,
         slices: slices
             .map(|(index, slice)| read_slice(slice, sample_interval_ms).with_context(|| format!("slices[{index}]")))
+            .chain(launch)
             .collect::<Result<_>>()?,
     })
+}
+
+/// A launch belongs to no context. One that took over a minute counts as a minute.
+fn launch_slice(launch_ms: f64) -> Result<RecordSlice> {
+    check_number("launchMs", launch_ms, 0.0, MAX_SPAN_MS)?;
+    Ok(RecordSlice { signals: vec![(Signal::Launch, Histogram::of_ms([launch_ms]))], ..RecordSlice::default() })
 }
 
 fn read_slice(slice: Slice, sample_interval_ms: u32) -> Result<RecordSlice> {

@@ -1,6 +1,6 @@
 //! Budgets as users state them, and the populations that break them.
 
-use super::fleet::Fleet;
+use super::fleet::{Detail, Fleet};
 use super::impostors::Impostor;
 use super::{Evidence, Insight, Kind, Scope};
 use crate::analysis::budget;
@@ -63,7 +63,7 @@ impl Budget {
     ) -> Result<Vec<(f64, Option<Insight>)>> {
         let mut query = Query { signal: self.signal, ..scope.query(Vec::new()) };
         query.filter.conditions.extend(self.conditions.iter().cloned());
-        let fleet = Fleet::load_cells(scope, query, impostors, &[], false)?;
+        let fleet = Fleet::load_cells(scope, query, impostors, Detail::None)?;
         let conditions: Vec<_> = self.conditions.iter().map(ToString::to_string).collect();
         let place = if conditions.is_empty() {
             String::new()

@@ -90,7 +90,7 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
     let summary = format!(
         "On {}, {stat} {} {} from {before} to {after} ms ({:+.0}%; 95% interval {low} to {high} ms) {when}; {why}.",
         scope.name(&population),
-        scope.plan.signal.name(),
+        scope.signal.name(),
         if change.is_slower() { "rose" } else { "fell" },
         (shift.after_ms / shift.before_ms - 1.0) * 100.0,
     );

@@ -5,7 +5,7 @@ use super::impostors::Impostor;
 use crate::analysis::changes::{Cell, Population};
 use crate::analysis::releases::Releases;
 use crate::analysis::{clock_step_ms, order};
-use crate::query::{CONTEXT, Dimension, Query};
+use crate::query::{BadRequest, CONTEXT, Dimension, Query, comparable_within};
 use crate::store::{Group, Store, TooManyGroups};
 use crate::text::printable;
 use anyhow::{Result, ensure};
@@ -54,6 +54,16 @@ impl Names {
     }
 }
 
+/// How finely a device's data is divided.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Detail {
+    ContextsAndDays,
+    Contexts,
+    None,
+    /// Not at all, and its error counts take the place of its samples.
+    Errors,
+}
+
 /// One app's data, without its impostors.
 pub struct Fleet {
     pub cells: Vec<Cell>,
@@ -75,6 +85,9 @@ pub struct Fleet {
 fn with_sessions(store: &dyn Store, query: &Query, session_wide: usize) -> Result<(Vec<Group>, Vec<f64>)> {
     let mut groups = store.groups(query)?;
     groups.retain(|group| group.samples > 0 && !group.has_sessionless);
+    if groups.is_empty() {
+        return Ok(Default::default());
+    }
     let whole = store.groups(&Query { by: query.by[..session_wide].to_vec(), ..query.clone() })?;
     let per_sample: BTreeMap<_, _> =
         whole.iter().map(|group| (&group.key[..], group.sessions as f64 / group.samples.max(1) as f64)).collect();
@@ -89,32 +102,55 @@ fn with_sessions(store: &dyn Store, query: &Query, session_wide: usize) -> Resul
 impl Fleet {
     /// Everything that the search for changes needs.
     pub fn load(scope: &Scope, impostors: &[Impostor]) -> Result<Self> {
-        let load = |has_days| Self::load_cells(scope, scope.query(Vec::new()), impostors, &scope.plan.alike, has_days);
-        let mut fleet = match load(true) {
-            Err(error) if error.is::<TooManyGroups>() => load(false)?,
-            loaded => loaded?,
-        };
-        if let Some(latest) = fleet.releases.names.iter().position(|name| Some(name) == scope.plan.latest.as_ref()) {
-            fleet.releases = Releases { names: fleet.releases.names, latest, ..Releases::default() };
-            fleet.is_latest_given = true;
-        } else if let Some(latest) = scope.plan.latest.as_ref().filter(|_| !scope.is_one_of_many) {
-            anyhow::bail!(crate::query::BadRequest(format!("no data that matches has version {latest:?}")));
+        let mut fleet = Self::load_by_day(scope, impostors)?;
+        if let Some(latest) = &scope.plan.latest {
+            let is_found = fleet.choose_latest(latest);
+            ensure!(
+                is_found || scope.is_one_of_many,
+                BadRequest(format!("no data that matches has version {latest:?}"))
+            );
         }
         Ok(fleet)
     }
 
-    /// The data that `query` selects, by device and by `alike`.
-    pub fn load_cells(
-        scope: &Scope,
-        mut query: Query,
-        impostors: &[Impostor],
-        alike: &[Dimension],
-        has_days: bool,
-    ) -> Result<Self> {
+    /// The same for the signal of `scope`, if this fleet's latest version has it.
+    pub fn other_signal(&self, scope: &Scope, impostors: &[Impostor]) -> Result<Option<Self>> {
+        Ok(self.with_same_latest(Self::load_by_day(scope, impostors)?))
+    }
+
+    /// Likewise, with windows by their number of errors in place of samples.
+    pub fn errors(&self, scope: &Scope, impostors: &[Impostor]) -> Result<Option<Self>> {
+        Ok(self.with_same_latest(Self::load_cells(scope, scope.query(Vec::new()), impostors, Detail::Errors)?))
+    }
+
+    fn with_same_latest(&self, mut other: Self) -> Option<Self> {
+        other.choose_latest(self.releases.names.get(self.releases.latest)?).then_some(other)
+    }
+
+    /// Whether there is such a version.
+    fn choose_latest(&mut self, version: &str) -> bool {
+        let Some(latest) = self.releases.names.iter().position(|name| name == version) else { return false };
+        self.releases = Releases { names: std::mem::take(&mut self.releases.names), latest, ..Releases::default() };
+        self.is_latest_given = true;
+        true
+    }
+
+    fn load_by_day(scope: &Scope, impostors: &[Impostor]) -> Result<Self> {
+        let load = |detail| Self::load_cells(scope, scope.query(Vec::new()), impostors, detail);
+        match load(Detail::ContextsAndDays) {
+            Err(error) if error.is::<TooManyGroups>() => load(Detail::Contexts),
+            loaded => loaded,
+        }
+    }
+
+    /// The data that `query` selects, by device and by `detail`.
+    pub fn load_cells(scope: &Scope, mut query: Query, impostors: &[Impostor], detail: Detail) -> Result<Self> {
+        let has_days = detail == Detail::ContextsAndDays;
         query.by = DEVICE.map(Dimension::named).into();
         query.by.extend(impostors.iter().filter_map(Impostor::dimension).collect::<BTreeSet<_>>());
         let session_wide = query.by.len();
-        query.by.extend(alike.iter().cloned());
+        query.by.extend(scope.plan.alike.iter().filter(|_| has_days || detail == Detail::Contexts).cloned());
+        query.by.extend(comparable_within(query.signal));
         let day = query.by.len();
         query.by.extend(has_days.then(|| Dimension::named("day")));
         let (groups, sessions) = with_sessions(scope.store, &query, session_wide)?;
@@ -129,8 +165,11 @@ impl Fleet {
                     group.lag.represented_ms;
             }
         }
-        let is_real = |group: &Group| !impostors.iter().any(|impostor| impostor.includes(&query.by, &group.key));
-        let real: Vec<_> = groups.into_iter().zip(sessions).filter(|(group, _)| is_real(group)).collect();
+        let is_wanted = |group: &Group| {
+            (detail != Detail::Errors || !group.error_windows.is_empty())
+                && !impostors.iter().any(|impostor| impostor.includes(&query.by, &group.key))
+        };
+        let real: Vec<_> = groups.into_iter().zip(sessions).filter(|(group, _)| is_wanted(group)).collect();
         let releases =
             Releases::new(real.iter().map(|(group, sessions)| (group.key[VERSION].as_str(), day_of(group), *sessions)));
         let versions: BTreeMap<_, _> = releases.names.iter().cloned().zip(0..).collect();
@@ -171,7 +210,7 @@ impl Fleet {
                 sessions,
                 represented_ms: group.lag.represented_ms,
                 clock_step_ms: clock_step_ms(&group.clock_steps),
-                parts: group.by_session_group,
+                parts: if detail == Detail::Errors { group.error_windows } else { group.by_session_group },
             }
         };
         let cells = real.into_iter().map(cell).collect();

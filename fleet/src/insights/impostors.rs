@@ -48,7 +48,7 @@ pub fn find(scope: &Scope) -> Result<Vec<Impostor>> {
             });
         }
     }
-    let least = LeastEffect::of(scope.plan.signal);
+    let least = LeastEffect::of(scope.signal);
     let judge = |((column, name), crowds): ((usize, &String), Vec<Crowd>)| {
         let split = split(&crowds)
             .filter(|split| least.is_met(split.clusters[0].typical_ms, split.clusters[1].typical_ms, 0.0))?;
@@ -124,7 +124,7 @@ impl Impostor {
             "Two populations report {}: the typical {} of the median session is {real_ms} ms in {} sessions but {odd_ms} ms \
              (95% between {low} and {high} ms) in {}; {advice}.",
             scope.name(&self.population),
-            scope.plan.signal.name(),
+            scope.signal.name(),
             count(rest.sessions as u64),
             count(odd.sessions as u64),
         );

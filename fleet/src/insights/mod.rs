@@ -2,6 +2,7 @@
 
 pub mod budgets;
 mod changes;
+mod errors;
 mod fleet;
 mod impostors;
 pub mod text;
@@ -22,7 +23,7 @@ use std::collections::BTreeSet;
 /// What to look for, as the user wrote it.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Request {
-    /// The signal to analyse. Default: lag
+    /// The one signal to analyse. Default: lag, input, cpu, launch and errors
     #[arg(long, value_name = "NAME")]
     pub signal: Option<String>,
     /// A budget to check, such as "p90 on home under 100 ms"
@@ -42,7 +43,8 @@ pub struct Request {
 /// A request that was checked against a store.
 pub struct Plan {
     filter: Filter,
-    signal: Signal,
+    /// `None` for the default set.
+    signal: Option<Signal>,
     budgets: Vec<Budget>,
     latest: Option<String>,
     alike: Vec<Dimension>,
@@ -54,7 +56,7 @@ impl Request {
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
         Ok(Plan {
             filter: self.selection.resolve(known, now_ms)?,
-            signal: parse_signal(self.signal.as_deref().unwrap_or("lag"))?,
+            signal: self.signal.as_deref().map(parse_signal).transpose()?,
             budgets: self.budgets.iter().map(|text| Budget::parse(text, known)).collect::<Result<_>>()?,
             latest: self.latest.clone(),
             alike: alike_dimensions(&self.alike, known)?,
@@ -170,11 +172,13 @@ pub struct Insights {
     pub notes: Vec<String>,
 }
 
-/// One app's part of the work.
-struct Scope<'a> {
+/// The work on one signal of one app.
+#[derive(Clone)]
+pub(crate) struct Scope<'a> {
     plan: &'a Plan,
     store: &'a dyn Store,
     app: String,
+    signal: Signal,
     /// The plan's filter, and this app.
     filter: Filter,
     /// Whether the store has other apps, so that this one must be named.
@@ -185,7 +189,7 @@ struct Scope<'a> {
 
 impl Scope<'_> {
     fn query(&self, by: Vec<Dimension>) -> Query {
-        Query { filter: self.filter.clone(), by, signal: self.plan.signal, with_contexts: false }
+        Query { filter: self.filter.clone(), by, signal: self.signal, with_contexts: false }
     }
 
     /// How a population is named in a sentence.
@@ -200,7 +204,7 @@ impl Scope<'_> {
 
     /// An insight with what all have in common. `subject` is what makes it differ from a later one of its kind.
     fn insight(&self, kind: Kind, cause: Cause, population: Labels, subject: &str, mut evidence: Evidence) -> Insight {
-        let signal = self.plan.signal.name();
+        let signal = self.signal.name();
         let identity = serde_json::json!([self.app, kind, cause, signal, population, subject]).to_string();
         let members = population.iter().map(|(dimension, value)| Condition::equals(Dimension::named(dimension), value));
         evidence
@@ -245,62 +249,87 @@ impl Evidence {
     }
 }
 
+/// The impostors of every app in the data that `filter` accepts.
+pub(crate) fn impostors_in(store: &dyn Store, filter: &Filter) -> Result<Vec<impostors::Impostor>> {
+    let plan = Plan { filter: filter.clone(), ..Request::default().plan(&store.label_names()?, 0)? };
+    Ok(plan.scopes(store)?.iter().map(impostors::find).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+}
+
 impl Plan {
-    /// Finds the insights of every app.
-    pub fn run(&self, store: &dyn Store) -> Result<Insights> {
-        let app = Dimension::named("app");
+    /// One for each app, on the main signal.
+    fn scopes<'a>(&'a self, store: &'a dyn Store) -> Result<Vec<Scope<'a>>> {
+        let (app, signal) = (Dimension::named("app"), self.signal.unwrap_or(Signal::Lag));
         let apps = store.groups(&Query {
             filter: self.filter.clone(),
             by: vec![app.clone()],
-            signal: self.signal,
+            signal,
             with_contexts: false,
         })?;
-        let mut answer =
-            Insights { v: 1, synthetic: apps.iter().any(|group| group.has_synthetic), ..Insights::default() };
         let scope = |group: &crate::store::Group| Scope {
             plan: self,
             store,
             app: group.key[0].clone(),
+            signal,
             filter: self.filter.and(Condition::equals(app.clone(), &group.key[0])),
             is_one_of_many: apps.len() > 1,
             is_synthetic: group.has_synthetic,
             sessions: group.sessions,
         };
-        let scopes: Vec<_> = apps.iter().filter(|group| group.samples > 0).map(scope).collect();
-        if scopes.is_empty() {
-            answer.notes.push(format!("There is too little data: no {} samples match.", self.signal.name()));
-        }
+        Ok(apps.iter().filter(|group| group.samples > 0).map(scope).collect())
+    }
 
-        let impostors = scopes.iter().map(impostors::find).collect::<Result<Vec<_>>>()?;
-        let fleets = scopes
-            .iter()
-            .zip(&impostors)
-            .map(|(scope, found)| Fleet::load(scope, found))
-            .collect::<Result<Vec<_>>>()?;
-        let tests: Vec<_> = fleets.iter().map(|fleet| Tests::run(&fleet.cells, fleet.releases.compared())).collect();
-        let mut breaches = Vec::new();
-        for (scope, found) in scopes.iter().zip(&impostors) {
-            for budget in &self.budgets {
-                breaches.extend(budget.test(scope, found, &mut answer.notes)?);
-            }
+    /// Finds the insights of every app.
+    pub fn run(&self, store: &dyn Store) -> Result<Insights> {
+        let scopes = self.scopes(store)?;
+        let mut answer =
+            Insights { v: 1, synthetic: scopes.iter().any(|scope| scope.is_synthetic), ..Insights::default() };
+        if scopes.is_empty() {
+            answer.notes.push(format!(
+                "There is too little data: no {} samples match.",
+                self.signal.unwrap_or(Signal::Lag).name()
+            ));
         }
-        let p_values =
-            tests.iter().flat_map(Tests::p_values).chain(impostors.iter().flatten().map(|found| found.split.p_value));
-        let limit = discovery_limit(p_values.chain(breaches.iter().map(|(p_value, _)| *p_value)).collect());
+        // Tests whose insight, if it has one, is known already; and the fleets in which to search for changes.
+        let (mut tested, mut searched) = (Vec::new(), Vec::new());
+        for scope in &scopes {
+            let impostors = impostors::find(scope)?;
+            let fleet = Fleet::load(scope, &impostors)?;
+            tested.extend(impostors.iter().map(|impostor| (impostor.split.p_value, None)));
+            answer.insights.extend(impostors.iter().map(|impostor| impostor.insight(scope, &fleet)));
+            for budget in &self.budgets {
+                tested.extend(budget.test(scope, &impostors, &mut answer.notes)?);
+            }
+            if self.signal.is_none() {
+                tested.extend(fleet.errors(scope, &impostors)?.iter().flat_map(|fleet| errors::test(scope, fleet)));
+                for signal in [Signal::Input, Signal::Cpu, Signal::Launch] {
+                    let scope = Scope { signal, ..scope.clone() };
+                    searched.extend(fleet.other_signal(&scope, &impostors)?.map(|fleet| (scope, fleet, false)));
+                }
+            }
+            searched.push((scope.clone(), fleet, true));
+        }
+        let tests: Vec<_> =
+            searched.iter().map(|(_, fleet, _)| Tests::run(&fleet.cells, fleet.releases.compared())).collect();
+        let limit = discovery_limit(
+            tests.iter().flat_map(Tests::p_values).chain(tested.iter().map(|(p_value, _)| *p_value)).collect(),
+        );
 
         answer
             .insights
-            .extend(breaches.into_iter().filter(|(p_value, _)| *p_value <= limit).filter_map(|(_, insight)| insight));
-        for (((scope, fleet), tests), found) in scopes.iter().zip(&fleets).zip(&tests).zip(&impostors) {
-            answer.insights.extend(found.iter().map(|impostor| impostor.insight(scope, fleet)));
-            let changes = tests.changes(limit, LeastEffect::of(self.signal));
+            .extend(tested.into_iter().filter(|(p_value, _)| *p_value <= limit).filter_map(|(_, insight)| insight));
+        for ((scope, fleet, is_main), tests) in searched.iter().zip(&tests) {
+            let changes = tests.changes(limit, LeastEffect::of(scope.signal));
             answer.insights.extend(changes.iter().map(|change| changes::insight(scope, fleet, change)));
-            let too_small: Vec<_> = tests.too_small().collect();
-            let notes = fleet.notes().into_iter().chain(too_little_note(fleet, &too_small));
-            answer.notes.extend(
-                notes.map(|note| if scope.is_one_of_many { format!("{}: {note}", label(&scope.app)) } else { note }),
-            );
-            answer.too_little_data.extend(too_small.into_iter().map(|population| fleet.labels_of(population)));
+            if *is_main {
+                let too_small: Vec<_> = tests.too_small().collect();
+                let notes = fleet.notes().into_iter().chain(too_little_note(fleet, &too_small));
+                answer
+                    .notes
+                    .extend(notes.map(|note| {
+                        if scope.is_one_of_many { format!("{}: {note}", label(&scope.app)) } else { note }
+                    }));
+                answer.too_little_data.extend(too_small.into_iter().map(|population| fleet.labels_of(population)));
+            }
         }
         answer.insights.sort_by(|a, b| b.affected_ms.cmp(&a.affected_ms).then(a.id.cmp(&b.id)));
         Ok(answer)

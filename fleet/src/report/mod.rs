@@ -6,7 +6,7 @@ pub mod table;
 
 use crate::analysis::{clock_step_ms, interval::quantile_interval, modes};
 use crate::histogram::Histogram;
-use crate::query::{Dimension, Query, Selection, parse_signal};
+use crate::query::{Dimension, Query, Selection, comparable_within, parse_signal};
 use crate::store::{Group, Store};
 use crate::text::{count, label};
 use anyhow::{Context, Result, ensure};
@@ -20,7 +20,7 @@ pub const PERCENTILES: [(&str, f64); 4] = [("p50", 0.5), ("p75", 0.75), ("p90", 
 /// Reads one figure of a row, if it has it.
 type Statistic = fn(&Row) -> Option<f64>;
 /// The figures of a row, by their names in JSON.
-pub const STATISTICS: [(&str, Statistic); 11] = [
+pub const STATISTICS: [(&str, Statistic); 12] = [
     ("sessions", |row| Some(row.sessions as f64)),
     ("count", |row| Some(row.count as f64)),
     ("p50", |row| Some(row.p50)),
@@ -32,6 +32,7 @@ pub const STATISTICS: [(&str, Statistic); 11] = [
     ("hangRate", |row| row.hang_rate),
     ("hangSessionShare", |row| row.hang_session_share),
     ("uncleanShare", |row| row.unclean_share),
+    ("errorRate", |row| row.error_rate),
 ];
 
 /// What to report, as the user wrote it.
@@ -40,14 +41,14 @@ pub struct Request {
     /// One group for each value, or each combination: model, version, screen, day and so on
     #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     pub by: Vec<String>,
-    /// lag (the default), task, microtask, raf or frame
+    /// lag (the default), task, microtask, raf, frame, input, cpu or launch
     #[arg(long, value_name = "NAME")]
     pub signal: Option<String>,
     /// Leave out groups with fewer sessions
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub min_sessions: u64,
-    /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate, hangSessionShare or uncleanShare;
-    /// or key. Default: p90, or key by day, hour or version
+    /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate, hangSessionShare, uncleanShare
+    /// or errorRate; or key. Default: p90, or key by day, hour or version
     #[arg(long, value_name = "STAT")]
     pub sort: Option<String>,
     /// Show only the first N groups
@@ -70,7 +71,15 @@ pub struct Plan {
 impl Request {
     /// Checks it against the names of a store's labels.
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
-        let by = self.by.iter().map(|name| Dimension::resolve(name, known)).collect::<Result<Vec<_>>>()?;
+        let signal = parse_signal(self.signal.as_deref().unwrap_or("lag"))?;
+        let mut request = self.clone();
+        let mut by = self.by.iter().map(|name| Dimension::resolve(name, known)).collect::<Result<Vec<_>>>()?;
+        for dimension in comparable_within(signal) {
+            if !by.contains(&dimension) {
+                request.by.push(dimension.0.clone());
+                by.push(dimension);
+            }
+        }
         ensure!(by.iter().collect::<BTreeSet<_>>().len() == by.len(), "a dimension is given twice to group by");
         let is_ordered = by.first().is_some_and(|first| ["day", "hour", "version"].contains(&first.0.as_str()));
         let sort_name = self.sort.as_deref().unwrap_or(if is_ordered { "key" } else { "p90" });
@@ -82,13 +91,8 @@ impl Request {
                 .map(|(_, read)| *read)
                 .with_context(|| format!("cannot sort by {sort_name:?}; choose from {choices}, key"))
         });
-        let query = Query {
-            filter: self.selection.resolve(known, now_ms)?,
-            by,
-            signal: parse_signal(self.signal.as_deref().unwrap_or("lag"))?,
-            with_contexts: true,
-        };
-        Ok(Plan { query, request: self.clone(), sort: sort.transpose()? })
+        let query = Query { filter: self.selection.resolve(known, now_ms)?, by, signal, with_contexts: true };
+        Ok(Plan { query, request, sort: sort.transpose()? })
     }
 }
 
@@ -180,6 +184,9 @@ pub struct Row {
     pub hang_session_share: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unclean_share: Option<f64>,
+    /// Uncaught errors an hour.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub error_rate: Option<f64>,
     pub observed_ms: u64,
     pub clock_step_ms: f64,
     pub synthetic: bool,
@@ -220,6 +227,7 @@ impl Row {
             hang_rate: ratio(lag.hang_ms, lag.observed_ms).map(|share| share * 3600.0),
             hang_session_share: ratio(group.sessions_with_hang, group.sessions).filter(|_| lag.observed_ms > 0),
             unclean_share: ratio(group.unclean_sessions, group.sessions).filter(|_| lag.observed_ms > 0),
+            error_rate: ratio(group.errors, group.error_time_ms).map(|rate| rate * crate::time::HOUR_MS as f64),
             observed_ms: lag.observed_ms,
             clock_step_ms: clock_step_ms(&group.clock_steps),
             synthetic: group.has_synthetic,

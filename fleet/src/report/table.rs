@@ -36,7 +36,8 @@ pub fn render(report: &Report) -> String {
     } else {
         let axis = shared_axis(&report.groups);
         let name = if report.by.is_empty() { "group".into() } else { printable(&report.by.join(" / ")) };
-        let figures = ["sessions", "p50", "p75", "p90", "p99", "max", "busy", "hang s/h", "hung", "unclean"];
+        let figures =
+            ["sessions", "p50", "p75", "p90", "p99", "max", "busy", "hang s/h", "hung", "unclean", "errors/h"];
         let header = [name].into_iter().chain(figures.map(String::from)).chain([format!(
             "{} to {} ms",
             figure(axis[0]),
@@ -75,6 +76,7 @@ fn cells(row: &Row, axis: [f64; 2]) -> Vec<String> {
         row.hang_rate.map(figure),
         row.hang_session_share.map(percent),
         row.unclean_share.map(percent),
+        row.error_rate.map(figure),
     ];
     let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".into());
     let start = [row.title(), or_dash(sessions)].into_iter().chain(percentiles).chain([figure(row.max)]);

@@ -60,6 +60,9 @@ impl Fleet {
             slices: Vec::new(),
             dropped: Dropped::default(),
             unclean: false,
+            tier: None,
+            launch_ms: None,
+            errors: None,
             plugins: None,
         };
         let samples_left = (self.until_ms as f64 - header.start) / SAMPLE_INTERVAL_MS - 1.0;
@@ -71,6 +74,9 @@ impl Fleet {
                     seq: seq as u32,
                     start: header.start + (seq * WINDOW_SAMPLES) as f64 * SAMPLE_INTERVAL_MS,
                     duration_ms: samples as f64 * SAMPLE_INTERVAL_MS,
+                    launch_ms: (seq == 0)
+                        .then(|| dice.log_normal(1500.0 + 60.0 * model.typical_ms[1] * speed, 0.15).round()),
+                    errors: Some((dice.uniform() < model.crash_share).into()),
                     slices: slices(dice, model, speed, samples),
                     ..header.clone()
                 }

@@ -77,6 +77,13 @@ pub struct Group {
     pub sessions_with_hang: u64,
     /// Those of them that ended uncleanly, wherever and whenever.
     pub unclean_sessions: u64,
+    /// For each session group that counts errors, its windows by their number of errors, as if that were microseconds.
+    /// Empty if contexts are asked about, since errors belong to the whole window.
+    pub error_windows: Vec<(u8, Histogram)>,
+    /// The uncaught errors in those windows.
+    pub errors: u64,
+    /// Their total length.
+    pub error_time_ms: u64,
     /// Whether the sessions of some samples are unknown.
     pub has_sessionless: bool,
     /// Whether some samples are made up.

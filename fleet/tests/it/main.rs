@@ -1,11 +1,15 @@
 //! The command, as its users run it. One binary, because each takes long to link.
 
 mod collector;
+mod compare;
 mod durability;
 mod import;
 mod import_samples;
+mod insights;
 mod limits;
 mod modes;
 mod report;
+mod scenario;
+mod study;
 mod support;
 mod user_agent;

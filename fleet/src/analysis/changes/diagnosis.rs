@@ -171,8 +171,9 @@ impl Case<'_> {
         let clock_step_ms = super::clock_step_ms(subject.cells());
         let shift = |(percentile, (name, share))| {
             let estimate = subject.estimate_among(factor, held, percentile, is_told)?;
-            let shift = Shift::new(&sides, share, &estimate, clock_step_ms)?;
-            let is_shown = estimate.score() * self.direction > 0.0 && estimate.p_value() < SUSPECT_P;
+            let by_time = subject.estimate_by_time(factor, held, percentile, is_told)?;
+            let shift = Shift::new(&sides, share, &by_time, clock_step_ms)?;
+            let is_shown = estimate.p_value() < SUSPECT_P && by_time.score() * self.direction > 2.0;
             let is_large = (shift.after_ms - shift.before_ms) * self.direction > 0.0
                 && self.least.is_met(shift.before_ms, shift.after_ms, clock_step_ms);
             (is_shown && is_large).then_some((name, shift))

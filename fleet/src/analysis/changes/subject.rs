@@ -37,6 +37,7 @@ pub struct Subject<'a> {
     pub population: Population,
     pub tests: Vec<Test>,
     members: Vec<Member<'a>>,
+    thresholds: [u16; TESTED.len()],
     versions: Versions,
 }
 
@@ -58,11 +59,16 @@ impl<'a> Subject<'a> {
                     .zip(newest)
                     .filter(|(own, newest)| own <= newest)
                     .map(|(own, newest)| own == *newest),
-                tallies: thresholds.map(|first| contrast::tallies(&cell.parts, first).collect()),
+                tallies: thresholds.map(|first| contrast::tallies(&cell.parts, first).map(Tally::tempered).collect()),
             }
         };
-        let mut subject =
-            Self { population, tests: Vec::new(), members: cells.into_iter().map(member).collect(), versions };
+        let mut subject = Self {
+            population,
+            tests: Vec::new(),
+            members: cells.into_iter().map(member).collect(),
+            thresholds,
+            versions,
+        };
         let days = subject.days();
         let splits: Vec<_> = match days.len() {
             count if count > MOST_SPLITS => {
@@ -157,6 +163,21 @@ impl<'a> Subject<'a> {
     ) -> Option<Estimate> {
         let wanted = self.placed(factor, held).filter(|(_, member)| is_wanted(member.cell));
         contrast::estimate(wanted.map(|(place, member)| (place, member.cell.sessions, &member.tallies[percentile][..])))
+    }
+
+    /// The same comparison with every moment of viewing weighed alike, as the percentiles are.
+    pub fn estimate_by_time(
+        &self,
+        factor: Factor,
+        held: Held,
+        percentile: usize,
+        is_wanted: impl Fn(&Cell) -> bool,
+    ) -> Option<Estimate> {
+        let wanted = self.placed(factor, held).filter(|(_, member)| is_wanted(member.cell));
+        let tally = |cell: &Cell| contrast::tallies(&cell.parts, self.thresholds[percentile]).collect();
+        let tallied: Vec<(_, _, Vec<_>)> =
+            wanted.map(|(place, member)| (place, member.cell.sessions, tally(member.cell))).collect();
+        contrast::estimate(tallied.iter().map(|(place, sessions, tallies)| (*place, *sessions, &tallies[..])))
     }
 
     pub fn distributions_among(

@@ -44,6 +44,8 @@ pub struct Row {
     pub clock_step_micros: u32,
     pub is_unclean: bool,
     pub is_synthetic: bool,
+    /// The window's errors and its length. Only its first slice has them, so that they count once.
+    pub errors: Option<(u32, u64)>,
 }
 
 /// Numbers the distinct combinations of values that one source gives to the dimensions.
@@ -110,7 +112,7 @@ pub fn scan(
     let mut groups = FxHashMap::<[u32; 4], usize>::default();
     let unused_session = if session_part.is_used() { None } else { session_part.number_of(&Labels::new()) };
 
-    let columns = "label_set, time_ms, session, is_sessionless, sample_interval_ms, sample_rate, clock_step_micros, is_unclean, slices";
+    let columns = "label_set, time_ms, session, is_sessionless, sample_interval_ms, sample_rate, clock_step_micros, is_unclean, slices, errors, duration_ms";
     // Reading the table in its own order is quicker than following the index through all of it.
     let time = if filter.since_ms.or(filter.until_ms).is_some() { "time_ms" } else { "+time_ms" };
     let mut statement = db.prepare(&format!("SELECT {columns} FROM summaries WHERE {time} >= ?1 AND {time} < ?2"))?;
@@ -129,7 +131,8 @@ pub fn scan(
         let session = unused_session
             .or_else(|| session_part.number_of(&[("session".into(), session_id.unwrap_or_default().into())].into()));
         let (Some(hour), Some(session)) = (hour, session) else { continue };
-        let facts = Row {
+        let mut facts = Row {
+            errors: row.get::<_, Option<u32>>(9)?.zip(Some(row.get::<_, i64>(10)? as u64)),
             session: session_id.map(session_hash),
             sample_interval_ms: row.get::<_, u32>(4)?.into(),
             sample_rate: row.get(5)?,
@@ -150,6 +153,7 @@ pub fn scan(
                 let next = groups.len();
                 ensure!(next <= MAX_GROUPS, TooManyGroups);
                 visit(*groups.entry([summary, context, hour, session]).or_insert(next), &facts, &slice)?;
+                facts.errors = None;
             }
         }
     }

@@ -28,6 +28,7 @@ CREATE TABLE summaries (
   clock_step_micros INTEGER NOT NULL,
   is_sessionless INTEGER NOT NULL,
   is_unclean INTEGER NOT NULL,
+  errors INTEGER,
   dropped_hidden INTEGER NOT NULL,
   dropped_gaps INTEGER NOT NULL,
   dropped_gap_ms REAL NOT NULL,

@@ -9,6 +9,7 @@ use anyhow::{Context, Result};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Signal};
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::BTreeMap;
 
 #[derive(Default)]
 struct Sums {
@@ -17,6 +18,7 @@ struct Sums {
     by_session_group: FxHashMap<u8, Accumulator>,
     by_context: FxHashMap<i64, Accumulator>,
     clock_steps: FxHashMap<u16, u64>,
+    error_windows: BTreeMap<u8, FxHashMap<u16, u64>>,
     sessions: FxHashMap<u64, Seen>,
 }
 
@@ -56,6 +58,11 @@ impl Sums {
             by_session_group,
             by_context,
             clock_steps: self.clock_steps.into_iter().collect(),
+            error_windows: self
+                .error_windows
+                .into_iter()
+                .map(|(group, windows)| (group, windows.into_iter().collect()))
+                .collect(),
             sessions: self.sessions.len() as u64,
             sessions_with_hang: self.sessions.values().filter(|seen| seen.has_hang).count() as u64,
             unclean_sessions: self.sessions.keys().filter(|session| unclean.contains(session)).count() as u64,
@@ -66,8 +73,8 @@ impl Sums {
 
 pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
     let tested = query.filter.conditions.iter().map(|condition| &condition.dimension);
-    // Nobody knows in which context a session died.
-    let counts_exits = !tested.chain(&query.by).any(Dimension::is_context);
+    // Nobody knows in which context a session died or an error was thrown.
+    let is_by_whole_windows = !tested.chain(&query.by).any(Dimension::is_context);
     let mut all: Vec<Sums> = Vec::new();
     let mut budget = DenseBudget::default();
     let (mut lag, mut other) = (Vec::new(), Vec::new());
@@ -84,11 +91,17 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
             (&other, 1)
         };
         let has_hang = sums.add_lag(row, &lag);
-        let is_counted = !buckets.is_empty() || !lag.is_empty() || row.is_unclean && counts_exits;
+        let is_counted = !buckets.is_empty() || !lag.is_empty() || row.is_unclean && is_by_whole_windows;
         if let Some(session) = row.session.filter(|_| is_counted) {
             let seen = sums.sessions.entry(session).or_default();
             seen.has_hang |= has_hang;
             seen.belongs |= !buckets.is_empty() || row.is_unclean;
+        }
+        let session_group = (row.session.unwrap_or(0) % SESSION_GROUPS as u64) as u8;
+        if let Some((errors, duration_ms)) = row.errors.filter(|_| is_by_whole_windows && !row.is_unclean) {
+            *sums.error_windows.entry(session_group).or_default().entry(bucket_of(errors)).or_default() += 1;
+            sums.group.errors += u64::from(errors);
+            sums.group.error_time_ms += duration_ms;
         }
         if !buckets.is_empty() {
             let samples = buckets.iter().map(|(_, count)| count).sum::<u64>();
@@ -96,7 +109,6 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
             sums.group.has_sessionless |= row.session.is_none();
             sums.group.has_synthetic |= row.is_synthetic;
             *sums.clock_steps.entry(bucket_of(row.clock_step_micros)).or_default() += samples;
-            let session_group = (row.session.unwrap_or(0) % SESSION_GROUPS as u64) as u8;
             sums.by_session_group.entry(session_group).or_default().add(buckets, weight, &mut budget);
             if query.with_contexts {
                 sums.by_context.entry(slice.context).or_default().add(buckets, weight, &mut budget);

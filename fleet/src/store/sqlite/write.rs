@@ -74,7 +74,7 @@ fn insert(db: &Connection, label_sets: &mut LabelSets, record: &Record) -> Resul
     for (slice, context) in record.slices.iter().zip(&ids[1..]) {
         slices::append(&mut blob, *context, slice);
     }
-    let sql = "INSERT OR IGNORE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
+    let sql = "INSERT OR IGNORE INTO summaries VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)";
     let inserted = db.prepare_cached(sql)?.execute(params![
         record.session,
         record.seq,
@@ -86,6 +86,7 @@ fn insert(db: &Connection, label_sets: &mut LabelSets, record: &Record) -> Resul
         record.clock_step_micros,
         record.is_sessionless,
         record.is_unclean,
+        record.errors,
         record.dropped.hidden,
         record.dropped.gap,
         record.dropped.gap_ms,
