@@ -4,6 +4,7 @@
 //! functions over distributions, and knows neither SQL nor HTML.
 
 pub mod analysis;
+pub mod api;
 pub mod cli;
 pub mod compare;
 pub mod histogram;
@@ -18,3 +19,4 @@ pub mod simulate;
 pub mod store;
 pub mod text;
 pub mod time;
+pub mod webhook;

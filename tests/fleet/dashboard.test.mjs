@@ -112,7 +112,7 @@ it('fits a narrow window', async (t) => {
 });
 
 it('is behind the access guard', async () => {
-  for (const path of ['', 'distributions']) {
+  for (const path of ['', 'sides', 'distributions']) {
     assert.equal((await fetch(fleet.url + path, { headers: { 'X-Forwarded-For': '127.0.0.1' } })).status, 403);
   }
 });

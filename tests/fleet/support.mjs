@@ -5,16 +5,15 @@ import { randomUUID } from 'node:crypto';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { deflateSync, inflateSync } from 'node:zlib';
 import hdr from 'hdr-histogram-js';
 import { buildCommand, startCollector } from '../../scripts/lib/command.mjs';
 
 const command = buildCommand();
 
-export async function startFleet() {
+export async function startFleet({ token, args } = {}) {
   const folder = mkdtempSync(join(tmpdir(), 'loopscope-fleet-'));
   const store = join(folder, 'fleet.db');
-  const collector = await startCollector({ command, store, port: 0 });
+  const collector = await startCollector({ command, store, port: 0, token, args });
   const run = (...args) => execFileSync(command, [...args, '--store', store], { encoding: 'utf8' });
   return {
     folder,
@@ -60,13 +59,7 @@ export function summaryOf({ device = {}, tags, slices = [{ context: {}, lagMs: [
   const encode = (lagMs) => {
     const histogram = hdr.build({ highestTrackableValue: 60_000_000, numberOfSignificantValueDigits: 2 });
     for (const ms of lagMs) histogram.recordValue(ms * 1000);
-    // This library writes 1 as the header's index offset, where the probe writes 0.
-    const encoded = Buffer.from(hdr.encodeIntoCompressedBase64(histogram), 'base64');
-    const plain = inflateSync(encoded.subarray(8));
-    plain.writeUInt32BE(0, 8);
-    const packed = deflateSync(plain);
-    encoded.writeUInt32BE(packed.length, 4);
-    return Buffer.concat([encoded.subarray(0, 8), packed]).toString('base64');
+    return hdr.encodeIntoCompressedBase64(histogram);
   };
   return {
     v: 1,

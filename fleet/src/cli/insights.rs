@@ -3,6 +3,7 @@
 use super::{StoreArg, emit, to_json};
 use crate::insights::{Request, text};
 use crate::store::IfMissing;
+use crate::webhook::Webhook;
 use anyhow::Result;
 use std::process::ExitCode;
 
@@ -26,17 +27,28 @@ pub struct Args {
     /// Where `serve` is reached, for the links
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8787")]
     dashboard: String,
+    /// Post each insight that it has not yet had to this Slack incoming webhook
+    #[arg(long, value_name = "URL", env = "LOOPSCOPE_WEBHOOK", hide_env_values = true)]
+    webhook: Option<String>,
     #[command(flatten)]
     store: StoreArg,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    // CI sets a secret that it lacks to nothing.
+    let webhook = args.webhook.as_deref().map(str::trim).filter(|url| !url.is_empty()).map(Webhook::new).transpose()?;
     let store = args.store.open(IfMissing::Refuse)?;
     let answer = args.request.plan(&store.label_names()?, crate::time::now_ms())?.run(&*store)?;
     let text = match args.format {
         Format::Text => text::render(&answer, &args.dashboard, args.limit),
         Format::Json => to_json(&answer)?,
     };
-    emit(&text, None)?;
+    // The posts are due even if nobody reads the text.
+    let emitted = emit(&text, None);
+    if let Some(webhook) = webhook {
+        let posted = webhook.post_new(&answer.insights, &args.dashboard, &*store)?;
+        eprintln!("New insights posted to the webhook: {posted}.");
+    }
+    emitted?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,7 @@
 //! `loopscope serve`.
 
 use super::StoreArg;
+use crate::insights::budgets::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
 use crate::store::IfMissing;
 use anyhow::{Context, Result};
@@ -22,6 +23,9 @@ pub struct Args {
     /// A JSON file of rules that switch devices off or slow them down; read again when it changes
     #[arg(long, value_name = "FILE")]
     control: Option<PathBuf>,
+    /// A budget that the dashboard and the read API always check, such as "p90 on home under 100 ms"
+    #[arg(long = "budget", value_name = "BUDGET")]
+    budgets: Vec<String>,
     #[command(flatten)]
     store: StoreArg,
 }
@@ -31,8 +35,12 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .with_context(|| format!("cannot listen on {} (choose another HOST:PORT with --listen)", args.listen))?;
     let address = listener.local_addr()?;
     let store = args.store.open(IfMissing::Create)?;
+    let known = store.label_names()?;
+    for budget in &args.budgets {
+        Budget::parse(budget, &known)?;
+    }
     let control = match args.control {
-        Some(path) => Control::watch(path, store.label_names()?)?,
+        Some(path) => Control::watch(path, known)?,
         None => Control::default(),
     };
     // Not a flag, which every user of the machine could see.
@@ -45,6 +53,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Access::Loopback => format!("http://{address}/"),
     };
     super::emit(&format!("Dashboard: {dashboard}\nCollector: http://{address}/v1/summaries\n"), None)?;
-    serve::run(listener, store, Settings { control, retention_ms: args.retention, ..Settings::new(access) })?;
+    serve::run(
+        listener,
+        store,
+        Settings { control, retention_ms: args.retention, budgets: args.budgets, ..Settings::new(access) },
+    )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -3,6 +3,10 @@
 use crate::query::Condition;
 use crate::report::Request;
 
+/// The path of the list of insights.
+pub const INSIGHTS: &str = "/";
+/// The path of the two distributions behind an insight.
+pub const SIDES: &str = "/sides";
 /// The path of the page of distributions.
 pub const DISTRIBUTIONS: &str = "/distributions";
 
@@ -17,12 +21,24 @@ pub struct Address {
     pub only: Vec<String>,
     /// Whether the heights of histograms are linear, not logarithmic.
     pub is_linear: bool,
+    /// The parameters that only this page has, in order.
+    pub own: Vec<(&'static str, String)>,
 }
 
 impl Address {
     /// The page of distributions for `request`.
     pub fn distributions(request: Request) -> Self {
-        Self { path: DISTRIBUTIONS, request, only: Vec::new(), is_linear: false }
+        Self { request, ..Self::at(DISTRIBUTIONS) }
+    }
+
+    /// The page at `path`, without parameters.
+    pub fn at(path: &'static str) -> Self {
+        Self { path, request: Request::default(), only: Vec::new(), is_linear: false, own: Vec::new() }
+    }
+
+    /// Every value of one of the page's own parameters.
+    pub fn values(&self, name: &str) -> Vec<String> {
+        self.own.iter().filter(|(each, _)| *each == name).map(|(_, value)| value.clone()).collect()
     }
 
     /// A copy with one thing changed.
@@ -63,7 +79,10 @@ impl Address {
         ];
         let repeated = [("where", &selection.conditions), ("by", by), ("only", &self.only)];
         let repeated = repeated.into_iter().flat_map(|(name, all)| all.iter().map(move |value| (name, value.clone())));
-        repeated.chain(single.into_iter().filter_map(|(name, value)| Some((name, value?)))).collect()
+        repeated
+            .chain(self.own.iter().cloned())
+            .chain(single.into_iter().filter_map(|(name, value)| Some((name, value?))))
+            .collect()
     }
 
     /// For a link.

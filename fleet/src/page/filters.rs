@@ -1,6 +1,6 @@
 //! The filters in force, and the form that changes them.
 
-use super::address::Address;
+use super::address::{Address, INSIGHTS};
 use super::frame::Medium;
 use crate::text::{NONE, printable};
 use loopscope_summary::Signal;
@@ -21,6 +21,18 @@ pub fn bar(address: &Address, medium: Medium) -> Markup {
                         }
                     }
                 }
+            }
+        }
+    }
+}
+
+/// Switches between a log and a linear axis for the heights of histograms.
+pub fn scale_switch(address: &Address) -> Markup {
+    html! {
+        nav.tabs aria-label="Height scale" {
+            @for (name, is_linear) in [("log", false), ("linear", true)] {
+                a href=(address.with(|next| next.is_linear = is_linear).href())
+                    aria-current=[(is_linear == address.is_linear).then_some("true")] { (name) }
             }
         }
     }
@@ -48,13 +60,18 @@ fn chips(address: &Address) -> Vec<(String, Address)> {
     for (index, value) in address.only.iter().enumerate() {
         add(format!("only {}", if value.is_empty() { NONE } else { value }), &|next| _ = next.only.remove(index));
     }
+    // The conditions of a side define the page of sides, which names them itself.
+    for (index, (name, value)) in address.own.iter().enumerate().filter(|_| address.path == INSIGHTS) {
+        add(format!("{name} {value}"), &|next| _ = next.own.remove(index));
+    }
     chips
 }
 
 fn form(address: &Address) -> Markup {
     let selection = &address.request.selection;
     let chosen = address.request.signal.as_deref().unwrap_or("lag").trim();
-    let kept = address.parameters().into_iter().filter(|(name, _)| !["signal", "since", "until"].contains(name));
+    let kept =
+        address.parameters().into_iter().filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
     html! {
         form.filters action=(address.path) {
             @for (name, value) in kept { input type="hidden" name=(name) value=(value); }
@@ -69,6 +86,10 @@ fn form(address: &Address) -> Markup {
             label { "Since" input name="since" value=[&selection.since] placeholder="7d or 2026-03-01"; }
             label { "Until" input name="until" value=[&selection.until] placeholder="now"; }
             label.wide { "Where" input name="where" placeholder="model=UN55*"; }
+            @if address.path == INSIGHTS {
+                label.wide { "Budget" input name="budget" placeholder="p90 on home under 100 ms"; }
+                label { "Latest version" input name="latest" value=[address.values("latest").pop()] placeholder="automatic"; }
+            }
             button { "Apply" }
         }
     }

@@ -7,4 +7,6 @@ pub mod chart;
 pub mod distributions;
 pub mod filters;
 pub mod frame;
+pub mod insights;
 pub mod notice;
+pub mod sides;

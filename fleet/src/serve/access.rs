@@ -52,19 +52,26 @@ fn is_from_this_machine(headers: &HeaderMap) -> bool {
 
 pub async fn guard(State(access): State<Access>, request: Request, next: Next) -> Response {
     let headers = request.headers();
+    let refuse = |status, advice: &str| match request.uri().path().starts_with("/v1/") {
+        true => super::read::failure(status, advice),
+        false => (status, format!("{advice}\n")).into_response(),
+    };
     match &access {
         Access::Token(token)
             if offered_token(headers).is_some_and(|offered| offered.ct_eq(token.as_bytes()).into()) => {}
         Access::Loopback if is_from_this_machine(headers) => {}
         Access::Token(_) => {
             let advice =
-                "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or in a browser as the password.\n";
-            return (StatusCode::UNAUTHORIZED, [(header::WWW_AUTHENTICATE, "Basic realm=\"Loopscope\"")], advice)
+                "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or in a browser as the password.";
+            return (
+                [(header::WWW_AUTHENTICATE, "Basic realm=\"Loopscope\"")],
+                refuse(StatusCode::UNAUTHORIZED, advice),
+            )
                 .into_response();
         }
         _ => {
-            let advice = "Reading over the network needs a token: start `loopscope serve` with LOOPSCOPE_TOKEN set.\n";
-            return (StatusCode::FORBIDDEN, advice).into_response();
+            let advice = "Reading over the network needs a token: start `loopscope serve` with LOOPSCOPE_TOKEN set.";
+            return refuse(StatusCode::FORBIDDEN, advice);
         }
     }
     next.run(request).await

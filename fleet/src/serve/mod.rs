@@ -1,16 +1,20 @@
 //! The HTTP server: the collector, and the routes that read.
 
 mod access;
+mod api;
 mod collect;
 mod commit;
 mod connections;
 pub mod control;
+mod insight_pages;
 mod pages;
+mod parameters;
 mod read;
 
 use crate::store::Store;
 use anyhow::{Context, Result};
 use axum::Router;
+use axum::http::StatusCode;
 use axum::routing::post;
 use control::Control;
 use std::net::TcpListener;
@@ -29,12 +33,14 @@ pub struct Settings {
     pub control: Control,
     /// How long summaries are kept; for ever if `None`.
     pub retention_ms: Option<i64>,
+    /// Checked whenever insights are asked for.
+    pub budgets: Vec<String>,
 }
 
 impl Settings {
     /// No orders for devices, and nothing deleted.
     pub fn new(access: Access) -> Self {
-        Self { access, control: Control::default(), retention_ms: None }
+        Self { access, control: Control::default(), retention_ms: None, budgets: Vec::new() }
     }
 }
 
@@ -49,7 +55,11 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
     let router = Router::new()
         .route("/v1/summaries", post(collect::receive).options(collect::preflight))
         .with_state(Arc::new(collector))
-        .merge(read::routes(store, settings.access));
+        .merge(read::routes(store, settings.access, settings.budgets))
+        .fallback(async || read::failure(StatusCode::NOT_FOUND, "there is no such path; see /v1/openapi.json"))
+        .method_not_allowed_fallback(async || {
+            read::failure(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
+        });
     let runtime = tokio::runtime::Runtime::new().context("cannot start the server's threads")?;
     runtime.block_on(connections::serve(listener, router))
 }

@@ -1,7 +1,7 @@
 //! The dashboard's routes.
 
 use super::read::{Reader, parse_request};
-use crate::page::address::{Address, DISTRIBUTIONS};
+use crate::page::address::{Address, DISTRIBUTIONS, INSIGHTS, SIDES};
 use crate::page::distributions::{Page, Questions};
 use crate::page::frame::{Frame, Medium, SERVED_POLICY, STYLE, STYLE_PATH};
 use crate::page::{filters, notice};
@@ -16,7 +16,8 @@ use maud::{Markup, html};
 
 pub fn routes() -> Router<Reader> {
     Router::new()
-        .route("/", get(distributions))
+        .route(INSIGHTS, get(super::insight_pages::insights))
+        .route(SIDES, get(super::insight_pages::sides))
         .route(DISTRIBUTIONS, get(distributions))
         .route(STYLE_PATH, get(([(header::CONTENT_TYPE, "text/css; charset=utf-8")], STYLE)))
         .route_layer(middleware::map_response(harden))
@@ -45,7 +46,7 @@ fn parse_address(path: &'static str, query: &str) -> Result<Address> {
             _ => _ = rest.append_pair(&name, &value),
         }
     }
-    Ok(Address { path, request: parse_request(&rest.finish())?, only, is_linear })
+    Ok(Address { path, request: parse_request(&rest.finish())?, only, is_linear, ..Address::at(path) })
 }
 
 /// This server as the browser reached it.
@@ -60,8 +61,12 @@ fn plain_page(title: &str, path: &str, content: Markup) -> Html<String> {
     Html(Frame { title, path, medium: Medium::Served, is_synthetic: false }.around(content))
 }
 
+pub fn empty_store(address: &Address, headers: &HeaderMap) -> Response {
+    plain_page("No summaries yet", address.path, notice::empty_store(&origin(headers))).into_response()
+}
+
 /// Keeps the filters in view, so that the wrong one can be removed.
-fn mistake(address: &Address, error: &anyhow::Error) -> Response {
+pub fn mistake(address: &Address, error: &anyhow::Error) -> Response {
     let content = html! { (filters::bar(address, Medium::Served)) (notice::mistake(error, address.path)) };
     (StatusCode::BAD_REQUEST, plain_page("Wrong request", address.path, content)).into_response()
 }
@@ -74,9 +79,7 @@ async fn distributions(State(reader): State<Reader>, headers: HeaderMap, RawQuer
     let answer = move |store: &dyn Store| {
         let known = store.label_names()?;
         if known.is_empty() {
-            return Ok(
-                plain_page("No summaries yet", address.path, notice::empty_store(&origin(&headers))).into_response()
-            );
+            return Ok(empty_store(&address, &headers));
         }
         let data = match Questions::new(&address, &known, crate::time::now_ms()).map(|asked| asked.load(store)) {
             Err(error) => return Ok(mistake(&address, &error)),

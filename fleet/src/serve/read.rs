@@ -21,6 +21,8 @@ const MAX_QUERIES: usize = 2;
 pub struct Reader {
     store: Arc<dyn Store>,
     places: Arc<Semaphore>,
+    /// The server's standing budgets.
+    pub budgets: Arc<[String]>,
 }
 
 impl Reader {
@@ -35,24 +37,32 @@ impl Reader {
             if error.is::<crate::store::TooManyGroups>() || error.is::<crate::query::BadRequest>() {
                 return refusal(&error);
             }
+            if error.is::<crate::api::NotFound>() {
+                return failure(StatusCode::NOT_FOUND, &error.to_string());
+            }
             eprintln!("a query failed: {error:#}");
-            (StatusCode::INTERNAL_SERVER_ERROR, Json(serde_json::json!({ "error": "the store could not be read" })))
-                .into_response()
+            failure(StatusCode::INTERNAL_SERVER_ERROR, "the store could not be read")
         })
     }
 }
 
 /// The reply to a request that is wrong.
 pub fn refusal(error: &anyhow::Error) -> Response {
-    (StatusCode::BAD_REQUEST, Json(serde_json::json!({ "error": format!("{error:#}") }))).into_response()
+    failure(StatusCode::BAD_REQUEST, &format!("{error:#}"))
 }
 
-pub fn routes(store: Arc<dyn Store>, access: Access) -> Router {
+/// An error as JSON.
+pub fn failure(status: StatusCode, message: &str) -> Response {
+    (status, Json(serde_json::json!({ "error": message }))).into_response()
+}
+
+pub fn routes(store: Arc<dyn Store>, access: Access, budgets: Vec<String>) -> Router {
     Router::new()
         .route("/v1/report", get(report))
+        .merge(super::api::routes())
         .merge(super::pages::routes())
         .route_layer(middleware::from_fn_with_state(access, access::guard))
-        .with_state(Reader { store, places: Arc::new(Semaphore::new(MAX_QUERIES)) })
+        .with_state(Reader { store, places: Arc::new(Semaphore::new(MAX_QUERIES)), budgets: budgets.into() })
 }
 
 /// Reads a URL's query, whose parameters are the flags of `report`. One that is empty is not given.

@@ -152,6 +152,12 @@ pub trait Store: Send + Sync {
     /// filter's conditions on contexts are left to the caller.
     fn attachments(&self, filter: &Filter, plugin: &str) -> Result<Attachments>;
 
+    /// The ids of the insights that were posted to `webhook`, which is a hash and never the URL.
+    fn posted(&self, webhook: &str) -> Result<BTreeSet<String>>;
+
+    /// Durably adds `insight` to [`Store::posted`]. Retention leaves it, or a lasting insight would be posted again.
+    fn mark_posted(&self, webhook: &str, insight: &str) -> Result<()>;
+
     /// Deletes the windows that opened before `time_ms`, and returns how many.
     fn delete_before(&self, time_ms: i64) -> Result<u64>;
 }

@@ -6,3 +6,4 @@ mod limits;
 mod modes;
 mod report;
 mod support;
+mod webhook;

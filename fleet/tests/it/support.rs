@@ -57,7 +57,7 @@ impl Folder {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_remove("LOOPSCOPE_TOKEN");
+        command.current_dir(&self.0).env_remove("LOOPSCOPE_TOKEN").env_remove("LOOPSCOPE_WEBHOOK");
         command
     }
 

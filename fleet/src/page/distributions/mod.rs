@@ -73,18 +73,8 @@ impl Page<'_> {
         synthetic_badge(self.data.groups.synthetic)
     }
 
-    /// Switches between a log and a linear axis for the heights of histograms.
     fn scale_switch(&self) -> Markup {
-        html! {
-            @if self.medium == Medium::Served {
-                nav.tabs aria-label="Height scale" {
-                    @for (name, is_linear) in [("log", false), ("linear", true)] {
-                        a href=(self.address.with(|next| next.is_linear = is_linear).href())
-                            aria-current=[(is_linear == self.address.is_linear).then_some("true")] { (name) }
-                    }
-                }
-            }
-        }
+        html! { @if self.medium == Medium::Served { (filters::scale_switch(self.address)) } }
     }
 
     fn curve(&self) -> Result<Markup> {

@@ -118,6 +118,16 @@ impl Store for Sqlite {
         attachments::read(&*self.reader()?.transaction()?, filter, plugin)
     }
 
+    fn posted(&self, webhook: &str) -> Result<BTreeSet<String>> {
+        let reader = self.reader()?;
+        let mut select = reader.prepare("SELECT insight FROM posted_insights WHERE webhook = ?1")?;
+        Ok(select.query_map([webhook], |row| row.get(0))?.collect::<Result<_, _>>()?)
+    }
+
+    fn mark_posted(&self, webhook: &str, insight: &str) -> Result<()> {
+        self.writer().mark_posted(webhook, insight)
+    }
+
     fn delete_before(&self, time_ms: i64) -> Result<u64> {
         let mut deleted = 0;
         loop {

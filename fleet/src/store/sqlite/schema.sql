@@ -41,6 +41,13 @@ CREATE TABLE summaries (
 CREATE INDEX summaries_by_time ON summaries (time_ms);
 CREATE INDEX unclean_sessions ON summaries (session) WHERE is_unclean;
 
+-- Which insights each webhook has had. Its URL is a secret, so only a hash of it is here.
+CREATE TABLE posted_insights (
+  webhook TEXT NOT NULL,
+  insight TEXT NOT NULL,
+  PRIMARY KEY (webhook, insight)
+) STRICT, WITHOUT ROWID;
+
 -- How often label sets were dropped. A writer that sees it change forgets the ids that it has cached.
 CREATE TABLE prunings (count INTEGER NOT NULL) STRICT;
 INSERT INTO prunings VALUES (0);

@@ -38,6 +38,11 @@ impl Writer {
         insert_all().inspect_err(|_| self.label_sets.forget())
     }
 
+    pub fn mark_posted(&mut self, webhook: &str, insight: &str) -> Result<()> {
+        self.connection.execute("INSERT OR IGNORE INTO posted_insights VALUES (?1, ?2)", (webhook, insight))?;
+        Ok(())
+    }
+
     pub fn delete_batch(&mut self, before_ms: i64) -> Result<u64> {
         let sql = "DELETE FROM summaries WHERE rowid IN (SELECT rowid FROM summaries WHERE time_ms < ?1 LIMIT ?2)";
         Ok(self.connection.execute(sql, (before_ms, DELETE_BATCH))? as u64)

@@ -1,0 +1,54 @@
+//! The dashboard's routes for the list of insights, and for the distributions behind one.
+
+use super::pages::{empty_store, mistake};
+use super::parameters;
+use super::read::Reader;
+use crate::page::address::{Address, INSIGHTS, SIDES};
+use crate::page::{self, sides};
+use crate::query::BadRequest;
+use crate::store::{Store, TooManyGroups};
+use crate::time::now_ms;
+use anyhow::Result;
+use axum::extract::{RawQuery, State};
+use axum::http::HeaderMap;
+use axum::response::{Html, IntoResponse, Response};
+
+pub async fn insights(State(reader): State<Reader>, headers: HeaderMap, RawQuery(query): RawQuery) -> Response {
+    let address = match parameters::parse(INSIGHTS, query, &parameters::OF_INSIGHTS) {
+        Ok(address) => address,
+        Err(error) => return mistake(&Address::at(INSIGHTS), &error),
+    };
+    let budgets = reader.budgets.clone();
+    let render = move |store: &dyn Store, address: &Address| {
+        let answer = crate::api::insights(store, parameters::insights_request(address), &budgets, now_ms())?;
+        Ok(page::insights::render(address, &answer, &budgets))
+    };
+    show(&reader, address, headers, render).await
+}
+
+pub async fn sides(State(reader): State<Reader>, headers: HeaderMap, RawQuery(query): RawQuery) -> Response {
+    let address = match parameters::parse(SIDES, query, &["signal", "before", "after", "split", "scale"]) {
+        Ok(address) => address,
+        Err(error) => return mistake(&Address::at(SIDES), &error),
+    };
+    show(&reader, address, headers, |store, address| sides::render(address, &sides::load(address, store, now_ms())?))
+        .await
+}
+
+async fn show(
+    reader: &Reader,
+    address: Address,
+    headers: HeaderMap,
+    render: impl FnOnce(&dyn Store, &Address) -> Result<String> + Send + 'static,
+) -> Response {
+    let answer = move |store: &dyn Store| {
+        if store.label_names()?.is_empty() {
+            return Ok(empty_store(&address, &headers));
+        }
+        match render(store, &address) {
+            Err(error) if error.is::<BadRequest>() || error.is::<TooManyGroups>() => Ok(mistake(&address, &error)),
+            page => Ok(Html(page?).into_response()),
+        }
+    };
+    reader.answer(answer).await
+}
