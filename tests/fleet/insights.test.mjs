@@ -41,11 +41,11 @@ it('leads from a regression to its two raw distributions', async (t) => {
   assert.match(await page.textContent('#figures'), /raw.*like for like/);
 });
 
-it('has a chart behind every link, and one distribution for a budget', async (t) => {
+it('has a chart behind every link, and one distribution where there are no sides', async (t) => {
   const { page, texts } = await open(t, 'sides');
-  for (const { kind, link } of insights) {
+  for (const { evidence, link } of insights) {
     await page.goto(new URL(link, fleet.url).href);
-    assert.equal((await texts('.legend li')).length, kind === 'budget' ? 1 : 2, link);
+    assert.equal((await texts('.legend li')).length, evidence.after.length || evidence.split ? 2 : 1, link);
   }
 });
 

@@ -80,7 +80,7 @@ it("gives the command's insights, with the standing budgets", async () => {
 });
 
 it("gives the report's figures by device, percentile and version", async () => {
-  const { metrics, versions, latestVersion, insights } = await ofApp('tv-app');
+  const { metrics, versions, latestVersion, insights } = await ofApp('synthetic-tv');
   assert.deepEqual([latestVersion, versions.at(-1)], ['2.11.0', '2.11.0']);
   assert.ok(insights.regressions.some(({ population }) => population.model === 'Model A'));
   assert.ok(metrics.some(({ identifier }) => identifier === 'task'));
@@ -104,16 +104,16 @@ it("gives the report's figures by device, percentile and version", async () => {
 
 it('filters by metric and device, and bounds the devices', async () => {
   const query = 'filter[metricType]=task,hangRate&filter[deviceType]=Model+C,all_devices';
-  const { metrics } = await ofVersion('tv-app', '2.10.0', query);
+  const { metrics } = await ofVersion('synthetic-tv', '2.10.0', query);
   assert.deepEqual(
     metrics.map(({ identifier }) => identifier),
     ['hangRate', 'task'],
   );
   assert.deepEqual(devicesOf(metrics[1]), ['all_devices', 'Model C']);
-  const bounded = await ofVersion('tv-app', '2.10.0', 'limit=2');
+  const bounded = await ofVersion('synthetic-tv', '2.10.0', 'limit=2');
   assert.deepEqual([devicesOf(bounded.metrics[0]).length, bounded.omittedDevices], [3, 3]);
-  await ofApp('tv-app', 'limit=201', 400);
-  await ofApp('tv-app', 'filter[metricType]=battery', 400);
+  await ofApp('synthetic-tv', 'limit=201', 400);
+  await ofApp('synthetic-tv', 'filter[metricType]=battery', 400);
 });
 
 it('shows nine versions at the most, 2.10 after 2.9, and any one when asked', async () => {
@@ -125,10 +125,10 @@ it('shows nine versions at the most, 2.10 after 2.9, and any one when asked', as
 });
 
 it('tells what is unknown from what is filtered out', async () => {
-  assert.match((await ofApp('tv-*', '', 404)).error, /no app/);
-  assert.match((await ofVersion('tv-app', '9', '', 404)).error, /no version/);
-  assert.deepEqual((await ofApp('tv-app', 'until=2020-01-01')).metrics, []);
-  assert.deepEqual((await ofVersion('tv-app', '2.10.0', 'until=2020-01-01')).metrics, []);
+  assert.match((await ofApp('synthetic-*', '', 404)).error, /no app/);
+  assert.match((await ofVersion('synthetic-tv', '9', '', 404)).error, /no version/);
+  assert.deepEqual((await ofApp('synthetic-tv', 'until=2020-01-01')).metrics, []);
+  assert.deepEqual((await ofVersion('synthetic-tv', '2.10.0', 'until=2020-01-01')).metrics, []);
   await ofApp('%FF', '', 400);
   assert.match((await (await send('/v1/nothing')).json()).error, /no such path/);
 });

@@ -4,7 +4,7 @@ use super::address::Address;
 use super::filters;
 use super::frame::{Frame, Medium, synthetic_badge};
 use crate::analysis::changes::Cause;
-use crate::insights::{Insight, Insights, Kind, text};
+use crate::insights::{Evidence, Insight, Insights, Kind, text};
 use crate::text::{figure, printable};
 use maud::{Markup, html};
 
@@ -42,6 +42,8 @@ fn entry(insight: &Insight) -> Markup {
     let kind = format!("{:?}", insight.kind);
     let is_change = matches!(insight.kind, Kind::Regression | Kind::Improvement | Kind::Trend);
     let (before, after) = (figure(insight.before), figure(insight.after));
+    let Evidence { before: earlier, after: later, split, .. } = &insight.evidence;
+    let has_sides = earlier.len() + later.len() > 0 || split.is_some();
     let cause = match insight.cause {
         Cause::App => "Cause: app",
         Cause::Firmware => "Cause: firmware",
@@ -56,7 +58,7 @@ fn entry(insight: &Insight) -> Markup {
             }
             div {
                 p { (insight.summary) (synthetic_badge(insight.synthetic)) }
-                a href=(insight.link) { "See the distribution" @if insight.kind != Kind::Budget { "s" } }
+                a href=(insight.link) { "See the distribution" @if has_sides { "s" } }
             }
             div.amount {
                 b {
