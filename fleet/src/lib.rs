@@ -4,6 +4,7 @@
 //! functions over distributions, and knows neither SQL nor HTML.
 
 pub mod analysis;
+pub mod api;
 pub mod cli;
 pub mod compare;
 pub mod histogram;
@@ -20,3 +21,4 @@ pub mod store;
 pub mod text;
 pub mod tiers;
 pub mod time;
+pub mod webhook;

@@ -13,3 +13,4 @@ mod scenario;
 mod study;
 mod support;
 mod user_agent;
+mod webhook;
