@@ -10,6 +10,7 @@ pub mod histogram;
 pub mod import;
 pub mod ingest;
 pub mod insights;
+pub mod memory;
 pub mod page;
 pub mod query;
 pub mod record;

@@ -3,6 +3,7 @@
 mod compare;
 mod import;
 mod insights;
+mod memory;
 mod report;
 mod serve;
 mod simulate;
@@ -38,6 +39,8 @@ enum Command {
     Insights(insights::Args),
     /// Gate a release: is the candidate slower than the base?
     Compare(compare::Args),
+    /// Show the memory in use, and how fast it grows
+    Memory(memory::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -75,6 +78,7 @@ pub fn main() -> ExitCode {
         Command::Report(args) => report::run(args),
         Command::Insights(args) => insights::run(args),
         Command::Compare(args) => compare::run(args),
+        Command::Memory(args) => memory::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -4,6 +4,7 @@ pub mod budgets;
 mod changes;
 mod fleet;
 mod impostors;
+mod leaks;
 pub mod text;
 
 use crate::analysis::changes::{Cause, Population, Tests};
@@ -72,6 +73,7 @@ pub enum Kind {
     Improvement,
     Trend,
     Impostor,
+    Leak,
     Budget,
 }
 
@@ -142,6 +144,8 @@ pub struct Details {
     /// The other percentiles that moved.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<OtherStat>,
+    #[serde(flatten)]
+    pub leak: Option<leaks::LeakDetails>,
 }
 
 /// Another percentile that moved with the headline one.
@@ -286,6 +290,8 @@ impl Plan {
         }
         let p_values =
             tests.iter().flat_map(Tests::p_values).chain(impostors.iter().flatten().map(|found| found.split.p_value));
+        let leaks = scopes.iter().map(leaks::test).collect::<Result<Vec<_>>>()?;
+        let p_values = p_values.chain(leaks.iter().flatten().map(leaks::Test::p_value));
         let limit = discovery_limit(p_values.chain(breaches.iter().map(|(p_value, _)| *p_value)).collect());
 
         answer
@@ -302,6 +308,9 @@ impl Plan {
             );
             answer.too_little_data.extend(too_small.into_iter().map(|population| fleet.labels_of(population)));
         }
+        answer
+            .insights
+            .extend(scopes.iter().zip(&leaks).flat_map(|(scope, tests)| leaks::insights(scope, tests, limit)));
         answer.insights.sort_by(|a, b| b.affected_ms.cmp(&a.affected_ms).then(a.id.cmp(&b.id)));
         Ok(answer)
     }

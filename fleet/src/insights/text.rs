@@ -12,7 +12,7 @@ pub fn quoted(text: &str) -> String {
 
 /// A heading such as "regression, app".
 pub fn heading(insight: &Insight) -> String {
-    let is_change = !matches!(insight.kind, super::Kind::Impostor | super::Kind::Budget);
+    let is_change = !matches!(insight.kind, super::Kind::Impostor | super::Kind::Leak | super::Kind::Budget);
     let cause = if is_change { format!(", cause: {:?}", insight.cause) } else { String::new() };
     format!("{:?}{}", insight.kind, cause.to_lowercase())
 }

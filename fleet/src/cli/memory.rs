@@ -1,0 +1,50 @@
+//! `loopscope memory`.
+
+use super::{StoreArg, emit, to_json};
+use crate::memory::{figures, table};
+use crate::query::{Dimension, Selection};
+use crate::store::IfMissing;
+use anyhow::{Result, ensure};
+use std::collections::BTreeSet;
+use std::process::ExitCode;
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    Table,
+    Json,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Rows for each value, or each combination: version, screen, model and so on
+    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
+    by: Vec<String>,
+    #[command(flatten)]
+    selection: Selection,
+    /// How to write it
+    #[arg(long, default_value = "table", ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    let store = args.store.open(IfMissing::Refuse)?;
+    let known = store.label_names()?;
+    let by = args.by.iter().map(|name| Dimension::resolve(name, &known)).collect::<Result<Vec<_>>>()?;
+    ensure!(by.iter().collect::<BTreeSet<_>>().len() == by.len(), "a dimension is given twice to group by");
+    let mut answer = figures(&*store, &args.selection.resolve(&known, crate::time::now_ms())?, &by)?;
+    let text = match args.format {
+        Format::Table => table::render(&answer, &by),
+        Format::Json => {
+            // As in a report, keys have the names that the user wrote.
+            for row in &mut answer.groups {
+                let names = args.by.iter().zip(&by);
+                row.key = names.map(|(name, dimension)| (name.trim().into(), row.key[&dimension.0].clone())).collect();
+            }
+            to_json(&answer)?
+        }
+    };
+    emit(&text, None)?;
+    Ok(ExitCode::SUCCESS)
+}
