@@ -3,6 +3,7 @@
 mod compare;
 mod import;
 mod insights;
+mod memory;
 mod report;
 mod serve;
 mod simulate;
@@ -41,6 +42,8 @@ enum Command {
     Compare(compare::Args),
     /// Make the table of UI tiers by model and chipset
     Tiers(tiers::Args),
+    /// Show the memory in use, and how fast it grows
+    Memory(memory::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::Insights(args) => insights::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Tiers(args) => tiers::run(args),
+        Command::Memory(args) => memory::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -10,6 +10,9 @@ pub const SIDES: &str = "/sides";
 /// The path of the page of distributions.
 pub const DISTRIBUTIONS: &str = "/distributions";
 
+/// The path of the page that weighs the app against the device.
+pub const RESOURCES: &str = "/resources";
+
 /// A page and its parameters.
 #[derive(Clone, Debug)]
 pub struct Address {
@@ -34,6 +37,11 @@ impl Address {
     /// The page at `path`, without parameters.
     pub fn at(path: &'static str) -> Self {
         Self { path, request: Request::default(), only: Vec::new(), is_linear: false, own: Vec::new() }
+    }
+
+    /// The same data, on the page at `path`.
+    pub fn same_data_at(&self, path: &'static str) -> Self {
+        Self::at(path).with(|next| next.request.selection = self.request.selection.clone())
     }
 
     /// Every value of one of the page's own parameters.

@@ -1,6 +1,6 @@
 //! The filters in force, and the form that changes them.
 
-use super::address::{Address, INSIGHTS};
+use super::address::{Address, INSIGHTS, RESOURCES};
 use super::frame::Medium;
 use crate::text::{NONE, printable};
 use loopscope_summary::Signal;
@@ -69,17 +69,20 @@ fn chips(address: &Address) -> Vec<(String, Address)> {
 
 fn form(address: &Address) -> Markup {
     let selection = &address.request.selection;
-    let chosen = address.request.signal.as_deref().unwrap_or("lag").trim();
+    let chosen = address.request.signal.as_deref().unwrap_or(if address.path == INSIGHTS { "" } else { "lag" }).trim();
     let kept =
         address.parameters().into_iter().filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
     html! {
         form.filters action=(address.path) {
             @for (name, value) in kept { input type="hidden" name=(name) value=(value); }
-            label {
-                "Signal"
-                select name="signal" {
-                    @for name in Signal::ALL.map(Signal::name) {
-                        option selected[name.eq_ignore_ascii_case(chosen)] { (name) }
+            @if address.path != RESOURCES {
+                label {
+                    "Signal"
+                    select name="signal" {
+                        @if address.path == INSIGHTS { option value="" { "the usual" } }
+                        @for name in Signal::ALL.map(Signal::name) {
+                            option selected[name.eq_ignore_ascii_case(chosen)] { (name) }
+                        }
                     }
                 }
             }

@@ -1,6 +1,6 @@
 //! What surrounds every page: the head, the navigation and the style.
 
-use super::address::{DISTRIBUTIONS, INSIGHTS};
+use super::address::{DISTRIBUTIONS, INSIGHTS, RESOURCES};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// The style of every page.
@@ -13,7 +13,8 @@ pub const SERVED_POLICY: &str =
 const FILE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
 /// The dashboard's pages: their names and paths.
-const NAVIGATION: [(&str, &str); 2] = [("Insights", INSIGHTS), ("Distributions", DISTRIBUTIONS)];
+const NAVIGATION: [(&str, &str); 3] =
+    [("Insights", INSIGHTS), ("Distributions", DISTRIBUTIONS), ("App or device?", RESOURCES)];
 
 /// How a page reaches its reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -4,6 +4,7 @@ use super::parameters::{self, insights_request, list};
 use super::read::{Reader, refusal};
 use crate::api::{self, metrics, users_fault};
 use crate::page::address::Address;
+use crate::query::Dimension;
 use crate::store::Store;
 use crate::time::now_ms;
 use anyhow::{Context, Result};
@@ -22,6 +23,8 @@ pub fn routes() -> Router<Reader> {
     Router::new()
         .route("/v1/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], api::OPENAPI)))
         .route("/v1/insights", get(insights))
+        .route("/v1/resources", get(resources))
+        .route("/v1/memory", get(memory))
         .route("/v1/apps", get(apps))
         .route("/v1/apps/{app}/metrics", get(app_metrics))
         .route("/v1/apps/{app}/versions/{version}/metrics", get(version_metrics))
@@ -44,6 +47,19 @@ async fn reply<T: Serialize>(
 async fn insights(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     reply(reader, query, &parameters::OF_INSIGHTS, |store, given, budgets| {
         api::insights(store, insights_request(given), budgets, now_ms())
+    })
+    .await
+}
+
+async fn resources(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
+    reply(reader, query, &[], |store, given, _| crate::health::assess(store, &parameters::filter(given, store)?)).await
+}
+
+async fn memory(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
+    reply(reader, query, &["by"], |store, given, _| {
+        let known = store.label_names()?;
+        let by = list(given, "by").iter().map(|name| Dimension::resolve(name, &known)).collect::<Result<Vec<_>>>();
+        crate::memory::figures(store, &parameters::filter(given, store)?, &by.map_err(users_fault)?)
     })
     .await
 }

@@ -1,9 +1,9 @@
-//! The dashboard's routes for the list of insights, and for the distributions behind one.
+//! The dashboard's routes for the list of insights, and for the distributions and resources behind one.
 
 use super::pages::{empty_store, mistake};
 use super::parameters;
 use super::read::Reader;
-use crate::page::address::{Address, INSIGHTS, SIDES};
+use crate::page::address::{Address, INSIGHTS, RESOURCES, SIDES};
 use crate::page::{self, sides};
 use crate::query::BadRequest;
 use crate::store::{Store, TooManyGroups};
@@ -33,6 +33,17 @@ pub async fn sides(State(reader): State<Reader>, headers: HeaderMap, RawQuery(qu
     };
     show(&reader, address, headers, |store, address| sides::render(address, &sides::load(address, store, now_ms())?))
         .await
+}
+
+pub async fn resources(State(reader): State<Reader>, headers: HeaderMap, RawQuery(query): RawQuery) -> Response {
+    let address = match parameters::parse(RESOURCES, query, &[]) {
+        Ok(address) => address,
+        Err(error) => return mistake(&Address::at(RESOURCES), &error),
+    };
+    let render = |store: &dyn Store, address: &Address| {
+        Ok(page::health::render(address, &crate::health::assess(store, &parameters::filter(address, store)?)?))
+    };
+    show(&reader, address, headers, render).await
 }
 
 async fn show(

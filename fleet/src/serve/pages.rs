@@ -1,7 +1,7 @@
 //! The dashboard's routes.
 
 use super::read::{Reader, parse_request};
-use crate::page::address::{Address, DISTRIBUTIONS, INSIGHTS, SIDES};
+use crate::page::address::{Address, DISTRIBUTIONS, INSIGHTS, RESOURCES, SIDES};
 use crate::page::distributions::{Page, Questions};
 use crate::page::frame::{Frame, Medium, SERVED_POLICY, STYLE, STYLE_PATH};
 use crate::page::{filters, notice};
@@ -18,6 +18,7 @@ pub fn routes() -> Router<Reader> {
     Router::new()
         .route(INSIGHTS, get(super::insight_pages::insights))
         .route(SIDES, get(super::insight_pages::sides))
+        .route(RESOURCES, get(super::insight_pages::resources))
         .route(DISTRIBUTIONS, get(distributions))
         .route(STYLE_PATH, get(([(header::CONTENT_TYPE, "text/css; charset=utf-8")], STYLE)))
         .route_layer(middleware::map_response(harden))

@@ -1,7 +1,10 @@
 //! Reads the queries of the routes that show insights and metrics.
 
+use crate::api::users_fault;
 use crate::insights;
 use crate::page::address::Address;
+use crate::query::Filter;
+use crate::store::Store;
 use crate::text::excerpt;
 use anyhow::{Result, bail};
 
@@ -43,4 +46,9 @@ pub fn insights_request(address: &Address) -> insights::Request {
         alike: list(address, "alike"),
         selection: address.request.selection.clone(),
     }
+}
+
+/// The data that `address` selects in `store`.
+pub fn filter(address: &Address, store: &dyn Store) -> Result<Filter> {
+    address.request.selection.resolve(&store.label_names()?, crate::time::now_ms()).map_err(users_fault)
 }

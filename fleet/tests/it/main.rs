@@ -3,10 +3,13 @@
 mod collector;
 mod compare;
 mod durability;
+mod health;
 mod import;
 mod import_samples;
 mod insights;
+mod leaks;
 mod limits;
+mod memory;
 mod modes;
 mod report;
 mod scenario;

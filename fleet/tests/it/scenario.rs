@@ -17,6 +17,8 @@ pub struct Session {
     pub firmware: &'static str,
     pub screen: &'static str,
     pub median_ms: f64,
+    /// Its `cpu` samples, if it has any.
+    pub cpu_ms: Option<f64>,
     /// Merged into the summary's top level.
     pub more: Value,
 }
@@ -40,6 +42,7 @@ pub fn fleet(sessions: usize, story: impl Fn(&mut Session)) -> Folder {
             firmware: "1",
             screen: "home",
             median_ms: 40.0,
+            cpu_ms: None,
             more: json!({}),
         };
         story(&mut session);
@@ -50,6 +53,9 @@ pub fn fleet(sessions: usize, story: impl Fn(&mut Session)) -> Folder {
         (summary["app"]["version"], summary["device"]["firmware"]) = (json!(session.version), json!(session.firmware));
         summary["device"]["chipset"] = json!("X");
         summary["slices"][0] = json!({"context": {"screen": session.screen}, "activeMs": 60_000, "signals": {"lag": {"hdr": wire::encode(&histogram)}}});
+        if let Some(cpu_ms) = session.cpu_ms {
+            summary["slices"][0]["signals"]["cpu"] = json!({"hdr": wire::encode(&Histogram::of_ms([cpu_ms]))});
+        }
         for (key, value) in session.more.as_object().unwrap() {
             summary[key] = value.clone();
         }

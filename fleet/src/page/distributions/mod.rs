@@ -48,6 +48,9 @@ impl Page<'_> {
                     div.pair { (groups::section(self)?) (self.curve()?) }
                 }
                 (figures::section(self))
+                @if self.medium == Medium::Served {
+                    p { a href=(self.address.same_data_at(super::address::RESOURCES).href()) { "Is it the app or the device, in this data?" } }
+                }
             }
         };
         let title = format!("{} by {}", report.signal, dimensions::names(&self.data.by));
