@@ -11,7 +11,7 @@ const RUN_MS = 40_000;
 /** Runs in the page, and resolves to the MB an hour that it put into its large objects. */
 function allocate({ url, version, isLeaking, runMs }) {
   const DOUBLES = 32_768;
-  const STEP_MS = 80;
+  const STEP_MS = 40;
   const probe = Loopscope.start({
     app: { name: 'tv-app', version },
     sink: Loopscope.httpSink(url),
@@ -27,7 +27,8 @@ function allocate({ url, version, isLeaking, runMs }) {
     // Never called, but it puts `previous` into the scope that `method` shares, so each thing holds the one before.
     const unused = () => previous;
     window.thing = { data: large(), method() {}, name: unused.name };
-    window.scratch = large();
+    // Garbage as well, so that there is a sawtooth with several teeth to each eighth of the run.
+    for (let count = 0; count < 3; count++) window.scratch = large();
   }
 
   return new Promise((resolve) => {
