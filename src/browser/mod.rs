@@ -1,18 +1,20 @@
 //! The WebAssembly module's exports. Each `start()` in TypeScript gets an instance of its own, so there is one probe.
 
 mod host;
+mod objects;
 mod values;
 
 use crate::{Closing, Config, Millis, Probe, SignalSet, Wake};
 use host::{Page, Scheduler};
+use lol_alloc::{FreeListAllocator, LockedAllocator};
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use values::{ContextKey, JsHeader};
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
 
-/// A fifth of the size of the default allocator, and every call takes constant time.
+/// The smallest allocator that reuses memory. Its list stays short: the probe holds about ten allocations.
 #[global_allocator]
-static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();
+static ALLOCATOR: LockedAllocator<FreeListAllocator> = LockedAllocator::new(FreeListAllocator::new());
 
 static PROBE: Mutex<Option<Probe<Page, ContextKey>>> = Mutex::new(None);
 
@@ -70,5 +72,5 @@ pub fn summarize(closing: u8, header: &JsHeader) -> JsValue {
     if matches!(closing, Closing::Stop | Closing::Hide) {
         *probe() = None;
     }
-    serde_wasm_bindgen::to_value(&summary).unwrap_or_default()
+    objects::to_js(&summary)
 }
