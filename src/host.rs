@@ -43,4 +43,6 @@ pub trait Host {
     fn cancel_all(&self);
     /// Hears that the loop was blocked at least from `start` for `duration`. Must not call the probe.
     fn stalled(&self, start: Millis, duration: Millis);
+    /// Hears that `lag` has stayed at the level of `mid` (1) or `low` (2). Must not call the probe.
+    fn judged(&self, rank: u8);
 }

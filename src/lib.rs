@@ -20,6 +20,7 @@ mod recorder;
 mod signals;
 #[cfg(test)]
 mod tests;
+mod tier;
 mod time;
 
 pub use contexts::MAX_CONTEXTS;

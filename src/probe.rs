@@ -127,6 +127,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             Wake::FRAME => self.frames.wake(host, *signals, now, *current, recorder),
             _ => self.lag.wake(host, wake, now, *current, recorder),
         }
+        self.recorder.judge.review(&self.host, now);
         let stall = self.recorder.announce_stall(&self.host);
         stall.is_some_and(|stall| self.flush.is_alarmed_by(stall, now)) || self.recorder.counts.is_full
     }

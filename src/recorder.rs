@@ -5,6 +5,7 @@
 
 use crate::contexts::{Contexts, Slot};
 use crate::counts::{Counts, Sample};
+use crate::tier::TierJudge;
 use crate::time::Micros;
 use crate::{Host, Millis, Wake};
 use loopscope_summary::{BUSY_MICROS, Signal};
@@ -23,6 +24,7 @@ pub(crate) struct Stopwatch {
 pub(crate) struct Recorder<C> {
     pub contexts: Contexts<C>,
     pub counts: Counts,
+    pub judge: TierJudge,
     pub held: Vec<Sample>,
     /// The start and length of the longest stall that the host has not heard of.
     stall: Option<(Millis, Millis)>,
@@ -34,6 +36,7 @@ impl<C: Clone + PartialEq> Recorder<C> {
         Self {
             contexts: Contexts::new(overflow),
             counts: Counts::new(),
+            judge: TierJudge::default(),
             held: Vec::new(),
             stall: None,
             stall_end: Millis(f64::NEG_INFINITY),
@@ -76,6 +79,9 @@ impl<C: Clone + PartialEq> Recorder<C> {
 
     fn count(&mut self, sample: Sample) {
         self.contexts.entry(sample.slot).has_samples = true;
+        if sample.signal == Signal::Lag {
+            self.judge.count(sample.value);
+        }
         self.counts.record(sample);
     }
 }

@@ -1,7 +1,7 @@
 // Checks what the app passes in. Each check throws an `invalid-option` error that names the option.
 import { demand } from './errors.js';
 import { assign, change, isObject } from './labels.js';
-import type { Labels, Options, Plugin, Settings, SignalName, Sink, SinkObject } from './types.js';
+import type { Labels, Options, Plugin, Settings, SignalName, Sink, SinkObject, Tier } from './types.js';
 
 /** In the order of the engine's bit mask. */
 export const SIGNALS: readonly SignalName[] = ['lag', 'task', 'microtask', 'raf', 'frame'];
@@ -24,6 +24,8 @@ export interface Config extends Required<Settings> {
   consent: boolean;
   persist: boolean;
   plugins: Plugin[];
+  tiers: unknown;
+  onTier: ((tier: Tier) => void) | undefined;
   onError: unknown;
 }
 
@@ -89,6 +91,8 @@ export function checkOptions(options: Options): Config {
     consent: true,
     persist: true,
     plugins: [],
+    tiers: undefined,
+    onTier: undefined,
     onError: undefined,
   } as Config;
   assign(config, given('options', options, Object.keys(config)));
@@ -102,6 +106,8 @@ export function checkOptions(options: Options): Config {
   checkBoolean('persist', config.persist);
   const hasName = (plugin: Plugin): boolean => isObject(plugin) && typeof plugin.name === 'string';
   demand(Array.isArray(config.plugins) && config.plugins.every(hasName), 'plugins', 'a list of objects with a name');
+  demand(!config.tiers || isObject(config.tiers), 'tiers', 'an object');
+  demand(!config.onTier || typeof config.onTier === 'function', 'onTier', 'a function');
   demand(!config.onError || typeof config.onError === 'function', 'onError', 'a function');
   return config;
 }

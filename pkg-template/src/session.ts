@@ -11,7 +11,8 @@ import { createError, type Report } from './errors.js';
 import type { Device } from './identity/index.js';
 import { assign } from './labels.js';
 import type { Config } from './options.js';
-import type { Labels, Settings, Status, Summary } from './types.js';
+import type { Tiering } from './tier.js';
+import type { Labels, Settings, Status, Summary, Tier } from './types.js';
 import { watchVisibility } from './visibility.js';
 
 type Done = (() => void) | undefined;
@@ -35,13 +36,14 @@ export interface SessionHost {
   id: string;
   config: Config;
   device: Device;
+  tiering: Tiering;
   loaders: Loader[];
   report: Report;
   /** Runs a change that does not come from the app, then `reconcile`. */
   run(change?: () => void): void;
 }
 
-export function createSession({ id, config, device, loaders, report, run }: SessionHost): Session {
+export function createSession({ id, config, device, tiering, loaders, report, run }: SessionHost): Session {
   // Under 1 even where a test has replaced `Math.random`, so that a rate of 1 takes every session.
   const draw = Math.random() % 1;
   let seq = 0;
@@ -50,6 +52,7 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
   let isPaused = false;
   /** Not 0 while measuring. */
   let intervalMs = 0;
+  let windowTier: Tier;
   let meter: Meter | undefined;
   let delivery: Delivery | undefined;
   let cancelLoad: Cancel | undefined;
@@ -57,7 +60,15 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
   const setHidden = (hidden: boolean): void => run(() => (isHidden = hidden));
   const stopWatching = watchVisibility(setHidden);
   const wantedIntervalMs = (): number => Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
-  const snapshot = (): Summary | undefined => (intervalMs ? meter?.take(SNAPSHOT, seq, device.labels()) : undefined);
+  const snapshot = (): Summary | undefined => take(SNAPSHOT);
+  const detect = (): void => device.detect(() => run(mark));
+
+  function take(closing: Closing): Summary | undefined {
+    if (!intervalMs) return undefined;
+    const summary = meter?.take(closing, closing === SNAPSHOT ? seq : seq++, device.labels());
+    if (summary) summary.tier = windowTier;
+    return summary;
+  }
 
   function status(): Status {
     if (ending) return ending;
@@ -84,7 +95,8 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
     }
     if (delivery?.presence.wasReported()) seq++;
     delivery?.presence.mark();
-    const summary = intervalMs ? meter?.take(closing, seq++, device.labels()) : undefined;
+    const summary = take(closing);
+    windowTier = tiering.tier();
     if (closing >= STOP) intervalMs = 0;
     mark();
     if (summary && delivery) delivery.put(summary, closing === HIDE, done);
@@ -112,7 +124,13 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
   };
 
   function load(): Cancel {
-    const events = { onDue: () => run(() => closeWindow(DUE)), onHidden: () => setHidden(true), onTrap: fail, report };
+    const events = {
+      onDue: () => run(() => closeWindow(DUE)),
+      onVerdict: (rank: number) => run(() => config.consent && tiering.demote(config, rank)),
+      onHidden: () => setHidden(true),
+      onTrap: fail,
+      report,
+    };
     return loadEngine(
       loaders,
       (engine, name) => run(() => (meter = createMeter(engine, name, id, config, events))),
@@ -122,16 +140,22 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
 
   function reconcile(): void {
     if (ending) return;
-    if (config.consent) delivery ||= createDelivery(id, config, report, run);
-    else discardWindow();
+    if (config.consent) {
+      delivery ||= createDelivery(id, config, report, run);
+      tiering.recall(config);
+    } else discardWindow();
+    // The table needs the model also in a session that does not measure.
+    if (config.tiers) detect();
     const state = status();
     if (state === 'loading') cancelLoad ||= load();
     if (intervalMs && (state !== 'running' || intervalMs !== wantedIntervalMs())) {
       closeWindow(state === 'paused' ? HIDE : STOP);
     }
+    if (intervalMs && windowTier !== tiering.tier()) closeWindow(DUE);
     if (!intervalMs && status() === 'running') {
       intervalMs = wantedIntervalMs();
-      device.detect(() => run(mark));
+      detect();
+      windowTier = tiering.tier();
       meter?.begin(intervalMs, seq === 0);
       mark();
     }

@@ -7,7 +7,8 @@ import { change } from './labels.js';
 import { checkBoolean, checkOptions, checkSettings } from './options.js';
 import { createSequencer } from './sequencer.js';
 import { createSession, type Session } from './session.js';
-import type { Labels, Options, Probe, Status } from './types.js';
+import { createTiering } from './tier.js';
+import type { Labels, Options, Probe, Status, Tier } from './types.js';
 
 function randomId(): string {
   // Old engines seed `Math.random` poorly, and sets of one model boot alike.
@@ -21,6 +22,12 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   const id = randomId();
   const report = createReport(quietly(() => options.onError));
   const device = createDevice();
+  const tiering = createTiering(
+    quietly(() => options.tiers),
+    device,
+  );
+  let onTier: ((tier: Tier) => void) | undefined;
+  let knownTier: Tier;
   let session: Session | undefined;
   /** As it will be once the calls so far have taken effect. */
   let context: Labels;
@@ -32,10 +39,19 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     return isStopped && state !== 'failed' ? 'stopped' : state;
   }
 
+  function announceTier(): void {
+    const before = knownTier;
+    knownTier = tiering.tier();
+    if (knownTier !== before && !isStopped) onTier?.(knownTier);
+  }
+
   const sequencer = createSequencer(
     report,
     () => session?.status() === 'loading',
-    () => session?.reconcile(),
+    () => {
+      session?.reconcile();
+      if (onTier) callBack(announceTier);
+    },
   );
   const { enqueue, interject, callBack } = sequencer;
 
@@ -50,18 +66,23 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   const outsideChanges = (done: unknown): (() => void) | undefined =>
     typeof done === 'function' ? () => callBack(done as () => void) : undefined;
 
+  // Ahead of the checks, so that the table applies even if another option is wrong.
+  quietly(() => device.override(checkDevice(options.device)));
   guard(report, 'internal', () => {
     const config = checkOptions(options);
     context = config.context;
-    device.override(checkDevice(config.device));
+    checkDevice(config.device);
     if (typeof document === 'undefined') return report(createError('engine-failed', 'start() needs a browser page'));
-    session = createSession({ id, config, device, loaders, report, run: interject });
+    session = createSession({ id, config, device, tiering, loaders, report, run: interject });
     interject();
+    knownTier = tiering.tier();
+    onTier = config.onTier;
   });
 
   return {
     session: id,
     status,
+    tier: tiering.tier,
     ready(callback) {
       if (typeof callback === 'function') callBack(() => callback(status()), true);
     },

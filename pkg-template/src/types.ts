@@ -10,6 +10,16 @@ export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame';
 
 export type Status = 'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
 
+/** How much an app can ask of the device. */
+export type Tier = 'high' | 'mid' | 'low';
+
+/** What `loopscope tiers --format json` prints. Values are strings so that imported JSON fits; all but tiers are ignored. */
+export interface TierTable {
+  v?: number;
+  models?: Record<string, string>;
+  chipsets?: Record<string, string>;
+}
+
 export interface App {
   name: string;
   version: string;
@@ -52,6 +62,8 @@ export interface Summary {
   slices: Slice[];
   /** `summaries` counts earlier summaries that this sink will never get. */
   dropped: { hidden: number; gap: number; gapMs: number; summaries?: number };
+  /** What `probe.tier()` was throughout the window. */
+  tier?: Tier;
   /** Present on the empty summary that reports a session which ended with no hide or stop. */
   unclean?: true;
   /** Evidence, by plugin name. */
@@ -145,9 +157,13 @@ export interface Options extends Settings {
   context?: LabelChanges;
   /** While `false`, nothing is measured, stored or sent. Default `true`. */
   consent?: boolean;
-  /** Whether undelivered summaries are kept in `localStorage`. Default `true`. */
+  /** Whether undelivered summaries and a lowered tier are kept in `localStorage`. Default `true`. */
   persist?: boolean;
   plugins?: readonly Plugin[];
+  /** The tier to start from, by model or else by chipset. */
+  tiers?: TierTable;
+  /** Hears each change of `probe.tier()` after `start` has returned. */
+  onTier?: (tier: Tier) => void;
   /** Default: the console. */
   onError?: (error: LoopscopeError) => void;
 }
@@ -173,4 +189,6 @@ export interface Probe {
   configure(settings: Settings): void;
   /** `false` also discards the open window and erases what is stored. */
   setConsent(consent: boolean): void;
+  /** Answers at once, whatever the status. `high` until something says otherwise. */
+  tier(): Tier;
 }

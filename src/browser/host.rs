@@ -25,6 +25,8 @@ extern "C" {
     fn cancel(this: &Scheduler);
     #[wasm_bindgen(method)]
     fn stalled(this: &Scheduler, start_ms: f64, duration_ms: f64);
+    #[wasm_bindgen(method)]
+    fn judged(this: &Scheduler, rank: u8);
 
     // The page's own encoder saves a kilobyte. A histogram has at most 8,000 bytes, few enough for `apply`.
     fn btoa(binary: JsValue) -> JsValue;
@@ -80,5 +82,9 @@ impl Host for Page {
 
     fn stalled(&self, start: Millis, duration: Millis) {
         self.scheduler.stalled(start.0, duration.0);
+    }
+
+    fn judged(&self, rank: u8) {
+        self.scheduler.judged(rank);
     }
 }

@@ -6,4 +6,5 @@ mod encoding;
 mod rounds;
 mod sim;
 mod suspension;
+mod tiers;
 mod windows;

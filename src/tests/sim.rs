@@ -33,6 +33,7 @@ pub struct World {
     pub runs: Vec<(f64, Vec<f64>)>,
     is_cancelled: bool,
     pub stalls: Vec<(f64, f64)>,
+    pub verdicts: Vec<u8>,
     pub frames_requested: u32,
     pub has_frames: bool,
 }
@@ -107,6 +108,10 @@ impl Host for SimHost {
     fn stalled(&self, start: Millis, duration: Millis) {
         self.0.borrow_mut().stalls.push((start.0, duration.0));
     }
+
+    fn judged(&self, rank: u8) {
+        self.0.borrow_mut().verdicts.push(rank);
+    }
 }
 
 pub struct Sim {
@@ -128,6 +133,7 @@ impl Sim {
             runs: Vec::new(),
             is_cancelled: true,
             stalls: Vec::new(),
+            verdicts: Vec::new(),
             frames_requested: 0,
             has_frames: true,
         };

@@ -118,3 +118,12 @@ it('is written in ES5, for old TVs', async () => {
     assert.doesNotThrow(() => parse(source, { ecmaVersion: 5 }), name);
   }
 });
+
+it('shows the tier, and drops its animations once it is low', async () => {
+  const transition = () =>
+    page.$eval('#home-rows', (rows) => rows.ownerDocument.defaultView.getComputedStyle(rows).transitionDuration);
+  assert.deepEqual([await page.textContent('#overlay-tier'), await transition()], ['high tier', '0.25s']);
+  await page.evaluate('load.set({ name: "test", blockMs: 400, periodMs: 600 })');
+  await until(async () => (await page.textContent('#overlay-tier')) === 'low tier', 'the low tier');
+  assert.equal(await transition(), '0s');
+});

@@ -9,7 +9,7 @@
 (function () {
   var OVERLAY_REFRESH_MS = 400;
 
-  var monitor = startMonitor();
+  var monitor = startMonitor(applyTier);
   var stage = dom.byId('stage');
   var drawOverlay = createOverlay();
   var topBar = createTopBar(show, setLoad);
@@ -28,6 +28,12 @@
   /** @type {KeyTarget} */
   var focused = screens.home;
   var level = load.LEVELS[0];
+
+  /** @param {string} tier The style sheets drop their animations on `low`. */
+  function applyTier(tier) {
+    document.body.className = 'tier-' + tier;
+    dom.byId('overlay-tier').textContent = tier + ' tier';
+  }
 
   /** @param {KeyTarget} target */
   function focusOn(target) {

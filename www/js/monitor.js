@@ -3,7 +3,8 @@
 /* exported startMonitor */
 /* global COLLECTOR_URL */
 
-function startMonitor() {
+/** @param {(tier: string) => void} applyTier Hears the tier at the start, and each change. */
+function startMonitor(applyTier) {
   var WINDOWS_KEPT = 6;
   var IDLE_AFTER_MS = 1000;
 
@@ -18,7 +19,11 @@ function startMonitor() {
     // Far denser than the defaults, which suit a fleet, so that one viewer sees the histogram fill.
     sampleIntervalMs: 20,
     flushIntervalMs: 10000,
+    // The load is artificial, so a tier that it lowered should not outlast a reload.
+    persist: false,
+    onTier: applyTier,
   });
+  applyTier(probe.tier());
   var idleTimer = 0;
 
   return {

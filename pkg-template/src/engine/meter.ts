@@ -24,6 +24,8 @@ export interface Meter {
 
 export interface MeterEvents {
   onDue(): void;
+  /** `lag` has stayed at the level of a lower tier. */
+  onVerdict(rank: number): void;
   /** The page turned out to be hidden before any event said so. */
   onHidden(): void;
   /** After this the engine's memory cannot be trusted. */
@@ -41,6 +43,7 @@ export function createMeter(
   const clockStepMs = measureClockStep();
   let intervalMs = 0;
   let stall: Stall | undefined;
+  let verdict = 0;
   let lastWake = 0;
 
   const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
@@ -59,11 +62,14 @@ export function createMeter(
       if (!intervalMs) return;
       if (isPageHidden()) return events.onHidden();
       lastWake = wake;
+      verdict = 0;
       const isDue = call(wakeEngine);
       announceStall();
       if (isDue) events.onDue();
+      if (verdict) events.onVerdict(verdict);
     },
     (startMs, durationMs) => (stall = { startMs, durationMs }),
+    (rank) => (verdict = rank),
   );
 
   function end(hook: 'hide' | 'stop'): void {

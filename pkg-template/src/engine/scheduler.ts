@@ -10,9 +10,14 @@ export interface Scheduler {
   frame(wake: number): boolean;
   cancel(): void;
   stalled(startMs: number, durationMs: number): void;
+  judged(rank: number): void;
 }
 
-export function createScheduler(onWake: (wake: number) => void, stalled: Scheduler['stalled']): Scheduler {
+export function createScheduler(
+  onWake: (wake: number) => void,
+  stalled: Scheduler['stalled'],
+  judged: Scheduler['judged'],
+): Scheduler {
   const callbacks: (() => void)[] = [];
   const timers: number[] = [];
   const setTimer = findTimerSetter();
@@ -64,5 +69,6 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
       sender = undefined;
     },
     stalled,
+    judged,
   };
 }
