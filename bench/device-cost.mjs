@@ -23,7 +23,8 @@ const APP = { name: 'bench', version: '1' };
 
 /** What the probe queues, without what it cancels. */
 async function recordSchedule() {
-  const page = new Page({ seed: SEED });
+  // On a clock that stands still during a task, the probe would give `cpu` up and set none of its timers.
+  const page = new Page({ seed: SEED, clockReadMs: 0.005 });
   const { device } = page;
   const queue = device.queue.bind(device);
   /** @type {Step[]} */

@@ -1,6 +1,6 @@
 //! A window's histograms in sparse form: only the buckets that have samples.
 //!
-//! A full HdrHistogram takes 10 KB, and a window can have 125 of them. One full histogram is kept: it decides each
+//! A full HdrHistogram takes 10 KB, and a window can have 175 of them. One full histogram is kept: it decides each
 //! sample's bucket, and takes each series in turn when the summary is built.
 
 use crate::contexts::Slot;

@@ -14,8 +14,10 @@ impl Wake {
     pub(crate) const MICROTASK: Self = Self(4);
     pub(crate) const TASK: Self = Self(5);
     pub(crate) const FRAME: Self = Self(6);
+    pub(crate) const INPUT: Self = Self(7);
+    pub(crate) const CPU: Self = Self(8);
     /// This and every greater number is a `lag` timer.
-    pub(crate) const FIRST_LAG: Self = Self(7);
+    pub(crate) const FIRST_LAG: Self = Self(9);
 }
 
 /// The clock, the queues and the dice. Each request calls back once, never from inside the request.

@@ -1,9 +1,10 @@
 //! One unbroken spell of measuring: routes wake-ups to the signals, keeps time and closes windows.
 
 use crate::contexts::Slot;
+use crate::counts::Sample;
 use crate::flush::FlushSchedule;
 use crate::recorder::{Recorder, Stopwatch};
-use crate::signals::{frames::Frames, lag::Lag, queues::Queues};
+use crate::signals::{cpu::Cpu, frames::Frames, input::Input, lag::Lag, queues::Queues};
 use crate::{Host, Millis, SignalSet, Wake};
 use loopscope_summary::{Dropped, ProbeInfo, Signal, Slice, Summary, VERSION};
 
@@ -11,7 +12,7 @@ use loopscope_summary::{Dropped, ProbeInfo, Signal, Slice, Summary, VERSION};
 pub(crate) const GAP_LIMIT: Millis = Millis(30_000.0);
 /// With sparse sampling the probe is silent by choice. Such a silence counts from this long before a timer was due.
 const IDLE_ALLOWANCE: Millis = Millis(10_000.0);
-/// The signals other than `lag` are measured in rounds, this many times further apart.
+/// The queues and frames are measured in rounds, this many times further apart.
 const SAMPLES_PER_ROUND: f64 = 10.0;
 
 /// What to measure and how often.
@@ -63,6 +64,8 @@ pub struct Probe<H, C> {
     lag: Lag,
     queues: Queues,
     frames: Frames,
+    input: Input,
+    cpu: Cpu,
     flush: FlushSchedule,
     round_due: Millis,
     context: C,
@@ -87,6 +90,8 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             lag: Lag::off(),
             queues: Queues::default(),
             frames: Frames::default(),
+            input: Input::default(),
+            cpu: Cpu::cold(),
             flush: FlushSchedule::new(config.flush_interval, config.opens_session),
             round_due: Millis::NEVER,
             context,
@@ -125,11 +130,26 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
                 }
             }
             Wake::FRAME => self.frames.wake(host, *signals, now, *current, recorder),
+            Wake::INPUT => self.input.wake(host, now, recorder),
+            Wake::CPU => {
+                if let Some(time) = self.cpu.wake(host, self.config.sample_interval) {
+                    recorder.count(Sample { slot: *current, signal: Signal::Cpu, value: time.into() });
+                }
+            }
             _ => self.lag.wake(host, wake, now, *current, recorder),
         }
         self.recorder.judge.review(&self.host, now);
         let stall = self.recorder.announce_stall(&self.host);
         stall.is_some_and(|stall| self.flush.is_alarmed_by(stall, now)) || self.recorder.counts.is_full
+    }
+
+    /// Hears that a key was pressed `age` ago.
+    pub fn press(&mut self, age: Millis) {
+        let now = self.host.now();
+        self.advance(now);
+        if self.config.signals.has(Signal::Input) {
+            self.input.press(&self.host, Stopwatch { since: now - age, slot: self.current });
+        }
     }
 
     /// Makes `context` current. Samples that are already due stay with the old one.
@@ -241,6 +261,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         visit_watch(&mut self.queues.task);
         visit_watch(&mut self.queues.microtask);
         visit_watch(&mut self.frames.watch);
+        self.input.waiting.iter_mut().for_each(|watch| visit(&mut watch.slot));
         self.recorder.held.iter_mut().for_each(|sample| visit(&mut sample.slot));
     }
 
@@ -268,11 +289,15 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
 
     fn start_signals(&mut self, now: Millis) {
         (self.lag, self.queues, self.frames) = (Lag::off(), Queues::default(), Frames::default());
+        (self.input, self.cpu) = (Input::starting_at(now), Cpu::cold());
         if self.config.signals.has(Signal::Lag) {
             self.lag.start(&self.host, self.config.sample_interval, self.current);
         }
         if self.config.signals.has_rounds() {
             self.arm_round(now);
+        }
+        if self.config.signals.has(Signal::Cpu) {
+            Cpu::arm(&self.host, self.config.sample_interval);
         }
     }
 

@@ -77,7 +77,8 @@ impl<C: Clone + PartialEq> Recorder<C> {
         Some(duration)
     }
 
-    fn count(&mut self, sample: Sample) {
+    /// Counts a sample that is no wait, or one that is beyond suspicion.
+    pub fn count(&mut self, sample: Sample) {
         self.contexts.entry(sample.slot).has_samples = true;
         if sample.signal == Signal::Lag {
             self.judge.count(sample.value);

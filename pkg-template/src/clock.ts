@@ -26,9 +26,9 @@ export function clearTimer(id: number | undefined): void {
   if (id) unpatched(window as Window, 'clearTimeout').call(window, id);
 }
 
-export function listen(target: EventTarget, type: string, listener: (event: Event) => void): Cancel {
-  unpatched(target, 'addEventListener').call(target, type, listener, false);
-  return () => unpatched(target, 'removeEventListener').call(target, type, listener, false);
+export function listen(target: EventTarget, type: string, listener: (event: Event) => void, captures = false): Cancel {
+  unpatched(target, 'addEventListener').call(target, type, listener, captures);
+  return () => unpatched(target, 'removeEventListener').call(target, type, listener, captures);
 }
 
 /** One step can be stretched by a context switch, so several are watched: fewer where each takes long. */

@@ -4,7 +4,7 @@ import { assign, change, isObject } from './labels.js';
 import type { Labels, Options, Plugin, Settings, SignalName, Sink, SinkObject, Tier } from './types.js';
 
 /** In the order of the engine's bit mask. */
-export const SIGNALS: readonly SignalName[] = ['lag', 'task', 'microtask', 'raf', 'frame'];
+export const SIGNALS: readonly SignalName[] = ['lag', 'task', 'microtask', 'raf', 'frame', 'input', 'cpu'];
 export const MAX_SAMPLE_INTERVAL_MS = 3600000;
 /** The longest delay that `setTimeout` takes. */
 const MAX_FLUSH_INTERVAL_MS = 2147483647;

@@ -1,7 +1,7 @@
 // A session's state: decides when the engine loads, when it measures and where its summaries go.
 //
 // Every change is followed by `reconcile`, which makes the measuring match the state. Changes run one at a time.
-import type { Cancel } from './clock.js';
+import { type Cancel, listen } from './clock.js';
 import { isPageHidden } from './compat/is-the-page-hidden.js';
 import { createDelivery, type Delivery } from './delivery/index.js';
 import { loadEngine } from './engine/load.js';
@@ -10,6 +10,7 @@ import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './e
 import { createError, type Report } from './errors.js';
 import type { Device } from './identity/index.js';
 import { assign } from './labels.js';
+import { measureLaunch } from './launch.js';
 import type { Config } from './options.js';
 import type { Tiering } from './tier.js';
 import type { Labels, Settings, Status, Summary, Tier } from './types.js';
@@ -24,6 +25,7 @@ export interface Session {
   setContext(context: Labels): void;
   /** Brings the stored report of an unclean exit up to date. */
   mark(): void;
+  markLaunched(): void;
   flush(done: Done): void;
   stop(done: Done): void;
   setPaused(isPaused: boolean): void;
@@ -53,20 +55,35 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
   /** Not 0 while measuring. */
   let intervalMs = 0;
   let windowTier: Tier;
+  /** Over once it is marked, and spoilt by any time in the background. */
+  let isLaunching = !isHidden;
+  let launchMs: number | undefined;
+  let errors = 0;
   let meter: Meter | undefined;
   let delivery: Delivery | undefined;
   let cancelLoad: Cancel | undefined;
 
   const setHidden = (hidden: boolean): void => run(() => (isHidden = hidden));
-  const stopWatching = watchVisibility(setHidden);
+  const cancels = [
+    watchVisibility(setHidden),
+    listen(window, 'error', countError),
+    listen(window, 'unhandledrejection', countError),
+  ];
   const wantedIntervalMs = (): number => Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
   const snapshot = (): Summary | undefined => take(SNAPSHOT);
   const detect = (): void => device.detect(() => run(mark));
 
+  function countError(): void {
+    // Those of the launch go into the first window.
+    if (intervalMs || status() === 'loading') errors++;
+  }
+
   function take(closing: Closing): Summary | undefined {
     if (!intervalMs) return undefined;
     const summary = meter?.take(closing, closing === SNAPSHOT ? seq : seq++, device.labels());
-    if (summary) summary.tier = windowTier;
+    if (summary) assign(summary, { tier: windowTier, errors });
+    if (summary && launchMs !== undefined) summary.launchMs = launchMs;
+    if (closing !== SNAPSHOT) forgetCounts();
     return summary;
   }
 
@@ -84,7 +101,9 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     // The context at the moment of death is unknown: storing each change would wear the flash.
     const slices = [{ context: {}, activeMs: 0, signals: {} }];
     const dropped = { hidden: 0, gap: 0, gapMs: 0 };
-    delivery?.presence.mark(summary && assign(summary, { unclean: true, durationMs: 0, slices, dropped }));
+    // The window itself may yet deliver it.
+    delete summary?.launchMs;
+    delivery?.presence.mark(summary && assign(summary, { unclean: true, durationMs: 0, errors: 0, slices, dropped }));
   }
 
   function closeWindow(closing: Closing, done?: Done): void {
@@ -103,7 +122,13 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     else done?.();
   }
 
+  function forgetCounts(): void {
+    errors = 0;
+    launchMs = undefined;
+  }
+
   function discardWindow(): void {
+    forgetCounts();
     intervalMs = 0;
     meter?.abort();
   }
@@ -113,7 +138,7 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     discardWindow();
     meter = undefined;
     cancelLoad?.();
-    stopWatching();
+    cancels.forEach((cancel) => cancel());
     delivery?.close(false);
   }
 
@@ -140,6 +165,7 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
 
   function reconcile(): void {
     if (ending) return;
+    if (isHidden || isPaused) isLaunching = false;
     if (config.consent) {
       delivery ||= createDelivery(id, config, report, run);
       tiering.recall(config);
@@ -171,6 +197,10 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
       const isNew = JSON.stringify(context) !== JSON.stringify(config.context);
       config.context = context;
       if (isNew && intervalMs) meter?.enter();
+    },
+    markLaunched() {
+      if (isLaunching && config.consent && !isPageHidden()) launchMs = measureLaunch();
+      isLaunching = false;
     },
     flush: (done) => closeWindow(FLUSH, done),
     stop(done) {

@@ -110,6 +110,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       isStopped = true;
       (sequencer.isInsideChange() ? interject : enqueue)(() => session?.stop(done));
     },
+    // Not queued: it is the moment of the call that counts.
+    markLaunched: method((live) => live.markLaunched()),
     pause: method((live) => enqueue(() => live.setPaused(true))),
     resume: method((live) => enqueue(() => live.setPaused(false))),
     configure: method((live, input) => {

@@ -6,7 +6,7 @@ export type Labels = Record<string, string>;
 /** Values become strings; `null` and `undefined` remove the key. */
 export type LabelChanges = Record<string, string | number | boolean | null | undefined>;
 
-export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame';
+export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame' | 'input' | 'cpu';
 
 export type Status = 'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
 
@@ -64,6 +64,10 @@ export interface Summary {
   dropped: { hidden: number; gap: number; gapMs: number; summaries?: number };
   /** What `probe.tier()` was throughout the window. */
   tier?: Tier;
+  /** From the start of navigation to `markLaunched()`. In one summary of a session at the most. */
+  launchMs?: number;
+  /** Uncaught errors and unhandled rejections in the window. */
+  errors?: number;
   /** Present on the empty summary that reports a session which ended with no hide or stop. */
   unclean?: true;
   /** Evidence, by plugin name. */
@@ -189,6 +193,8 @@ export interface Probe {
   configure(settings: Settings): void;
   /** `false` also discards the open window and erases what is stored. */
   setConsent(consent: boolean): void;
+  /** Says that the app is ready for the viewer. Only the first call counts. */
+  markLaunched(): void;
   /** Answers at once, whatever the status. `high` until something says otherwise. */
   tier(): Tier;
 }

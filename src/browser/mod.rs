@@ -50,6 +50,14 @@ pub fn wake(wake: u8) -> bool {
     probe().as_mut().is_some_and(|probe| probe.wake(Wake(wake)))
 }
 
+/// See [`Probe::press`].
+#[wasm_bindgen]
+pub fn press(age_ms: f64) {
+    if let Some(probe) = probe().as_mut() {
+        probe.press(Millis(age_ms));
+    }
+}
+
 /// See [`Probe::set_context`].
 #[wasm_bindgen]
 pub fn enter(context: JsValue) {

@@ -1,6 +1,8 @@
 //! The measurements, one file for each way of taking them.
 
+pub(crate) mod cpu;
 pub(crate) mod frames;
+pub(crate) mod input;
 pub(crate) mod lag;
 pub(crate) mod queues;
 

@@ -2,7 +2,9 @@
 
 mod accounting;
 mod accuracy;
+mod cpu;
 mod encoding;
+mod input;
 mod rounds;
 mod sim;
 mod suspension;

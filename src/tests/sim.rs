@@ -9,6 +9,7 @@ use std::cell::RefCell;
 use std::rc::Rc;
 
 pub const LAG_ONLY: SignalSet = SignalSet(1);
+/// Those that need neither keys nor a clock that moves during a task.
 pub const ALL_SIGNALS: SignalSet = SignalSet(0b11111);
 pub const OVERFLOW: u32 = u32::MAX;
 pub const FRAME_MS: f64 = 16.0;
@@ -36,6 +37,10 @@ pub struct World {
     pub verdicts: Vec<u8>,
     pub frames_requested: u32,
     pub has_frames: bool,
+    /// The time that passes before each reading of the clock, which is how work takes time here.
+    pub read_cost_ms: f64,
+    /// Readings are rounded down to this, unless it is 0.
+    pub clock_step_ms: f64,
 }
 
 #[derive(Clone)]
@@ -58,7 +63,10 @@ impl Host for SimHost {
     }
 
     fn now(&self) -> Millis {
-        Millis(self.0.borrow().now)
+        let world = &mut *self.0.borrow_mut();
+        world.now += world.read_cost_ms;
+        let step = world.clock_step_ms;
+        Millis(if step > 0.0 { (world.now / step).floor() * step } else { world.now })
     }
 
     fn uniform(&self) -> f64 {
@@ -136,6 +144,8 @@ impl Sim {
             verdicts: Vec::new(),
             frames_requested: 0,
             has_frames: true,
+            read_cost_ms: 0.0,
+            clock_step_ms: 0.0,
         };
         let config = Config {
             sample_interval: Millis(sample_interval_ms),
@@ -162,7 +172,7 @@ impl Sim {
     }
 
     pub fn now(&self) -> f64 {
-        self.host.now().0
+        self.world().now
     }
 
     pub fn queued_tasks(&self) -> usize {
@@ -199,6 +209,10 @@ impl Sim {
         if self.probe.as_mut().unwrap().wake(wake) {
             self.close(Closing::Due);
         }
+    }
+
+    pub fn press(&mut self, age_ms: f64) {
+        self.probe.as_mut().unwrap().press(Millis(age_ms));
     }
 
     pub fn set_context(&mut self, context: u32) {

@@ -44,7 +44,7 @@ for (const { name, standsFor, wasm, canHide } of ENGINES) {
       });
 
       it('sends histograms of lag, task, raf and frame that hdr-histogram-js reads', () => {
-        for (const signal of ['lag', 'task', 'raf', 'frame']) {
+        for (const signal of ['lag', 'task', 'raf', 'frame', 'input']) {
           assert.ok(mergedHistogram(run.summaries, signal).totalCount > 0, signal);
         }
       });

@@ -101,7 +101,14 @@ export class Page {
   /** Answers a request with `{ status, headers, body, afterMs }`; a status of 0 is a network error. */
   network = () => ({ status: 204 });
 
-  constructor({ device = new Device(), script = 'loopscope.es5.min.js', seed = 1, globals = {} } = {}) {
+  /** `clockReadMs` passes with each reading of the clock. Without it work takes no time, and there is no `cpu`. */
+  constructor({
+    device = new Device(),
+    script = 'loopscope.es5.min.js',
+    seed = 1,
+    globals = {},
+    clockReadMs = 0,
+  } = {}) {
     this.device = device;
     device.pages.add(this);
     const target = () => ({
@@ -114,7 +121,7 @@ export class Page {
     this.window = createContext({
       ...target(),
       document: { ...target(), hidden: false },
-      performance: { now: () => device.now - born },
+      performance: { now: () => (device.now += clockReadMs) - born },
       setTimeout: (callback, ms) => device.queue(this, 'timer', ms, callback),
       clearTimeout: device.cancel,
       requestAnimationFrame: (callback) => device.queue(this, 'frame', FRAME_MS - (device.now % FRAME_MS), callback),

@@ -83,5 +83,6 @@
 
   fitToWindow(stage);
   show('home');
+  monitor.probe.markLaunched();
   window.setInterval(refreshOverlay, OVERLAY_REFRESH_MS);
 })();

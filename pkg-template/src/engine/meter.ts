@@ -1,6 +1,7 @@
 // Drives a loaded engine: begins measuring, takes summaries and keeps the plugins informed.
-import { measureClockStep, pageClock } from '../clock.js';
+import { type Cancel, listen, measureClockStep, pageClock } from '../clock.js';
 import { canMeasure } from '../compat/can-the-engine-measure.js';
+import { ageOf } from '../compat/how-old-is-the-event.js';
 import { isPageHidden } from '../compat/is-the-page-hidden.js';
 import { guard, type Report } from '../errors.js';
 import { merge } from '../labels.js';
@@ -45,6 +46,7 @@ export function createMeter(
   let stall: Stall | undefined;
   let verdict = 0;
   let lastWake = 0;
+  let stopHearingKeys: Cancel | undefined;
 
   const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
   const tell = (work: (plugin: Plugin) => void): void => tellPlugins(config.plugins, events.report, work);
@@ -72,19 +74,28 @@ export function createMeter(
     (rank) => (verdict = rank),
   );
 
+  function hearKey(event: Event): void {
+    const ageMs = ageOf(event);
+    if (ageMs >= 0) call(() => engine.press(ageMs));
+  }
+
   function end(hook: 'hide' | 'stop'): void {
     if (!intervalMs) return;
     intervalMs = 0;
     scheduler.cancel();
+    stopHearingKeys?.();
     tell((plugin) => plugin[hook]?.());
   }
 
   return {
     begin(sampleIntervalMs, opensSession) {
-      const mask = config.signals.filter(canMeasure).reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
+      const signals = config.signals.filter((signal) => canMeasure(signal, clockStepMs));
+      const mask = signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = JSON.stringify(config.context);
       tell((plugin) => plugin.start?.(merge(config.context, {})));
       intervalMs = sampleIntervalMs;
+      // Capturing, because apps stop the keys that they handle.
+      if (signals.indexOf('input') >= 0) stopHearingKeys = listen(window, 'keydown', hearKey, true);
       call(() =>
         engine.begin(
           pageClock(),

@@ -25,7 +25,7 @@ export function createScheduler(
   const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
   // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
   const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
-  let frameId = 0;
+  const frames: number[] = [];
   let sender: MessagePort | undefined;
   let stopReceiving: Cancel;
 
@@ -55,17 +55,18 @@ export function createScheduler(
       return !!resolved;
     },
     frame(wake) {
-      frameId = requestFrame.call(window, callback(wake));
+      frames[wake] = requestFrame.call(window, callback(wake));
       return true;
     },
     cancel() {
       timers.splice(0, timers.length).forEach((id) => clearTimer(id));
-      if (frameId) unpatched(window as Window, 'cancelAnimationFrame').call(window, frameId);
+      frames
+        .splice(0, frames.length)
+        .forEach((id) => unpatched(window as Window, 'cancelAnimationFrame').call(window, id));
       if (sender) {
         stopReceiving();
         sender.close();
       }
-      frameId = 0;
       sender = undefined;
     },
     stalled,

@@ -38,6 +38,7 @@ export interface Engine {
     opensSession: boolean,
   ): void;
   wake(wake: number): boolean;
+  press(ageMs: number): void;
   enter(context: string): void;
   summarize(closing: Closing, header: Header): Summary;
 }

@@ -1,0 +1,86 @@
+//! `cpu`: the time that a million steps of xorshift take.
+//!
+//! The million is never run. A task counts the steps that fit between two ticks of the clock and scales up, so it is
+//! as short on a slow device as on a fast one, and a clock that ticks once a millisecond is good enough.
+
+use crate::{Host, Millis, Wake};
+
+/// Steps between two looks at the clock: enough to dwarf the look, and far under a tick on the slowest device.
+const BATCH_STEPS: u32 = 2000;
+const BATCHES_IN_A_MILLION: f64 = 500.0;
+/// Over a millisecond on the fastest processor. A clock that stands still for so long is too coarse, or a test's.
+const MOST_BATCHES: u32 = 1024;
+const TASK_TIME: Millis = Millis(0.45);
+/// Lets the app work, and the engine's optimising compiler finish.
+const TASK_SPACING: Millis = Millis(20.0);
+/// The first tasks run code that is not yet optimised, and read several times too high.
+const WARM_UP_TASKS: u8 = 6;
+/// A sample is the median of three tasks. Their minimum would dodge throttling.
+const TIMED_TASKS: u8 = 3;
+/// Samples are this many times further apart than those of `lag`.
+const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
+
+pub(crate) struct Cpu {
+    /// Until the next sample is complete.
+    tasks_left: u8,
+    /// Of the last two tasks.
+    readings: [Millis; 2],
+    state: u32,
+}
+
+impl Cpu {
+    pub fn cold() -> Self {
+        Self { tasks_left: WARM_UP_TASKS + TIMED_TASKS, readings: [Millis(0.0); 2], state: 1 }
+    }
+
+    /// Sets the timer for the next sample. The gap varies, so that it cannot fall into step with the app's own work.
+    pub fn arm(host: &impl Host, sample_interval: Millis) {
+        let gap = sample_interval * (LAG_SAMPLES_PER_SAMPLE * (0.5 + host.uniform()));
+        host.set_timer(Wake::CPU, Millis(gap.rounded()));
+    }
+
+    /// Runs one task, and returns a sample if that completes one. Sets no further timer if the clock is of no use.
+    pub fn wake(&mut self, host: &impl Host, sample_interval: Millis) -> Option<Millis> {
+        let (tick, _) = self.work_past(host, host.now())?;
+        let (end, batches) = self.work_past(host, tick + TASK_TIME)?;
+        let reading = (end - tick) * (BATCHES_IN_A_MILLION / f64::from(batches));
+        let [older, newer] = self.readings;
+        self.readings = [newer, reading];
+        self.tasks_left -= 1;
+        if self.tasks_left > 0 {
+            host.set_timer(Wake::CPU, TASK_SPACING);
+            return None;
+        }
+        self.tasks_left = TIMED_TASKS;
+        Self::arm(host, sample_interval);
+        Some(older.min(newer).max(older.max(newer).min(reading)))
+    }
+
+    /// Works until the clock has passed `time`. Returns what it then read, and the number of batches.
+    // On its own, this is a small function that engines optimise early.
+    #[inline(never)]
+    fn work_past(&mut self, host: &impl Host, time: Millis) -> Option<(Millis, u32)> {
+        let mut batches = 0;
+        while batches < MOST_BATCHES {
+            batches += 1;
+            self.state = std::hint::black_box(batch(self.state));
+            let now = host.now();
+            if now > time {
+                return Some((now, batches));
+            }
+        }
+        None
+    }
+}
+
+/// Shifts and exclusive ors only: old engines have no fast 32-bit multiplication.
+fn batch(mut state: u32) -> u32 {
+    let mut steps = 0;
+    while steps < BATCH_STEPS {
+        steps += 1;
+        state ^= state << 13;
+        state ^= state >> 17;
+        state ^= state << 5;
+    }
+    state
+}

@@ -1,0 +1,44 @@
+//! `input`.
+
+use super::sim::{Sim, ms_at};
+use crate::{Closing, SignalSet};
+use loopscope_summary::Signal;
+
+const INPUT_ONLY: SignalSet = SignalSet(1 << Signal::Input as u8);
+
+#[test]
+fn presses_behind_a_stall_count_from_their_stamps_in_the_context_that_got_them() {
+    let mut sim = Sim::started(1, 1000.0, INPUT_ONLY);
+    sim.block(1000.0);
+    sim.press(600.0);
+    sim.press(200.0);
+    sim.set_context(1);
+    sim.close(Closing::Flush);
+    sim.idle(100.0);
+    sim.close(Closing::Stop);
+    let input = sim.samples_in(Signal::Input, |context| context == 0);
+    assert_eq!((input.len(), sim.world().frames_requested), (2, 1));
+    assert!((207.0..210.0).contains(&ms_at(&input, 0.0)) && (608.0..613.0).contains(&ms_at(&input, 1.0)));
+}
+
+#[test]
+fn a_held_key_is_sampled_ten_times_a_second_at_most() {
+    let mut sim = Sim::started(2, 1000.0, INPUT_ONLY);
+    for _ in 0..400 {
+        sim.press(0.0);
+        sim.idle(25.0);
+    }
+    sim.close(Closing::Stop);
+    assert_eq!(sim.samples(Signal::Input).len(), 100);
+}
+
+#[test]
+fn a_press_that_waited_through_standby_or_a_hide_is_no_sample() {
+    let mut sim = Sim::started(3, 1000.0, INPUT_ONLY);
+    sim.block(3_600_000.0);
+    sim.press(5000.0);
+    sim.idle(200.0);
+    sim.press(0.0);
+    assert_eq!(sim.close(Closing::Hide).dropped.hidden, 1);
+    assert!(sim.samples(Signal::Input).is_empty());
+}
