@@ -6,9 +6,19 @@ export type Labels = Record<string, string>;
 /** Values become strings; `null` and `undefined` remove the key. */
 export type LabelChanges = Record<string, string | number | boolean | null | undefined>;
 
-export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame';
+export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame' | 'input' | 'cpu';
 
 export type Status = 'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
+
+/** How much an app can ask of the device. */
+export type Tier = 'high' | 'mid' | 'low';
+
+/** What `loopscope tiers --format json` prints. Values are strings so that imported JSON fits; all but tiers are ignored. */
+export interface TierTable {
+  v?: number;
+  models?: Record<string, string>;
+  chipsets?: Record<string, string>;
+}
 
 export interface App {
   name: string;
@@ -52,6 +62,12 @@ export interface Summary {
   slices: Slice[];
   /** `summaries` counts earlier summaries that this sink will never get. */
   dropped: { hidden: number; gap: number; gapMs: number; summaries?: number };
+  /** What `probe.tier()` was throughout the window. */
+  tier?: Tier;
+  /** From the start of navigation to `markLaunched()`. In one summary of a session at the most. */
+  launchMs?: number;
+  /** Uncaught errors and unhandled rejections in the window. */
+  errors?: number;
   /** Present on the empty summary that reports a session which ended with no hide or stop. */
   unclean?: true;
   /** Evidence, by plugin name. */
@@ -145,9 +161,13 @@ export interface Options extends Settings {
   context?: LabelChanges;
   /** While `false`, nothing is measured, stored or sent. Default `true`. */
   consent?: boolean;
-  /** Whether undelivered summaries are kept in `localStorage`. Default `true`. */
+  /** Whether undelivered summaries and a lowered tier are kept in `localStorage`. Default `true`. */
   persist?: boolean;
   plugins?: readonly Plugin[];
+  /** The tier to start from, by model or else by chipset. */
+  tiers?: TierTable;
+  /** Hears each change of `probe.tier()` after `start` has returned. */
+  onTier?: (tier: Tier) => void;
   /** Default: the console. */
   onError?: (error: LoopscopeError) => void;
 }
@@ -173,4 +193,8 @@ export interface Probe {
   configure(settings: Settings): void;
   /** `false` also discards the open window and erases what is stored. */
   setConsent(consent: boolean): void;
+  /** Says that the app is ready for the viewer. Only the first call counts. */
+  markLaunched(): void;
+  /** Answers at once, whatever the status. `high` until something says otherwise. */
+  tier(): Tier;
 }

@@ -2,8 +2,11 @@
 
 mod accounting;
 mod accuracy;
+mod cpu;
 mod encoding;
+mod input;
 mod rounds;
 mod sim;
 mod suspension;
+mod tiers;
 mod windows;

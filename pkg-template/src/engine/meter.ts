@@ -1,6 +1,7 @@
 // Drives a loaded engine: begins measuring, takes summaries and keeps the plugins informed.
-import { measureClockStep, pageClock } from '../clock.js';
+import { type Cancel, listen, measureClockStep, pageClock } from '../clock.js';
 import { canMeasure } from '../compat/can-the-engine-measure.js';
+import { ageOf } from '../compat/how-old-is-the-event.js';
 import { isPageHidden } from '../compat/is-the-page-hidden.js';
 import { guard, type Report } from '../errors.js';
 import { merge } from '../labels.js';
@@ -24,6 +25,8 @@ export interface Meter {
 
 export interface MeterEvents {
   onDue(): void;
+  /** `lag` has stayed at the level of a lower tier. */
+  onVerdict(rank: number): void;
   /** The page turned out to be hidden before any event said so. */
   onHidden(): void;
   /** After this the engine's memory cannot be trusted. */
@@ -41,7 +44,9 @@ export function createMeter(
   const clockStepMs = measureClockStep();
   let intervalMs = 0;
   let stall: Stall | undefined;
+  let verdict = 0;
   let lastWake = 0;
+  let stopHearingKeys: Cancel | undefined;
 
   const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
   const tell = (work: (plugin: Plugin) => void): void => tellPlugins(config.plugins, events.report, work);
@@ -59,26 +64,38 @@ export function createMeter(
       if (!intervalMs) return;
       if (isPageHidden()) return events.onHidden();
       lastWake = wake;
+      verdict = 0;
       const isDue = call(wakeEngine);
       announceStall();
       if (isDue) events.onDue();
+      if (verdict) events.onVerdict(verdict);
     },
     (startMs, durationMs) => (stall = { startMs, durationMs }),
+    (rank) => (verdict = rank),
   );
+
+  function hearKey(event: Event): void {
+    const ageMs = ageOf(event);
+    if (ageMs >= 0) call(() => engine.press(ageMs));
+  }
 
   function end(hook: 'hide' | 'stop'): void {
     if (!intervalMs) return;
     intervalMs = 0;
     scheduler.cancel();
+    stopHearingKeys?.();
     tell((plugin) => plugin[hook]?.());
   }
 
   return {
     begin(sampleIntervalMs, opensSession) {
-      const mask = config.signals.filter(canMeasure).reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
+      const signals = config.signals.filter((signal) => canMeasure(signal, clockStepMs));
+      const mask = signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = JSON.stringify(config.context);
       tell((plugin) => plugin.start?.(merge(config.context, {})));
       intervalMs = sampleIntervalMs;
+      // Capturing, because apps stop the keys that they handle.
+      if (signals.indexOf('input') >= 0) stopHearingKeys = listen(window, 'keydown', hearKey, true);
       call(() =>
         engine.begin(
           pageClock(),

@@ -10,9 +10,14 @@ export interface Scheduler {
   frame(wake: number): boolean;
   cancel(): void;
   stalled(startMs: number, durationMs: number): void;
+  judged(rank: number): void;
 }
 
-export function createScheduler(onWake: (wake: number) => void, stalled: Scheduler['stalled']): Scheduler {
+export function createScheduler(
+  onWake: (wake: number) => void,
+  stalled: Scheduler['stalled'],
+  judged: Scheduler['judged'],
+): Scheduler {
   const callbacks: (() => void)[] = [];
   const timers: number[] = [];
   const setTimer = findTimerSetter();
@@ -20,7 +25,7 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
   const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
   // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
   const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
-  let frameId = 0;
+  const frames: number[] = [];
   let sender: MessagePort | undefined;
   let stopReceiving: Cancel;
 
@@ -50,19 +55,21 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
       return !!resolved;
     },
     frame(wake) {
-      frameId = requestFrame.call(window, callback(wake));
+      frames[wake] = requestFrame.call(window, callback(wake));
       return true;
     },
     cancel() {
       timers.splice(0, timers.length).forEach((id) => clearTimer(id));
-      if (frameId) unpatched(window as Window, 'cancelAnimationFrame').call(window, frameId);
+      frames
+        .splice(0, frames.length)
+        .forEach((id) => unpatched(window as Window, 'cancelAnimationFrame').call(window, id));
       if (sender) {
         stopReceiving();
         sender.close();
       }
-      frameId = 0;
       sender = undefined;
     },
     stalled,
+    judged,
   };
 }
