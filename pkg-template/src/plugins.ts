@@ -8,8 +8,8 @@ export function tellPlugins(plugins: Plugin[], report: Report, tell: (plugin: Pl
   plugins.forEach((plugin) => guard(report, 'callback-failed', () => tell(plugin)));
 }
 
-export function addEvidence(plugin: Plugin, summary: Summary): void {
-  const json = JSON.stringify(plugin.close?.()) as string | undefined;
+export function addEvidence(plugin: Plugin, summary: Summary, canWait: boolean): void {
+  const json = JSON.stringify(plugin.close?.(canWait)) as string | undefined;
   if (!json) return;
   if (json.length > MAX_EVIDENCE_CHARS)
     throw new Error(plugin.name + ' gave over ' + MAX_EVIDENCE_CHARS + ' characters');

@@ -112,7 +112,11 @@ export function createSession({ id, config, device, loaders, report, run }: Sess
   };
 
   function load(): Cancel {
-    const events = { onDue: () => run(() => closeWindow(DUE)), onHidden: () => setHidden(true), onTrap: fail, report };
+    const onHidden = (): void => {
+      setHidden(true);
+      setHidden(isPageHidden());
+    };
+    const events = { onDue: () => run(() => closeWindow(DUE)), onHidden, onTrap: fail, report };
     return loadEngine(
       loaders,
       (engine, name) => run(() => (meter = createMeter(engine, name, id, config, events))),

@@ -100,16 +100,21 @@ export interface Stall {
 export interface Plugin {
   /** The key of its evidence in `summary.plugins`. */
   name: string;
-  /** Measuring begins, or begins again. */
-  start?(context: Labels): void;
+  /** Read after `start`: how long samples of over a second wait for a call of `suspended`. Default 25. */
+  holdMs?: number;
+  /** Measuring begins, or begins again. Until it ends, `suspended` acts as if the page was hidden and shown again. */
+  start?(context: Labels, suspended: () => void): void;
   /** Measuring ends because the page is hidden or paused. */
   hide?(): void;
   /** Measuring ends for another reason. */
   stop?(): void;
   context?(context: Labels): void;
   stall?(stall: Stall): void;
-  /** A window closes. Returns evidence for its summary, at most 16,384 characters as JSON, or nothing. */
-  close?(): unknown;
+  /**
+   * A window closes. Returns evidence for its summary, at most 16,384 characters as JSON, or nothing. With `canWait`
+   * the probe closed it unasked and another follows, so unfinished evidence can be kept for that one.
+   */
+  close?(canWait?: boolean): unknown;
 }
 
 export type ErrorCode = 'invalid-option' | 'engine-failed' | 'sink-failed' | 'callback-failed' | 'internal';

@@ -8,7 +8,7 @@ import { type Config, SIGNALS } from '../options.js';
 import { addEvidence, tellPlugins } from '../plugins.js';
 import type { Labels, Plugin, Stall, Summary } from '../types.js';
 import { createScheduler } from './scheduler.js';
-import { type Closing, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
+import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
 
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
 
@@ -24,7 +24,7 @@ export interface Meter {
 
 export interface MeterEvents {
   onDue(): void;
-  /** The page turned out to be hidden before any event said so. */
+  /** The page turned out to be hidden, or to have been suspended, before any event said so. */
   onHidden(): void;
   /** After this the engine's memory cannot be trusted. */
   onTrap: Report;
@@ -77,7 +77,10 @@ export function createMeter(
     begin(sampleIntervalMs, opensSession) {
       const mask = config.signals.filter(canMeasure).reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = JSON.stringify(config.context);
-      tell((plugin) => plugin.start?.(merge(config.context, {})));
+      tell((plugin) => {
+        plugin.start?.(merge(config.context, {}), events.onHidden);
+        scheduler.holdMs ||= plugin.holdMs;
+      });
       intervalMs = sampleIntervalMs;
       call(() =>
         engine.begin(
@@ -116,7 +119,7 @@ export function createMeter(
       );
       if (summary && closing !== SNAPSHOT) {
         announceStall();
-        tell((plugin) => addEvidence(plugin, summary));
+        tell((plugin) => addEvidence(plugin, summary, closing === DUE));
         if (closing >= STOP) end(closing === HIDE ? 'hide' : 'stop');
       }
       return summary;

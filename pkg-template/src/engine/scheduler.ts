@@ -2,8 +2,13 @@
 import { type Cancel, clearTimer, findTimerSetter, listen } from '../clock.js';
 import { unpatched } from '../compat/where-is-the-unpatched-function.js';
 
+/** `Wake::SETTLE` in `src/host.rs`. */
+const SETTLE = 1;
+
 /** `Host` in `src/host.rs`. */
 export interface Scheduler {
+  /** Replaces the delay for which the engine holds long samples back. */
+  holdMs?: number | undefined;
   timer(wake: number, delayMs: number): void;
   message(wake: number): void;
   microtask(wake: number): boolean;
@@ -34,7 +39,7 @@ export function createScheduler(onWake: (wake: number) => void, stalled: Schedul
   return {
     timer(wake, delayMs) {
       clearTimer(timers[wake]);
-      timers[wake] = setTimer(callback(wake), delayMs);
+      timers[wake] = setTimer(callback(wake), (wake === SETTLE && this.holdMs) || delayMs);
     },
     message(wake) {
       if (!sender) {
