@@ -26,7 +26,7 @@ export default [
   },
   {
     // Imports run one way, so that a further import never pulls in the core or an engine.
-    files: [`${SOURCE}/{sinks,testing,compat,identity,delivery}/**/*.ts`],
+    files: [`${SOURCE}/{sinks,hangs,testing,compat,identity,delivery}/**/*.ts`],
     rules: {
       'no-restricted-imports': ['error', { patterns: ['**/engine/*', '**/entries/*', '**/session.js', '**/start.js'] }],
     },

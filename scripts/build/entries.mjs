@@ -7,6 +7,7 @@ export const ENTRIES = [
   { name: 'index', script: 'loopscope.min.js', gzipBudget: 36 * KB },
   { name: 'wasm', script: 'loopscope.wasm.min.js', gzipBudget: 20 * KB },
   { name: 'es5', script: 'loopscope.es5.min.js', gzipBudget: 20 * KB },
+  { name: 'hangs', script: 'loopscope.hangs.min.js', gzipBudget: 5 * KB },
   ...['datadog', 'mixpanel', 'mux', 'testing'].map((name) => ({
     name,
     script: `loopscope.${name}.min.js`,
