@@ -7,6 +7,7 @@ pub mod analysis;
 pub mod api;
 pub mod cli;
 pub mod compare;
+pub mod hangs;
 pub mod histogram;
 pub mod import;
 pub mod ingest;

@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod compare;
+mod hangs;
 mod import;
 mod insights;
 mod report;
@@ -41,6 +42,8 @@ enum Command {
     Compare(compare::Args),
     /// Make the table of UI tiers by model and chipset
     Tiers(tiers::Args),
+    /// List what blocks the main thread, with call stacks
+    Hangs(hangs::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::Insights(args) => insights::run(args),
         Command::Compare(args) => compare::run(args),
         Command::Tiers(args) => tiers::run(args),
+        Command::Hangs(args) => hangs::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {

@@ -323,11 +323,13 @@ impl Plan {
             if *is_main {
                 let too_small: Vec<_> = tests.too_small().collect();
                 let notes = fleet.notes().into_iter().chain(too_little_note(fleet, &too_small));
-                answer
-                    .notes
-                    .extend(notes.map(|note| {
-                        if scope.is_one_of_many { format!("{}: {note}", label(&scope.app)) } else { note }
-                    }));
+                answer.notes.extend(
+                    notes.map(
+                        |note| {
+                            if scope.is_one_of_many { format!("{}: {note}", label(&scope.app)) } else { note }
+                        },
+                    ),
+                );
                 answer.too_little_data.extend(too_small.into_iter().map(|population| fleet.labels_of(population)));
             }
         }

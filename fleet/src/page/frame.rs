@@ -4,7 +4,12 @@ use super::address::{DISTRIBUTIONS, INSIGHTS};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// The style of every page.
-pub const STYLE: &str = concat!(include_str!("frame.css"), include_str!("views.css"), include_str!("insights.css"));
+pub const STYLE: &str = concat!(
+    include_str!("frame.css"),
+    include_str!("views.css"),
+    include_str!("insights.css"),
+    include_str!("hangs.css")
+);
 /// Where the server offers [`STYLE`].
 pub const STYLE_PATH: &str = "/style.css";
 /// The Content-Security-Policy of a served page: should a label ever get through as markup, it can do nothing.
@@ -13,7 +18,8 @@ pub const SERVED_POLICY: &str =
 const FILE_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
 /// The dashboard's pages: their names and paths.
-const NAVIGATION: [(&str, &str); 2] = [("Insights", INSIGHTS), ("Distributions", DISTRIBUTIONS)];
+const NAVIGATION: [(&str, &str); 3] =
+    [("Insights", INSIGHTS), ("Distributions", DISTRIBUTIONS), ("Hangs", super::hangs::PATH)];
 
 /// How a page reaches its reader.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -7,6 +7,7 @@ pub mod chart;
 pub mod distributions;
 pub mod filters;
 pub mod frame;
+pub mod hangs;
 pub mod insights;
 pub mod notice;
 pub mod sides;

@@ -6,6 +6,8 @@ mod collect;
 mod commit;
 mod connections;
 pub mod control;
+mod hangs_api;
+mod hangs_page;
 mod insight_pages;
 mod pages;
 mod parameters;

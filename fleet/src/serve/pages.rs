@@ -19,6 +19,7 @@ pub fn routes() -> Router<Reader> {
         .route(INSIGHTS, get(super::insight_pages::insights))
         .route(SIDES, get(super::insight_pages::sides))
         .route(DISTRIBUTIONS, get(distributions))
+        .merge(super::hangs_page::routes())
         .route(STYLE_PATH, get(([(header::CONTENT_TYPE, "text/css; charset=utf-8")], STYLE)))
         .route_layer(middleware::map_response(harden))
 }

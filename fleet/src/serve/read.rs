@@ -60,6 +60,7 @@ pub fn routes(store: Arc<dyn Store>, access: Access, budgets: Vec<String>) -> Ro
     Router::new()
         .route("/v1/report", get(report))
         .merge(super::api::routes())
+        .merge(super::hangs_api::routes())
         .merge(super::pages::routes())
         .route_layer(middleware::from_fn_with_state(access, access::guard))
         .with_state(Reader { store, places: Arc::new(Semaphore::new(MAX_QUERIES)), budgets: budgets.into() })
