@@ -53,7 +53,14 @@ async function exercise() {
   fire();
   setTimeout('log.push("string")');
   clearTimeout(setTimeout(() => log.push('cleared')));
-  setTimeout(function (...args) { log.push([this === window, args]); }, 0, 1, 2);
+  setTimeout(
+    function (...args) {
+      log.push([this === window, args]);
+    },
+    0,
+    1,
+    2,
+  );
   await new Promise((resolve) => setTimeout(resolve, 20));
   log.push(typeof (await new Promise((resolve) => requestAnimationFrame(resolve))));
   const inner = window.setTimeout;
@@ -77,7 +84,9 @@ it('tells a stopped renderer from a blocked main thread', { skip: process.platfo
   await (await started).evaluate(() => new Promise((resolve) => setTimeout(resolve, 500)));
   async function flush() {
     await pause(2500);
-    const summaries = await page.evaluate(() => new Promise((done) => window.probe.flush(() => done(window.summaries.splice(0)))));
+    const summaries = await page.evaluate(
+      () => new Promise((done) => window.probe.flush(() => done(window.summaries.splice(0)))),
+    );
     const lags = summaries.flatMap(({ slices }) => slices.map(({ signals }) => signals.lag?.max ?? 0));
     const stacks = summaries.flatMap(({ plugins }) => plugins.hangs.stacks);
     return [Math.max(...lags), Math.max(0, ...stacks.map((stack) => stack.longestMs))].map((ms) => ms > 2000);
@@ -95,7 +104,7 @@ it('tells a stopped renderer from a blocked main thread', { skip: process.platfo
 
   await page.evaluate(() =>
     Loopscope.span('busy', () => {
-      for (const end = Date.now() + 3000; Date.now() < end; );
+      for (const end = Date.now() + 3000; Date.now() < end;);
     }),
   );
   assert.deepEqual(await flush(), [true, true]);

@@ -35,7 +35,11 @@ before(async () => {
     release('1.9.0', '3fa9c1d2', { layOut: 100, parse: 600, paint: 100 }),
     release('1.10.0', '77b0e4aa', { layOut: 400, parse: 300, decode: 200, paint: 100 }),
     ...[7, [], { v: 2 }, { v: 1, frames: {}, stacks: [] }].map((hangs) => summary(odd, hangs)),
-    summary(odd, { v: 1, frames: [{ name: MARKUP }, 3], stacks: [...wrong, { ...stack([0], 5), blame: 4 }, stack([0], 70)] }),
+    summary(odd, {
+      v: 1,
+      frames: [{ name: MARKUP }, 3],
+      stacks: [...wrong, { ...stack([0], 5), blame: 4 }, stack([0], 70)],
+    }),
   ]);
 });
 after(() => Promise.all([fleet.close(), browser.close()]));
@@ -50,7 +54,7 @@ it('weighs the latest version and follows its signatures through a change of fil
 });
 
 it('filters by context, and takes an earlier version', () => {
-  const { signatures } = ranking('--where', 'app=tv', '--where', 'screen=grid', '--version', '1.9.0');
+  const { signatures } = ranking('--where', 'app=tv', '--where', 'context.screen=grid', '--version', '1.9.0');
   assert.deepEqual(
     signatures.map(({ name, blockedMs, trend }) => [name, blockedMs, trend]),
     [['layOut', 100, 'unknown']],

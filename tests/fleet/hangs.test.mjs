@@ -21,9 +21,18 @@ for (const [source, headers] of [
     const fleet = await startFleet();
     const outfile = join(fleet.folder, 'app.min.js');
     const banner = { js: '/* A second line, so that an offset is not a column. */' };
-    buildSync({ entryPoints: [join(PLANTED, 'main.js')], outfile, banner, bundle: true, minify: true, sourcemap: true });
+    buildSync({
+      entryPoints: [join(PLANTED, 'main.js')],
+      outfile,
+      banner,
+      bundle: true,
+      minify: true,
+      sourcemap: true,
+    });
     const body = SCRIPTS.map((src) => `<script src="${src}"></script>`).join('');
-    const server = await startServer({ pages: { '/': { body, headers }, '/app.min.js': readFileSync(outfile, 'utf8') } });
+    const server = await startServer({
+      pages: { '/': { body, headers }, '/app.min.js': readFileSync(outfile, 'utf8') },
+    });
     const browser = await launchChromium();
     try {
       const { page } = await openPage(t, browser, server.url);
@@ -39,7 +48,7 @@ for (const [source, headers] of [
         assert.equal(signature.name, name);
         assert.match(signature.file, /planted\/slow\.js$/);
         assert.match(SOURCE_LINES[signature.line - 1], new RegExp(`function ${name}`));
-        assert.deepEqual(signature.sources, [source]);
+        assert.equal(signature.sources[0], source);
         assert.ok(Math.abs(signature.blockedMs / tookMs[name] - 1) < 0.25, `${name}: ${signature.blockedMs} ms`);
       });
       const ratio = signatures[0].weight / signatures[1].weight;

@@ -42,7 +42,10 @@ it('gives each moment of a stall to the innermost span or callback, once', async
 it('returns and throws from a span as the work does, running or not', async () => {
   const { span, finish } = await run();
   for (const step of [finish, () => {}]) {
-    assert.equal(span('a', () => 7), 7);
+    assert.equal(
+      span('a', () => 7),
+      7,
+    );
     assert.throws(() => span('a', () => assert.fail('mine')), /mine/);
     await step();
   }

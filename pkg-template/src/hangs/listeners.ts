@@ -48,7 +48,9 @@ export function createListenerTimer(): ListenerTimer | undefined {
     const brackets = byTarget.get(target);
     // The engine drops an aborted listener without a call that could be seen here.
     brackets?.filter((each) => each.signal?.aborted).forEach((each) => each.remove());
-    return brackets?.filter((each) => each.type === args[0] && each.listener === args[1] && each.isCapture === capture)[0];
+    return brackets?.filter(
+      (each) => each.type === args[0] && each.listener === args[1] && each.isCapture === capture,
+    )[0];
   }
 
   function createBracket(target: object, args: unknown[], removeListener: Method): Bracket {
@@ -124,7 +126,12 @@ export function createListenerTimer(): ListenerTimer | undefined {
     },
     release() {
       isReleased = true;
-      [window, document].forEach((target) => byTarget.get(target)?.slice().forEach((bracket) => bracket.remove()));
+      [window, document].forEach((target) =>
+        byTarget
+          .get(target)
+          ?.slice()
+          .forEach((bracket) => bracket.remove()),
+      );
     },
   };
 }
