@@ -104,7 +104,7 @@ impl Request {
     /// Reads the evidence. A mistake in the request is a [`BadRequest`].
     pub fn load(&self, store: &dyn Store, maps: &SourceMaps, now_ms: i64) -> Result<Hangs> {
         let filter = self.selection.resolve(&store.label_names()?, now_ms);
-        let mut filter = filter.map_err(|error| BadRequest(format!("{error:#}"))).map_err(anyhow::Error::msg)?;
+        let mut filter = filter.map_err(|error| anyhow::anyhow!(BadRequest(format!("{error:#}"))))?;
         filter.conditions.extend(self.app.iter().map(|app| Condition::equals(Dimension::named("app"), app)));
         let found = store.attachments(&filter, "hangs")?;
         let apps: BTreeSet<_> = found.items.iter().map(|window| label(window, "app")).collect();

@@ -1,11 +1,12 @@
 //! The API's routes for hang signatures and their logs.
 
-use super::read::{Reader, refusal};
+use super::read::{Reader, failure, refusal};
 use crate::hangs::{Hangs, Request, SourceMaps, apple};
 use crate::query::Selection;
 use crate::store::Store;
 use crate::text::excerpt;
 use anyhow::{Context, Result, bail};
+use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
 use axum::http::{StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
@@ -41,10 +42,6 @@ fn parse_query(query: &str) -> Result<(Selection, usize)> {
     Ok((selection, limit))
 }
 
-fn not_found(message: &str) -> Response {
-    (StatusCode::NOT_FOUND, Json(serde_json::json!({ "error": message }))).into_response()
-}
-
 async fn answer(
     reader: Reader,
     [app, version]: [String; 2],
@@ -60,7 +57,15 @@ async fn answer(
     reader.answer(move |store| reply(&load(store)?, limit)).await
 }
 
-async fn signatures(State(reader): State<Reader>, Path((app, version)): Path<(String, String)>, uri: Uri) -> Response {
+async fn signatures(
+    State(reader): State<Reader>,
+    path: Result<Path<(String, String)>, PathRejection>,
+    uri: Uri,
+) -> Response {
+    let (app, version) = match path {
+        Ok(Path(parts)) => parts,
+        Err(error) => return refusal(&error.into()),
+    };
     let (path, query) = (uri.path().to_owned(), uri.query().map(|query| format!("?{query}")).unwrap_or_default());
     let reply = move |hangs: &Hangs, limit| {
         let body = apple::signatures(&hangs.ranking(limit), limit, |each| format!("{path}/{}/logs{query}", each.id));
@@ -69,12 +74,19 @@ async fn signatures(State(reader): State<Reader>, Path((app, version)): Path<(St
     answer(reader, [app, version], &uri, reply).await
 }
 
-async fn logs(State(reader): State<Reader>, Path(path): Path<(String, String, String)>, uri: Uri) -> Response {
-    let (app, version, id) = path;
+async fn logs(
+    State(reader): State<Reader>,
+    path: Result<Path<(String, String, String)>, PathRejection>,
+    uri: Uri,
+) -> Response {
+    let (app, version, id) = match path {
+        Ok(Path(parts)) => parts,
+        Err(error) => return refusal(&error.into()),
+    };
     let reply = move |hangs: &Hangs, limit| {
         Ok(match hangs.find(&id)? {
             Some(signature) => Json(apple::logs(&hangs.detail(signature, limit))).into_response(),
-            None => not_found("this version has no such signature"),
+            None => failure(StatusCode::NOT_FOUND, "this version has no such signature"),
         })
     };
     answer(reader, [app, version], &uri, reply).await
