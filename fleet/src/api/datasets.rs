@@ -1,7 +1,7 @@
 //! Turns the groups of each device and version into a metric's points.
 
 use crate::analysis::clock_step_ms;
-use crate::analysis::interval::{quantile_interval, share_error, student};
+use crate::analysis::interval::{quantile_interval, share_error};
 use crate::histogram::bucket_of;
 use crate::report::PERCENTILES;
 use crate::store::Group;
@@ -113,8 +113,8 @@ fn time_share(group: &Group, part_ms: u64, limit_micros: u32, scale: f64) -> Poi
     let share = part_ms as f64 / group.lag.observed_ms.max(1) as f64;
     let parts: Vec<_> = group.by_session_group.iter().map(|(_, part)| part).collect();
     let interval = (parts.len() >= 2).then(|| {
-        let error = share_error(&parts, bucket_of(limit_micros + 1));
-        let margin = error * student(parts.len() as f64 - 1.0).inverse_cdf(0.975);
+        let (error, scores) = share_error(&parts, bucket_of(limit_micros + 1));
+        let margin = error * scores.inverse_cdf(0.975);
         [share - margin, share + margin].map(|bound| bound.clamp(0.0, 1.0) * scale)
     });
     point(group, share * scale, interval)
