@@ -152,7 +152,10 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     const events = {
       onDue: () => run(() => closeWindow(DUE)),
       onVerdict: (rank: number) => run(() => config.consent && tiering.demote(config, rank)),
-      onHidden: () => setHidden(true),
+      onHidden() {
+        setHidden(true);
+        setHidden(isPageHidden());
+      },
       onTrap: fail,
       report,
     };

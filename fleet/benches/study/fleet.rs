@@ -90,7 +90,7 @@ impl Model {
         let (mut low, mut high) = (BUCKETS, 0);
         for _ in 0..samples {
             let bits = dice.bits();
-            let is_idle = self.has_idle_mode && (bits >> 12) % 5 == 0;
+            let is_idle = self.has_idle_mode && (bits >> 12).is_multiple_of(5);
             let ms = SCATTER[bits as usize % SCATTER.len()] * if is_idle { 1.5 } else { median_ms };
             let steps = (ms / self.clock_step_ms + f64::from((bits >> 32) as u32) / 2f64.powi(32)) as u32;
             let bucket = usize::from(bucket_of((f64::from(steps) * self.clock_step_ms * 1000.0) as u32));

@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod compare;
+mod hangs;
 mod import;
 mod insights;
 mod memory;
@@ -44,6 +45,8 @@ enum Command {
     Tiers(tiers::Args),
     /// Show the memory in use, and how fast it grows
     Memory(memory::Args),
+    /// List what blocks the main thread, with call stacks
+    Hangs(hangs::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -83,6 +86,7 @@ pub fn main() -> ExitCode {
         Command::Compare(args) => compare::run(args),
         Command::Tiers(args) => tiers::run(args),
         Command::Memory(args) => memory::run(args),
+        Command::Hangs(args) => hangs::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {

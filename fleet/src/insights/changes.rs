@@ -71,7 +71,7 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
     };
     details.firmware = firmware.filter(|_| matches!(change.cause, Cause::Firmware | Cause::Confounded));
     let other = |(stat, shift): &(_, crate::analysis::contrast::Shift)| OtherStat {
-        stat: *stat,
+        stat,
         before: shift.before_ms,
         after: shift.after_ms,
         interval: shift.interval_ms,

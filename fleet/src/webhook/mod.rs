@@ -30,6 +30,8 @@ impl Webhook {
         let url = url.context("the webhook must be a URL that starts with https:// or http://")?;
         let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+        // ring builds in seconds, where the default provider takes minutes. It fails only if it is installed already.
+        let _ = rustls::crypto::ring::default_provider().install_default();
         let config = Agent::config_builder()
             .timeout_global(Some(TIMEOUT))
             .http_status_as_error(false)

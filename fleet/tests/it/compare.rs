@@ -52,7 +52,7 @@ fn arms_are_compared_like_for_like() {
         fleet(400, move |s: &mut Session| {
             let is_candidate = s.number % 2 == 1;
             s.more = json!({"tags": {"arm": if is_candidate { "b" } else { "a" }}});
-            if is_candidate && s.dice.uniform() < share_on_grid || s.number % 20 == 0 && share_on_grid < 1.0 {
+            if is_candidate && s.dice.uniform() < share_on_grid || s.number.is_multiple_of(20) && share_on_grid < 1.0 {
                 (s.screen, s.median_ms) = ("grid", 200.0);
             }
         })

@@ -9,7 +9,7 @@ import { type Config, SIGNALS } from '../options.js';
 import { addEvidence, tellPlugins } from '../plugins.js';
 import type { Labels, Plugin, Stall, Summary } from '../types.js';
 import { createScheduler } from './scheduler.js';
-import { type Closing, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
+import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
 
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
 
@@ -27,7 +27,7 @@ export interface MeterEvents {
   onDue(): void;
   /** `lag` has stayed at the level of a lower tier. */
   onVerdict(rank: number): void;
-  /** The page turned out to be hidden before any event said so. */
+  /** The page turned out to be hidden, or to have been suspended, before any event said so. */
   onHidden(): void;
   /** After this the engine's memory cannot be trusted. */
   onTrap: Report;
@@ -92,7 +92,10 @@ export function createMeter(
       const signals = config.signals.filter((signal) => canMeasure(signal, clockStepMs));
       const mask = signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = JSON.stringify(config.context);
-      tell((plugin) => plugin.start?.(merge(config.context, {})));
+      tell((plugin) => {
+        plugin.start?.(merge(config.context, {}), events.onHidden);
+        scheduler.holdMs ||= plugin.holdMs;
+      });
       intervalMs = sampleIntervalMs;
       // Capturing, because apps stop the keys that they handle.
       if (signals.indexOf('input') >= 0) stopHearingKeys = listen(window, 'keydown', hearKey, true);
@@ -133,7 +136,7 @@ export function createMeter(
       );
       if (summary && closing !== SNAPSHOT) {
         announceStall();
-        tell((plugin) => addEvidence(plugin, summary));
+        tell((plugin) => addEvidence(plugin, summary, closing === DUE));
         if (closing >= STOP) end(closing === HIDE ? 'hide' : 'stop');
       }
       return summary;
