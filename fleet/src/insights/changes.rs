@@ -3,6 +3,7 @@
 use super::fleet::Fleet;
 use super::{Details, Evidence, Insight, Kind, OtherStat, Scope};
 use crate::analysis::changes::{Cause, Change, Factor};
+use crate::analysis::contrast::Shift;
 use crate::query::{Condition, Dimension};
 use crate::text::{figure, printable};
 
@@ -70,7 +71,7 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
         Cause::Unknown => "neither a release nor a firmware explains it".into(),
     };
     details.firmware = firmware.filter(|_| matches!(change.cause, Cause::Firmware | Cause::Confounded));
-    let other = |(stat, shift): &(_, crate::analysis::contrast::Shift)| OtherStat {
+    let other = |&(stat, shift): &(&'static str, Shift)| OtherStat {
         stat,
         before: shift.before_ms,
         after: shift.after_ms,

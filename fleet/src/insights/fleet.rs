@@ -5,11 +5,12 @@ use super::impostors::Impostor;
 use crate::analysis::changes::{Cell, Population};
 use crate::analysis::releases::Releases;
 use crate::analysis::{clock_step_ms, order};
+use crate::histogram::top_ms;
 use crate::query::{BadRequest, CONTEXT, Dimension, Query, comparable_within};
 use crate::store::{Group, Store, TooManyGroups};
 use crate::text::printable;
 use anyhow::{Result, ensure};
-use loopscope_summary::Labels;
+use loopscope_summary::{Labels, Signal};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The start of every key. A session has one value of each.
@@ -97,6 +98,14 @@ fn with_sessions(store: &dyn Store, query: &Query, session_wide: usize) -> Resul
         .map(|group| per_sample.get(&group.key[..session_wide]).unwrap_or(&0.0) * group.samples as f64)
         .collect();
     Ok((groups, shares))
+}
+
+/// The viewing time that a group stands for. A launch has none, so there it is the time spent waiting.
+fn affected_ms(group: &Group, signal: Signal) -> u64 {
+    if signal != Signal::Launch {
+        return group.lag.represented_ms;
+    }
+    group.histogram().buckets().map(|(bucket, launches)| top_ms(bucket) as u64 * launches).sum()
 }
 
 impl Fleet {
@@ -208,7 +217,7 @@ impl Fleet {
                 firmware: firmwares.number(&group.key[FIRMWARE]),
                 day: day_of(&group),
                 sessions,
-                represented_ms: group.lag.represented_ms,
+                represented_ms: affected_ms(&group, query.signal),
                 clock_step_ms: clock_step_ms(&group.clock_steps),
                 parts: if detail == Detail::Errors { group.error_windows } else { group.by_session_group },
             }

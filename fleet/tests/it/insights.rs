@@ -82,6 +82,18 @@ fn each_change_gets_its_cause() {
 }
 
 #[test]
+fn a_chipset_does_not_repeat_what_its_models_say() {
+    let folder = fleet(1200, |s| {
+        s.model = ["A", "B"][s.number % 2];
+        release(s, [1.5, 1.0][s.number % 2]);
+        if s.model == "B" && s.is_reached(0.4, 0.8) {
+            (s.firmware, s.median_ms) = ("2", s.median_ms * 1.5);
+        }
+    });
+    assert_eq!(verdicts(&folder, &[]), ["regression app {model:A}", "regression firmware {model:B}"]);
+}
+
+#[test]
 fn a_step_has_its_date_and_a_drift_is_called_gradual() {
     let step = &insights(&fleet(800, |s| s.median_ms *= if s.time >= 0.3 { 1.4 } else { 1.0 }), &[])[0];
     assert!(step["date"] == "2026-03-07" && step["summary"].as_str().unwrap().contains("from 2026-03-07"), "{step}");
@@ -184,6 +196,7 @@ fn launch_time_and_errors_reach_reports_and_insights() {
     signals.sort();
     signals.dedup();
     assert_eq!(signals, ["\"errors\"", "\"launch\""]);
+    assert!(insights(&folder, &[]).iter().all(|insight| insight["affectedMs"] != 0));
     let by_version = folder.report(&["--by", "version", "--signal", "launch"]);
     assert_eq!([&by_version[0]["errorRate"], &by_version[1]["errorRate"]], [0.0, 1440.0]);
     assert!((by_version[1]["p50"].as_f64().unwrap() / 3000.0 - 1.0).abs() < 0.03);

@@ -1,6 +1,6 @@
 //! One population's data, and the comparisons that can be made in it.
 
-use super::{Cell, Change, Factor, Population, TESTED, Versions};
+use super::{Cause, Cell, Change, Factor, Population, TESTED, Versions};
 use crate::analysis::contrast::{self, Estimate, Place, Tally};
 use crate::analysis::family::LEAST_SESSIONS;
 use crate::histogram::Histogram;
@@ -206,7 +206,13 @@ impl<'a> Subject<'a> {
             return false;
         }
         let percentile = TESTED.iter().position(|(name, _)| *name == change.shifts[0].0).unwrap_or(0);
-        let rest = self.estimate_among(change.factor, Held::default(), percentile, |cell| !is_told(&cell.model));
+        // The other models may have a change of their own with another cause, which must not count for this one.
+        let held = Held {
+            version: matches!(change.cause, Cause::Firmware | Cause::Unknown),
+            firmware: matches!(change.cause, Cause::App | Cause::Unknown),
+            day: false,
+        };
+        let rest = self.estimate_among(change.factor, held, percentile, |cell| !is_told(&cell.model));
         rest.is_none_or(|rest| rest.score() * if change.is_slower() { 1.0 } else { -1.0 } < 3.0)
     }
 }
