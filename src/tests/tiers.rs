@@ -35,7 +35,7 @@ fn neither_a_busy_launch_nor_one_long_stall_gives_a_verdict() {
             sim.idle(200_000.0 + seed as f64 * 700.0);
             sim.block(20_000.0);
             sim.idle(200_000.0);
-            assert_eq!(sim.world().verdicts, [], "seed {seed} at {interval_ms} ms");
+            assert_eq!(sim.world().verdicts, [0u8; 0], "seed {seed} at {interval_ms} ms");
         }
     }
 }
