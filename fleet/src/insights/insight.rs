@@ -117,14 +117,22 @@ pub struct Insights {
 impl Evidence {
     /// The dashboard's path and query for these two sides.
     pub fn link(&self, signal: &str) -> String {
+        format!("/sides?signal={signal}&{}", self.query())
+    }
+
+    /// The dashboard's path and query for the resources of this data, where there are no sides.
+    pub fn resources_link(&self) -> String {
+        format!("/resources?{}", self.query())
+    }
+
+    fn query(&self) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        query.append_pair("signal", signal);
         for (name, conditions) in [("where", &self.conditions), ("before", &self.before), ("after", &self.after)] {
             query.extend_pairs(conditions.iter().map(|condition| (name, condition)));
         }
         for (name, moment) in [("split", &self.split), ("since", &self.since), ("until", &self.until)] {
             query.extend_pairs(moment.iter().map(|moment| (name, moment)));
         }
-        format!("/sides?{}", query.finish())
+        query.finish()
     }
 }

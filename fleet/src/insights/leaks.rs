@@ -116,7 +116,7 @@ impl Test {
                 ..Details::default()
             },
             // A leak has no two sides to show.
-            link: common.link.replacen("/sides", "/", 1),
+            link: common.evidence.resources_link(),
             ..common
         }
     }

@@ -5,7 +5,7 @@ use super::filters;
 use super::frame::{Frame, Medium, synthetic_badge};
 use crate::analysis::changes::Cause;
 use crate::insights::{Evidence, Insight, Insights, Kind, text};
-use crate::text::{figure, printable};
+use crate::text::{figure, percent, printable};
 use maud::{Markup, html};
 
 /// The whole document. `standing` are the budgets that the server always checks.
@@ -58,13 +58,17 @@ fn entry(insight: &Insight) -> Markup {
             }
             div {
                 p { (insight.summary) (synthetic_badge(insight.synthetic)) }
-                a href=(insight.link) { "See the distribution" @if has_sides { "s" } }
+                a href=(insight.link) {
+                    @if insight.kind == Kind::Leak { "See the memory" } @else { "See the distribution" @if has_sides { "s" } }
+                }
             }
             div.amount {
                 b {
                     @match insight.kind {
                         Kind::Budget => { (after) " > " (before) " ms" }
                         Kind::Impostor => { (after) " vs " (before) " ms" }
+                        Kind::Leak => { (after) " MB/h" }
+                        _ if insight.stat == "share" => { (percent(insight.before)) " → " (percent(insight.after)) }
                         _ => { (before) " → " (after) " ms" }
                     }
                 }
