@@ -43,8 +43,8 @@ for (const { name, standsFor, wasm, canHide } of ENGINES) {
         assert.deepEqual(new Set(run.summaries.map((summary) => summary.probe.engine)), new Set([engine]));
       });
 
-      it('sends histograms of lag, task, raf and frame that hdr-histogram-js reads', () => {
-        for (const signal of ['lag', 'task', 'raf', 'frame', 'input']) {
+      it('sends histograms of lag, task, raf, frame, input and cpu that hdr-histogram-js reads', () => {
+        for (const signal of ['lag', 'task', 'raf', 'frame', 'input', 'cpu']) {
           assert.ok(mergedHistogram(run.summaries, signal).totalCount > 0, signal);
         }
       });
