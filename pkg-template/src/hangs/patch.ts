@@ -15,7 +15,8 @@ export function patch(
 ): Cancel {
   const methods = owner as Record<string, Method | undefined>;
   const original = methods[name];
-  const wasOwn = Object.prototype.hasOwnProperty.call(owner, name);
+  // Not `hasOwnProperty`: WebKit 538's window claims what it inherits.
+  const wasOwn = Object.getOwnPropertyNames(owner).indexOf(name) >= 0;
   let isActive = true;
   const replacement: Method = function (...args) {
     return isActive ? intercept(original as Method, this, args) : (original as Method).apply(this, args);
