@@ -59,6 +59,11 @@ pub struct Model {
     pub has_heavier_mix: bool,
 }
 
+/// The screen, whether the version and the firmware are new, and the day.
+type CellKey = (u32, bool, bool, u32);
+/// The sessions, and their histograms by session group.
+type CellSums = (f64, BTreeMap<u8, Vec<Histogram>>);
+
 /// One model's data, in the forms that the analyses take.
 pub struct Data {
     pub cells: Vec<Cell>,
@@ -101,7 +106,7 @@ impl Model {
     }
 
     pub fn generate(&self, dice: &mut Dice) -> Data {
-        let mut cells = BTreeMap::<_, (f64, BTreeMap<u8, Vec<Histogram>>)>::new();
+        let mut cells = BTreeMap::<CellKey, CellSums>::new();
         let mut scalars_by_screen = [(); 3].map(|()| Vec::new());
         for _ in 0..self.sessions {
             let (session, time) = (dice.bits(), (1.0 - dice.uniform()) * DAYS);
@@ -131,10 +136,7 @@ impl Model {
         }
         let merge =
             |mut parts: Vec<Histogram>| if parts.len() == 1 { parts.remove(0) } else { Histogram::merged(&parts) };
-        let cell = |((screen, is_new, is_updated, day), (sessions, parts)): (
-            (u32, bool, bool, u32),
-            (f64, BTreeMap<u8, _>),
-        )| Cell {
+        let cell = |((screen, is_new, is_updated, day), (sessions, parts)): (CellKey, CellSums)| Cell {
             model: Some(self.number),
             chipset: Some(self.number % 10),
             stratum: 3 * self.number + screen,
