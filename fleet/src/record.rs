@@ -42,6 +42,22 @@ pub struct Record {
     pub slices: Vec<RecordSlice>,
 }
 
+impl Record {
+    /// The day on which the window opened, as [`crate::time::day_number`] counts.
+    pub fn day(&self) -> i32 {
+        crate::time::day_number(self.time_ms)
+    }
+
+    /// The memory of the parts that can be large.
+    pub fn rough_bytes(&self) -> usize {
+        let labels = self.slices.iter().flat_map(|slice| &slice.context).chain(&self.labels);
+        let histograms = self.slices.iter().flat_map(|slice| &slice.signals);
+        labels.map(|(name, value)| name.len() + value.len() + 64).sum::<usize>()
+            + histograms.map(|(_, histogram)| size_of_val(histogram.as_slice())).sum::<usize>()
+            + self.evidence.as_ref().map_or(0, String::len)
+    }
+}
+
 /// The samples of one context.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct RecordSlice {

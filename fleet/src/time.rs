@@ -34,6 +34,11 @@ pub fn parse_moment(text: &str, now_ms: i64) -> Result<i64> {
     }
 }
 
+/// The days since 1970, UTC.
+pub fn day_number(time_ms: i64) -> i32 {
+    time_ms.div_euclid(DAY_MS).clamp(i32::MIN.into(), i32::MAX.into()) as i32
+}
+
 fn format(time_ms: i64, pattern: &str) -> String {
     Timestamp::from_millisecond(time_ms).map(|time| time.strftime(pattern).to_string()).unwrap_or_default()
 }

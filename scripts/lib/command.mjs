@@ -26,14 +26,14 @@ export function buildCommand() {
 
 /**
  * Runs `loopscope serve` on loopback until it is stopped or this process exits.
- * @param {{ command: string, store: string, port: number, token?: string, args?: string[] }} options
+ * @param {{ command: string, store: string, port: number, token?: string, args?: string[], env?: NodeJS.ProcessEnv }} options
  * @returns {Promise<Collector>} Rejects with the command's own message if it cannot start.
  */
-export async function startCollector({ command, store, port, token = '', args = [] }) {
+export async function startCollector({ command, store, port, token = '', args = [], env }) {
   const child = spawn(command, ['serve', '--listen', `127.0.0.1:${port}`, '--store', store, ...args], {
     stdio: ['ignore', 'pipe', 'pipe'],
     // The user's own token is for a collector on the network; here it would only make the dashboard ask for a password.
-    env: { ...process.env, LOOPSCOPE_TOKEN: token },
+    env: { ...process.env, ...env, LOOPSCOPE_TOKEN: token },
   });
   // Whatever it acknowledged is on the disk, so it need not be waited for.
   const kill = () => void child.kill('SIGKILL');

@@ -1,11 +1,13 @@
 //! The command line: one file for each subcommand.
 
 mod compare;
+mod copy;
 mod hangs;
 mod import;
 mod insights;
 mod memory;
 mod report;
+mod schema;
 mod serve;
 mod simulate;
 mod tiers;
@@ -49,12 +51,16 @@ enum Command {
     Hangs(hangs::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
+    /// Copy a SQLite store, whole, into ClickHouse or another file
+    Copy(copy::Args),
+    /// Print the SQL that makes a store on a ClickHouse cluster
+    Schema(schema::Args),
 }
 
 #[derive(clap::Args)]
 struct StoreArg {
-    /// Where the data is kept
-    #[arg(long, value_name = "PATH", default_value = "loopscope.db")]
+    /// Where the data is kept: a file, or a ClickHouse URL such as http://HOST:8123/DATABASE
+    #[arg(long, value_name = "PATH", default_value = "loopscope.db", env = "LOOPSCOPE_STORE", hide_env_values = true)]
     store: String,
 }
 
@@ -88,6 +94,8 @@ pub fn main() -> ExitCode {
         Command::Memory(args) => memory::run(args),
         Command::Hangs(args) => hangs::run(args),
         Command::Simulate(args) => simulate::run(args),
+        Command::Copy(args) => copy::run(args),
+        Command::Schema(args) => schema::run(args),
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has had enough.

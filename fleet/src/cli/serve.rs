@@ -3,7 +3,7 @@
 use super::StoreArg;
 use crate::insights::budgets::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
-use crate::store::IfMissing;
+use crate::store::{IfMissing, Unavailable};
 use anyhow::{Context, Result};
 use std::net::TcpListener;
 use std::path::PathBuf;
@@ -35,7 +35,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .with_context(|| format!("cannot listen on {} (choose another HOST:PORT with --listen)", args.listen))?;
     let address = listener.local_addr()?;
     let store = args.store.open(IfMissing::Create)?;
-    let known = store.label_names()?;
+    let known = match store.label_names() {
+        Err(error) if error.is::<Unavailable>() => {
+            eprintln!("the store is down, so devices are told to retry: {error:#}");
+            Default::default()
+        }
+        known => known?,
+    };
     for budget in &args.budgets {
         Budget::parse(budget, &known)?;
     }

@@ -81,6 +81,11 @@ impl Histogram {
         self.buckets.iter().copied()
     }
 
+    /// The same, as they are held.
+    pub fn as_slice(&self) -> &[(u16, u64)] {
+        &self.buckets
+    }
+
     /// Whether there are no samples.
     pub fn is_empty(&self) -> bool {
         self.buckets.is_empty()

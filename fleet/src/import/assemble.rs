@@ -3,7 +3,7 @@
 //! A store keeps the first copy of a summary for good. One that lacks slices is therefore held back: storing it would
 //! shut out the rest, and storing slices under other identities would double those that also arrive whole.
 
-use super::output::{Output, rough_bytes};
+use super::output::Output;
 use super::progress::Place;
 use super::vendor::Part;
 use crate::text::excerpt;
@@ -65,7 +65,7 @@ impl Assembler {
             Entry::Vacant(entry) => {
                 entry.insert((part, 0));
                 if gathered.parts.len() == slice_count {
-                    let bytes = gathered.parts.values().map(|(part, _)| rough_bytes(&part.record)).sum();
+                    let bytes = gathered.parts.values().map(|(part, _)| part.record.rough_bytes()).sum();
                     self.waiting.push_back((key, bytes));
                     self.waiting_bytes += bytes;
                 }

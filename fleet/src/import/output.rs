@@ -33,7 +33,7 @@ impl<'a> Output<'a> {
     }
 
     pub fn store(&mut self, record: Record, place: Place, counts_as: u64) -> Result<()> {
-        self.batch.bytes += rough_bytes(&record);
+        self.batch.bytes += record.rough_bytes();
         self.batch.records.push(record);
         self.batch.origins.push((place, counts_as));
         if self.batch.records.len() >= BATCH_RECORDS || self.batch.bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
@@ -56,15 +56,6 @@ impl<'a> Output<'a> {
         ensure!(!self.is_closed, "the store has failed");
         Ok(())
     }
-}
-
-/// The memory of the parts of a record that can be large.
-pub fn rough_bytes(record: &Record) -> usize {
-    let labels = record.slices.iter().flat_map(|slice| &slice.context).chain(&record.labels);
-    let histograms = record.slices.iter().flat_map(|slice| &slice.signals);
-    labels.map(|(name, value)| name.len() + value.len() + 64).sum::<usize>()
-        + histograms.map(|(_, histogram)| histogram.buckets().len() * size_of::<(u16, u64)>()).sum::<usize>()
-        + record.evidence.as_ref().map_or(0, String::len)
 }
 
 pub fn insert_all(batches: Receiver<Batch>, store: &dyn Store, progress: &Progress) -> Result<()> {

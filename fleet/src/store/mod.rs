@@ -1,26 +1,53 @@
 //! Keeps records and answers with merged distributions, never with rows, so that a database can do the merging.
 
+mod clickhouse;
+mod copy;
 mod sqlite;
 
-use crate::histogram::Histogram;
+use crate::histogram::{Histogram, bucket_of};
 use crate::query::{Filter, Query};
 use crate::record::Record;
+use crate::text::excerpt;
 use anyhow::Result;
-use loopscope_summary::Labels;
+use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+pub use clickhouse::{DEFAULT_DATABASE, Layout};
+pub use copy::{Copied, Source};
+
 /// The most values of one dimension in a store. Without a limit, a stranger or an id in a label would swamp it.
-pub const MAX_DIMENSION_VALUES: i64 = 10_000;
+pub const MAX_DIMENSION_VALUES: u64 = 10_000;
 /// Likewise for `device.userAgent`, which varies with all the others.
-pub const MAX_USER_AGENTS: i64 = 100_000;
+pub const MAX_USER_AGENTS: u64 = 100_000;
 /// The most dimensions in a store.
-pub const MAX_DIMENSIONS: i64 = 500;
+pub const MAX_DIMENSIONS: u64 = 500;
 /// The most groups in one answer.
 pub const MAX_GROUPS: usize = 200_000;
 
 /// The most evidence in one answer.
 pub const MAX_ATTACHMENT_BYTES: usize = 64_000_000;
+
+/// The limit that a store would pass with so many `values` of `dimension`, among so many `dimensions`.
+fn limit_passed(dimension: &str, values: u64, dimensions: u64) -> Option<String> {
+    let most_values = if dimension == "device.userAgent" { MAX_USER_AGENTS } else { MAX_DIMENSION_VALUES };
+    let limit = match values {
+        1 if dimensions > MAX_DIMENSIONS => format!("{MAX_DIMENSIONS} dimensions"),
+        _ if values > most_values => format!("{most_values} distinct values"),
+        _ => return None,
+    };
+    Some(format!("{} would pass the limit of {limit}", excerpt(dimension)))
+}
+
+/// The error of a store that is down or failing, and may be back later.
+#[derive(Debug)]
+pub struct Unavailable(String);
+
+impl std::fmt::Display for Unavailable {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.0)
+    }
+}
 
 /// The error of a query that would pass [`MAX_GROUPS`].
 #[derive(Debug)]
@@ -54,6 +81,26 @@ pub struct LagTimes {
     pub hang_ms: u64,
     /// `observed_ms` with each slice's divided by its sample rate and rounded: the time of all sessions, measured or not.
     pub represented_ms: u64,
+}
+
+impl LagTimes {
+    /// Of one slice, from its unweighted counts in ascending buckets.
+    fn of(lag: &[(u16, u64)], sample_interval_ms: u64, sample_rate: f64) -> Self {
+        // A sample is over a limit if the top of its bucket is.
+        let [observed_ms, busy_ms, hang_ms] =
+            [0, bucket_of(BUSY_MICROS + 1), bucket_of(HANG_MICROS + 1)].map(|first| {
+                let over = lag.iter().rev().take_while(|(bucket, _)| *bucket >= first);
+                over.map(|(_, count)| count).sum::<u64>() * sample_interval_ms
+            });
+        Self { observed_ms, busy_ms, hang_ms, represented_ms: (observed_ms as f64 / sample_rate).round() as u64 }
+    }
+
+    fn add(&mut self, other: Self) {
+        self.observed_ms += other.observed_ms;
+        self.busy_ms += other.busy_ms;
+        self.hang_ms += other.hang_ms;
+        self.represented_ms = self.represented_ms.saturating_add(other.represented_ms);
+    }
 }
 
 /// The data that has one combination of values. All figures are whole numbers, so that every store agrees exactly.
@@ -131,6 +178,11 @@ pub struct Attachment {
     pub json: String,
 }
 
+impl Attachment {
+    /// What one counts for against [`MAX_ATTACHMENT_BYTES`], beside its JSON.
+    const OVERHEAD_BYTES: usize = 88;
+}
+
 /// The evidence of whole sessions, bounded in size.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Attachments {
@@ -165,7 +217,7 @@ pub trait Store: Send + Sync {
     /// Durably adds `insight` to [`Store::posted`]. Retention leaves it, or a lasting insight would be posted again.
     fn mark_posted(&self, webhook: &str, insight: &str) -> Result<()>;
 
-    /// Deletes the windows that opened before `time_ms`, and returns how many.
+    /// Deletes the windows that opened before `time_ms`, and returns how many. A server may finish it a moment later.
     fn delete_before(&self, time_ms: i64) -> Result<u64>;
 }
 
@@ -178,7 +230,16 @@ pub enum IfMissing {
     Refuse,
 }
 
-/// Opens the store at `location`, a file's path.
+/// Whether `location` is meant as a server's address rather than a file's path.
+pub fn is_url(location: &str) -> bool {
+    location.contains("://")
+}
+
+/// Opens the store at `location`: a file's path, or a ClickHouse URL. A server is first contacted when it is used.
 pub fn open(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
-    Ok(Arc::new(sqlite::Sqlite::open(location.as_ref(), if_missing)?))
+    Ok(if is_url(location) {
+        Arc::new(clickhouse::ClickHouse::new(location, if_missing)?)
+    } else {
+        Arc::new(sqlite::Sqlite::open(location.as_ref(), if_missing)?)
+    })
 }

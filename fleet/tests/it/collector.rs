@@ -2,7 +2,6 @@
 
 use crate::support::{BINARY, Folder, Reply, Server, summary};
 use loopscope::serve::{self, Access, Settings};
-use loopscope::store::{self, IfMissing};
 use loopscope::time::{DAY_MS, day, now_ms};
 use serde_json::{Value, json};
 use std::time::{Duration, Instant};
@@ -107,7 +106,7 @@ fn on_another_address_reading_needs_the_token_and_posting_does_not() {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let mut closed = folder.serve(&[]);
     closed.url = format!("http://{}", listener.local_addr().unwrap());
-    let store = store::open(folder.path("loopscope.db").to_str().unwrap(), IfMissing::Refuse).unwrap();
+    let store = folder.store();
     std::thread::spawn(|| serve::run(listener, store, Settings::new(access)));
     for path in ["/v1/report", "/"] {
         let status = |server: &Server, credentials| server.get(path, &[("Authorization", credentials)]).status;

@@ -41,7 +41,7 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
 
 #[test]
 fn a_full_disk_gives_a_retryable_error_and_the_retry_is_stored() {
-    let folder = Folder::new();
+    let folder = Folder::with_sqlite();
     // A limit on the size of files fails writes as a full disk does, and needs no privilege.
     let script = format!("ulimit -f 1000 && exec '{BINARY}' serve --listen 127.0.0.1:0");
     let server = Server::start(folder.command("sh").args(["-c", &script]));
@@ -58,7 +58,8 @@ fn a_full_disk_gives_a_retryable_error_and_the_retry_is_stored() {
 
 #[test]
 fn a_file_that_is_not_a_store_of_this_version_is_refused_and_left_alone() {
-    let folder = Folder::with(&[summary("s", 0, "A", &[1])]);
+    let folder = Folder::with_sqlite();
+    folder.run(&["simulate", "--sessions", "1"]);
     let execute = |name, sql| rusqlite::Connection::open(folder.path(name)).unwrap().execute_batch(sql).unwrap();
     execute("loopscope.db", "PRAGMA user_version = 99");
     execute("other.db", "CREATE TABLE mine (x)");

@@ -2,6 +2,7 @@
 
 mod collector;
 mod compare;
+mod conformance;
 mod durability;
 mod health;
 mod import;

@@ -3,10 +3,12 @@
 use base64::prelude::*;
 use hdrhistogram::Histogram;
 use hdrhistogram::serialization::{Serializer, V2DeflateSerializer};
+use loopscope::store::{self, IfMissing, Store};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
+use std::sync::Arc;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_loopscope");
 
@@ -32,12 +34,69 @@ pub fn summary(session: &str, seq: u32, model: &str, lag_micros: &[u64]) -> Valu
             "signals": {"lag": {"hdr": hdr(&reference(lag_micros))}}}]})
 }
 
-/// The working folder of the command, which holds its default store.
-pub struct Folder(tempfile::TempDir);
+/// Set by `npm test -- clickhouse`: each folder's store is then a new database there, made by `loopscope schema` with
+/// these arguments if it is a cluster.
+const SERVERS: &str = "LOOPSCOPE_TEST_SERVERS";
+const SCHEMA_ARGS: &str = "LOOPSCOPE_TEST_SCHEMA";
+
+pub fn agent() -> ureq::Agent {
+    ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into()
+}
+
+fn servers() -> Vec<String> {
+    std::env::var(SERVERS).unwrap_or_default().split_whitespace().map(String::from).collect()
+}
+
+fn execute_everywhere(sql: &str) {
+    for server in servers() {
+        let reply = Reply::of(agent().post(server).send(sql).unwrap());
+        assert_eq!(reply.status, 200, "{sql}: {}", reply.body);
+    }
+}
+
+/// The working folder of the command, with a store of the kind under test.
+pub struct Folder {
+    directory: tempfile::TempDir,
+    database: Option<String>,
+}
+
+impl Drop for Folder {
+    fn drop(&mut self) {
+        if let Some(database) = self.database.as_ref().filter(|_| !std::thread::panicking()) {
+            execute_everywhere(&format!("DROP DATABASE IF EXISTS {database}"));
+        }
+    }
+}
 
 impl Folder {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        let mut folder = Self::with_sqlite();
+        if !servers().is_empty() {
+            let database = format!("test_{}", folder.directory.path().extension().unwrap().display());
+            if let Ok(args) = std::env::var(SCHEMA_ARGS) {
+                let args: Vec<_> = ["schema", "--database", &database].into_iter().chain(args.split(' ')).collect();
+                folder.run(&args).split_terminator(";\n").for_each(execute_everywhere);
+            }
+            folder.database = Some(database);
+        }
+        folder
+    }
+
+    /// Whatever kind is under test.
+    pub fn with_sqlite() -> Self {
+        Self { directory: tempfile::Builder::new().prefix("loopscope.").tempdir().unwrap(), database: None }
+    }
+
+    /// As `--store` takes it.
+    pub fn location(&self) -> String {
+        match &self.database {
+            Some(database) => format!("{}/{database}", servers()[0]),
+            None => self.path("loopscope.db").display().to_string(),
+        }
+    }
+
+    pub fn store(&self) -> Arc<dyn Store> {
+        store::open(&self.location(), IfMissing::Create).unwrap()
     }
 
     /// A folder whose store has these summaries, sent through a collector.
@@ -52,12 +111,16 @@ impl Folder {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.directory.path().join(name)
     }
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_remove("LOOPSCOPE_TOKEN").env_remove("LOOPSCOPE_WEBHOOK");
+        command.current_dir(&self.directory).env_remove("LOOPSCOPE_TOKEN").env_remove("LOOPSCOPE_WEBHOOK");
+        match self.database {
+            Some(_) => command.env("LOOPSCOPE_STORE", self.location()),
+            None => command.env_remove("LOOPSCOPE_STORE"),
+        };
         command
     }
 
@@ -123,8 +186,7 @@ impl Server {
         let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let line = lines.find(|line| line.starts_with("Collector: ")).expect("the collector prints its address");
         let url = line["Collector: ".len()..].replace("/v1/summaries", "");
-        let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
-        Self { process, url, agent }
+        Self { process, url, agent: agent() }
     }
 
     /// Posts as a packaged TV app does.

@@ -20,7 +20,7 @@ pub fn read(db: &Connection, filter: &Filter, plugin: &str) -> Result<Attachment
         statement.query((filter.since_ms.unwrap_or(i64::MIN), filter.until_ms.unwrap_or(i64::MAX), plugin))?;
     let mut label_sets = HashMap::new();
     let mut found = Attachments { items: Vec::new(), one_in: 1 };
-    let size = |item: &Attachment| item.json.len() + size_of::<Attachment>();
+    let size = |item: &Attachment| item.json.len() + Attachment::OVERHEAD_BYTES;
     let mut bytes = 0;
     while let Some(row) = rows.next()? {
         let (session, time_ms): (String, i64) = (row.get(0)?, row.get(2)?);

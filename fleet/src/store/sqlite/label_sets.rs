@@ -1,7 +1,6 @@
 //! Gives each distinct set of labels a number, within the limits on distinct values.
 
-use crate::store::{MAX_DIMENSION_VALUES, MAX_DIMENSIONS, MAX_USER_AGENTS};
-use crate::text::excerpt;
+use crate::store::limit_passed;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use rusqlite::{Connection, OptionalExtension};
@@ -78,14 +77,10 @@ fn add_values(db: &Connection, labels: &Labels) -> Result<Option<String>> {
                  ON CONFLICT DO UPDATE SET value_count = value_count + 1 RETURNING value_count",
             )?
             .query_row([dimension], |row| row.get(0))?;
-        let limit = if dimension == "device.userAgent" { MAX_USER_AGENTS } else { MAX_DIMENSION_VALUES };
-        if values > limit {
-            return Ok(Some(format!("{} would pass the limit of {limit} distinct values", excerpt(dimension))));
-        }
-        if values == 1
-            && db.query_row("SELECT count(*) FROM dimensions", [], |row| row.get::<_, i64>(0))? > MAX_DIMENSIONS
-        {
-            return Ok(Some(format!("{} would pass the limit of {MAX_DIMENSIONS} dimensions", excerpt(dimension))));
+        let dimensions: i64 =
+            if values == 1 { db.query_row("SELECT count(*) FROM dimensions", [], |row| row.get(0))? } else { 0 };
+        if let Some(limit) = limit_passed(dimension, values as u64, dimensions as u64) {
+            return Ok(Some(limit));
         }
     }
     Ok(None)

@@ -2,6 +2,7 @@
 
 mod attachments;
 mod label_sets;
+mod records;
 mod scalars;
 mod scan;
 mod slices;
@@ -46,6 +47,17 @@ impl Sqlite {
             anyhow::Ok(Self { path, writer: Mutex::new(Writer::new(connection)?) })
         };
         open().with_context(|| format!("cannot open the store {name}"))
+    }
+
+    pub fn for_each_record(&self, visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+        records::for_each(&*self.reader()?.transaction()?, visit)
+    }
+
+    /// Each webhook with each insight that it has had.
+    pub fn all_posted(&self) -> Result<Vec<(String, String)>> {
+        let reader = self.reader()?;
+        let mut select = reader.prepare("SELECT webhook, insight FROM posted_insights")?;
+        Ok(select.query_map([], |row| row.try_into())?.collect::<Result<_, _>>()?)
     }
 
     /// Readers have connections of their own, and so never hold up the writer.

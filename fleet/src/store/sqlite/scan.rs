@@ -151,8 +151,9 @@ pub fn scan(
                 )?;
             if let Some(context) = context {
                 let next = groups.len();
-                ensure!(next <= MAX_GROUPS, TooManyGroups);
-                visit(*groups.entry([summary, context, hour, session]).or_insert(next), &facts, &slice)?;
+                let group = *groups.entry([summary, context, hour, session]).or_insert(next);
+                ensure!(group < MAX_GROUPS, TooManyGroups);
+                visit(group, &facts, &slice)?;
                 facts.errors = None;
             }
         }

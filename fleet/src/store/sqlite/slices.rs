@@ -39,14 +39,15 @@ fn take_sized<'a>(blob: &mut &'a [u8]) -> Option<&'a [u8]> {
 
 pub struct StoredSlice<'a> {
     pub context: i64,
+    pub active_ms: u64,
     signals: &'a [u8],
 }
 
 /// Takes the next slice off the front of `blob`. `None` if it is damaged.
 pub fn take<'a>(blob: &mut &'a [u8]) -> Option<StoredSlice<'a>> {
     let context = read_varint(blob)? as i64;
-    let _active_ms = read_varint(blob)?;
-    Some(StoredSlice { context, signals: take_sized(blob)? })
+    let active_ms = read_varint(blob)?;
+    Some(StoredSlice { context, active_ms, signals: take_sized(blob)? })
 }
 
 impl StoredSlice<'_> {

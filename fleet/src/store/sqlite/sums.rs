@@ -1,12 +1,12 @@
 //! Adds up the slices of each group.
 
-use super::scan::{DAMAGED, Row, label_set, scan};
+use super::scan::{DAMAGED, label_set, scan};
 use crate::histogram::{Accumulator, DenseBudget, bucket_of};
-use crate::query::{Dimension, Query};
+use crate::query::Query;
 use crate::record::{SESSION_GROUPS, session_hash};
-use crate::store::Group;
+use crate::store::{Group, LagTimes};
 use anyhow::{Context, Result};
-use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Signal};
+use loopscope_summary::Signal;
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;
@@ -30,21 +30,6 @@ struct Seen {
 }
 
 impl Sums {
-    /// Returns whether the samples have a hang.
-    fn add_lag(&mut self, row: &Row, lag: &[(u16, u64)]) -> bool {
-        // A sample is over a limit if the top of its bucket is.
-        let [observed, busy, hang] = [0, bucket_of(BUSY_MICROS + 1), bucket_of(HANG_MICROS + 1)].map(|first| {
-            let over = lag.iter().rev().take_while(|(bucket, _)| *bucket >= first);
-            over.map(|(_, count)| count).sum::<u64>() * row.sample_interval_ms
-        });
-        let times = &mut self.group.lag;
-        times.observed_ms += observed;
-        times.busy_ms += busy;
-        times.hang_ms += hang;
-        times.represented_ms = times.represented_ms.saturating_add((observed as f64 / row.sample_rate).round() as u64);
-        hang > 0
-    }
-
     fn finish(mut self, db: &Connection, key: Vec<String>, unclean: &FxHashSet<u64>) -> Result<Group> {
         self.sessions.retain(|_, seen| seen.belongs);
         let mut by_session_group: Vec<_> =
@@ -72,9 +57,7 @@ impl Sums {
 }
 
 pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
-    let tested = query.filter.conditions.iter().map(|condition| &condition.dimension);
-    // Nobody knows in which context a session died or an error was thrown.
-    let is_by_whole_windows = !tested.chain(&query.by).any(Dimension::is_context);
+    let is_by_whole_windows = query.is_by_whole_windows();
     let mut all: Vec<Sums> = Vec::new();
     let mut budget = DenseBudget::default();
     let (mut lag, mut other) = (Vec::new(), Vec::new());
@@ -90,12 +73,13 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
             slice.read(query.signal, &mut other).context(DAMAGED)?;
             (&other, 1)
         };
-        let has_hang = sums.add_lag(row, &lag);
-        let is_counted = !buckets.is_empty() || !lag.is_empty() || row.is_unclean && is_by_whole_windows;
-        if let Some(session) = row.session.filter(|_| is_counted) {
+        let times = LagTimes::of(&lag, row.sample_interval_ms, row.sample_rate);
+        sums.group.lag.add(times);
+        let belongs = !buckets.is_empty() || row.is_unclean && is_by_whole_windows;
+        if let Some(session) = row.session.filter(|_| belongs || times.hang_ms > 0) {
             let seen = sums.sessions.entry(session).or_default();
-            seen.has_hang |= has_hang;
-            seen.belongs |= !buckets.is_empty() || row.is_unclean;
+            seen.has_hang |= times.hang_ms > 0;
+            seen.belongs |= belongs;
         }
         let session_group = (row.session.unwrap_or(0) % SESSION_GROUPS as u64) as u8;
         if let Some((errors, duration_ms)) = row.errors.filter(|_| is_by_whole_windows && !row.is_unclean) {

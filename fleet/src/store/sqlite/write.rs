@@ -4,7 +4,7 @@ use super::label_sets::{self, LabelSets};
 use super::slices;
 use crate::record::Record;
 use crate::store::Outcome;
-use crate::time::DAY_MS;
+use crate::time::day_number;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior::Immediate, params};
 
@@ -52,13 +52,13 @@ impl Writer {
         let transaction = self.connection.transaction_with_behavior(Immediate)?;
         // An old summary may have arrived since the last batch, and it must not outlive its labels.
         transaction.execute("DELETE FROM summaries WHERE time_ms < ?1", [before_ms])?;
-        label_sets::drop_before(&transaction, before_ms.div_euclid(DAY_MS))?;
+        label_sets::drop_before(&transaction, day_number(before_ms).into())?;
         Ok(transaction.commit()?)
     }
 }
 
 fn insert(db: &Connection, label_sets: &mut LabelSets, record: &Record) -> Result<Outcome> {
-    let day = record.time_ms.div_euclid(DAY_MS);
+    let day = record.day().into();
     let sets = std::iter::once(&record.labels).chain(record.slices.iter().map(|slice| &slice.context));
     let sets = sets.map(|labels| Ok((labels, serde_json::to_string(labels)?))).collect::<Result<Vec<_>>>()?;
     let ids = match sets.iter().map(|(_, json)| label_sets.cached(json, day)).collect() {

@@ -1,0 +1,43 @@
+//! `loopscope copy`.
+
+use super::import::Format;
+use super::{EXIT_ERROR, StoreArg, emit, to_json};
+use crate::store::{self, IfMissing};
+use crate::text::count;
+use anyhow::{Result, ensure};
+use indicatif::{ProgressBar, ProgressStyle};
+use std::process::ExitCode;
+
+#[derive(clap::Args)]
+#[command(after_help = "The source is not changed. Run it again to add what has arrived since.")]
+pub struct Args {
+    /// The SQLite store to read
+    #[arg(value_name = "SOURCE")]
+    source: String,
+    /// How to write the closing counts
+    #[arg(long, default_value = "text", ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    store: StoreArg,
+}
+
+pub fn run(args: Args) -> Result<ExitCode> {
+    ensure!(!store::is_url(&args.source), "the source must be a SQLite file; the destination goes after --store");
+    let is_same = matches!([&args.source, &args.store.store].map(std::fs::canonicalize), [Ok(a), Ok(b)] if a == b);
+    ensure!(!is_same, "the source is the store itself: name the destination with --store");
+    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{human_pos} summaries")?);
+    let source = store::Source::open(args.source.as_ref())?;
+    let copied = source.copy_to(&*args.store.open(IfMissing::Create)?, |summaries| bar.inc(summaries));
+    bar.finish_and_clear();
+    let copied = copied?;
+    let refused = copied.limit.as_ref().map(|limit| format!("; {} were refused: {limit}", count(copied.refused)));
+    let text = match args.format {
+        Format::Text => {
+            let [stored, repeats] = [copied.stored, copied.repeats].map(count);
+            format!("Copied {stored} summaries; {repeats} were there already{}\n", refused.unwrap_or_default())
+        }
+        Format::Json => to_json(&copied)?,
+    };
+    emit(&text, None)?;
+    Ok(if copied.refused > 0 { ExitCode::from(EXIT_ERROR) } else { ExitCode::SUCCESS })
+}

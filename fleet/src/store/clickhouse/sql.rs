@@ -1,0 +1,95 @@
+//! Writes dimensions and filters as SQL over `slices`. Users' text enters only through [`literal`].
+
+use super::schema::LABEL_COLUMNS;
+use crate::query::{Condition, Dimension, Filter};
+use crate::time::HOUR_MS;
+
+/// Keeps a statement under the default `max_query_size` of 256 KiB.
+const IDS_IN_A_LIST: usize = 10_000;
+/// How far apart the times of two copies can be, for the earlier still to hide the later from a span of time.
+const COPY_DISTANCE_MS: i64 = HOUR_MS;
+
+/// `text` as a string constant, with nothing in it that SQL could take for its own.
+pub fn literal(text: &str) -> String {
+    let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" .-_".contains(&byte);
+    let spell = |byte: u8| if is_plain(byte) { char::from(byte).into() } else { format!("\\x{byte:02x}") };
+    format!("'{}'", text.bytes().map(spell).collect::<String>())
+}
+
+/// `ids`, as the insides of as many `IN` lists as they need.
+pub fn id_lists(ids: Vec<u64>) -> Vec<String> {
+    ids.chunks(IDS_IN_A_LIST).map(|ids| ids.iter().map(u64::to_string).collect::<Vec<_>>().join(",")).collect()
+}
+
+/// The dimension's value in a row; empty where it is missing.
+pub fn value(dimension: &Dimension) -> String {
+    match dimension.0.as_str() {
+        "session" => "if(is_sessionless, '', session)".into(),
+        "day" => "substring(hour, 1, 10)".into(),
+        name if name == "hour" || LABEL_COLUMNS.contains(&name) => name.into(),
+        name => {
+            let map = if dimension.is_context() { "context" } else { "label" };
+            format!("{map}_values[indexOf({map}_names, {})]", literal(name))
+        }
+    }
+}
+
+/// As [`Condition::accepts`].
+fn holds(condition: &Condition) -> String {
+    let value = value(&condition.dimension);
+    let matches = match &condition.parts[..] {
+        [exact] => format!("{value} = {}", literal(exact)),
+        parts => {
+            let escape = |part: &String| part.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_");
+            let pattern = parts.iter().map(escape).collect::<Vec<_>>().join("%");
+            // An old server ends a pattern at a NUL, so a noncharacter stands in for that.
+            let (nul, stand_in) = ("\0", "\u{ffff}");
+            let text = match pattern.contains(nul) {
+                true => format!("replaceAll({value}, {}, {})", literal(nul), literal(stand_in)),
+                false => value.clone(),
+            };
+            format!("{value} != '' AND {text} LIKE {}", literal(&pattern.replace(nul, stand_in)))
+        }
+    };
+    format!("{}({matches})", if condition.is_negated { "NOT " } else { "" })
+}
+
+/// The `FROM` and `WHERE` of the rows that `filter` accepts, each once. More conditions can follow with `AND`.
+///
+/// `early` is tested before copies are merged, which spares reading the rest, so it must hold for all copies alike.
+pub fn rows(filter: &Filter, early: &str) -> String {
+    let (mut before, mut after) = (vec![early.to_owned()], vec!["1".to_owned()]);
+    if let Some(since) = filter.since_ms {
+        before.push(format!("time_ms >= {}", since.saturating_sub(COPY_DISTANCE_MS)));
+        // In a form that no index understands, or the parts that hold the earlier copies would be skipped.
+        after.push(format!("greatest(time_ms, {since}) = time_ms"));
+    }
+    // The earliest copy stays, so a later one is never missed.
+    before.extend(filter.until_ms.map(|until| format!("time_ms < {until}")));
+    after.extend(filter.conditions.iter().map(holds));
+    format!("FROM slices FINAL PREWHERE {} WHERE {}", before.join(" AND "), after.join(" AND "))
+}
+
+/// The columns that tell groups apart.
+pub struct Key {
+    /// For `SELECT`. Each ends with a comma.
+    pub columns: String,
+    /// Their names, likewise.
+    pub names: String,
+    length: usize,
+}
+
+impl Key {
+    pub fn new(by: &[Dimension]) -> Self {
+        Self {
+            columns: by.iter().enumerate().map(|(index, by)| format!("{} AS key{index}, ", value(by))).collect(),
+            names: (0..by.len()).map(|index| format!("key{index}, ")).collect(),
+            length: by.len(),
+        }
+    }
+
+    /// Takes the key off the front of a row.
+    pub fn take(&self, row: &mut &[u8]) -> anyhow::Result<Vec<String>> {
+        (0..self.length).map(|_| super::binary::Decode::decode(row)).collect()
+    }
+}

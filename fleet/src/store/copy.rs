@@ -1,0 +1,68 @@
+//! Copies all of a SQLite store into another store.
+
+use super::sqlite::Sqlite;
+use super::{IfMissing, Outcome, Store};
+use crate::record::Record;
+use anyhow::{Context, Result};
+use std::path::Path;
+
+const BATCH_RECORDS: usize = 10_000;
+const BATCH_BYTES: usize = 32 * 1024 * 1024;
+
+/// What became of the summaries.
+#[derive(Debug, Default, serde::Serialize)]
+pub struct Copied {
+    /// New to the destination.
+    pub stored: u64,
+    /// There already.
+    pub repeats: u64,
+    /// Past a limit of the destination, which can only happen if it had other data.
+    pub refused: u64,
+    /// The limit that the first of those would pass.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub limit: Option<String>,
+}
+
+/// A SQLite store to copy from. It stays as it is, and can be in use.
+pub struct Source(Sqlite);
+
+impl Source {
+    /// Refuses a path that has no store.
+    pub fn open(path: &Path) -> Result<Self> {
+        Sqlite::open(path, IfMissing::Refuse).map(Self)
+    }
+
+    /// Copies the summaries that it has now, and the webhooks' records. `progress` hears the size of each batch.
+    pub fn copy_to(&self, destination: &dyn Store, mut progress: impl FnMut(u64)) -> Result<Copied> {
+        let mut copied = Copied::default();
+        let mut send = |records: Vec<Record>| {
+            for outcome in destination.insert(&records).context("cannot write to the store; copying again is safe")? {
+                match outcome {
+                    Outcome::Stored => copied.stored += 1,
+                    Outcome::Repeat => copied.repeats += 1,
+                    Outcome::Refused(limit) => {
+                        copied.refused += 1;
+                        copied.limit.get_or_insert(limit);
+                    }
+                }
+            }
+            progress(records.len() as u64);
+            anyhow::Ok(())
+        };
+        let (mut batch, mut bytes) = (Vec::new(), 0);
+        self.0.for_each_record(|record| {
+            bytes += record.rough_bytes();
+            batch.push(record);
+            if batch.len() >= BATCH_RECORDS || bytes >= BATCH_BYTES {
+                bytes = 0;
+                send(std::mem::take(&mut batch))?;
+            }
+            Ok(())
+        })?;
+        send(batch)?;
+        for (webhook, insight) in self.0.all_posted()? {
+            destination.mark_posted(&webhook, &insight)?;
+        }
+        Ok(copied)
+    }
+}
