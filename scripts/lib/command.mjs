@@ -8,16 +8,20 @@ import { rustEnvironment } from './toolchain.mjs';
 
 /**
  * The dev profile is optimised enough for a demo, builds sooner, and shares its work with the tests.
+ * @param {'dev' | 'release'} [profile]
  * @returns {string} The program's path.
  */
-export function buildCommand() {
+export function buildCommand(profile = 'dev') {
   const target = resolve(ROOT, process.env.CARGO_TARGET_DIR || 'target');
-  run('cargo', ['build', '--locked', '-p', 'loopscope', '--target-dir', target], { env: rustEnvironment() });
-  return resolve(target, 'debug/loopscope');
+  run('cargo', ['build', '--locked', '-p', 'loopscope', '--profile', profile, '--target-dir', target], {
+    env: rustEnvironment(),
+  });
+  return resolve(target, profile === 'dev' ? 'debug' : profile, 'loopscope');
 }
 
 /**
  * @typedef {object} Collector
+ * @property {number | undefined} pid
  * @property {string} dashboardUrl
  * @property {string} summariesUrl
  * @property {Promise<unknown>} ended
@@ -54,7 +58,7 @@ export async function startCollector({ command, store, port, token = '', args = 
       kill();
       return ended;
     };
-    return { summariesUrl, dashboardUrl: new URL('/', summariesUrl).href, ended, stop };
+    return { pid: child.pid, summariesUrl, dashboardUrl: new URL('/', summariesUrl).href, ended, stop };
   }
   throw new Error(await ended);
 }

@@ -4,7 +4,12 @@ use super::{Histogram, bucket_of};
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::*;
 use loopscope_summary::{HIGHEST_MICROS, LOWEST_MICROS, SIGNIFICANT_DIGITS};
-use miniz_oxide::inflate::{TINFLStatus, decompress_to_vec_zlib_with_limit};
+use miniz_oxide::inflate::TINFLStatus;
+use miniz_oxide::inflate::core::inflate_flags::{
+    TINFL_FLAG_PARSE_ZLIB_HEADER, TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF,
+};
+use miniz_oxide::inflate::core::{DecompressorOxide, decompress};
+use std::cell::RefCell;
 
 /// Every bucket at its longest, with room to spare.
 pub const MAX_INFLATED_BYTES: usize = 32 * 1024;
@@ -16,6 +21,11 @@ const V2_COOKIE: u32 = 0x1c84_9313;
 /// These bits of a cookie tell the writer's word size, which does not affect the format.
 const WORD_SIZE_BITS: u32 = 0xf0;
 const HEADER_BYTES: usize = 40;
+
+thread_local! {
+    /// Kept, because making an inflater takes longer than inflating a histogram.
+    static INFLATER: RefCell<(Box<DecompressorOxide>, Vec<u8>)> = RefCell::new((Box::default(), vec![0; MAX_INFLATED_BYTES]));
+}
 
 fn big_endian(bytes: &[u8]) -> u64 {
     bytes.iter().fold(0, |value, byte| value << 8 | u64::from(*byte))
@@ -29,14 +39,19 @@ fn has_cookie(bytes: &[u8], cookie: u32) -> bool {
 pub fn decode(text: &str) -> Result<Histogram> {
     let bytes = BASE64_STANDARD.decode(text).ok().context("is not base64")?;
     ensure!(has_cookie(&bytes, COMPRESSED_COOKIE), "is not a compressed V2 HdrHistogram, which starts with HISTF");
-    let plain = match decompress_to_vec_zlib_with_limit(&bytes[8..], MAX_INFLATED_BYTES) {
-        Ok(plain) => plain,
-        Err(error) if error.status == TINFLStatus::HasMoreOutput => {
-            bail!("inflates past the limit of {MAX_INFLATED_BYTES} bytes")
+    INFLATER.with_borrow_mut(|(inflater, plain)| {
+        inflater.init();
+        let flags = TINFL_FLAG_PARSE_ZLIB_HEADER | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
+        match decompress(inflater, &bytes[8..], plain, 0, flags) {
+            (TINFLStatus::Done, _, length) => decode_plain(&plain[..length]),
+            (TINFLStatus::HasMoreOutput, ..) => bail!("inflates past the limit of {MAX_INFLATED_BYTES} bytes"),
+            _ => bail!("has a damaged zlib stream; was it cut short?"),
         }
-        Err(_) => bail!("has a damaged zlib stream; was it cut short?"),
-    };
-    ensure!(plain.len() >= HEADER_BYTES && has_cookie(&plain, V2_COOKIE), "has no V2 header");
+    })
+}
+
+fn decode_plain(plain: &[u8]) -> Result<Histogram> {
+    ensure!(plain.len() >= HEADER_BYTES && has_cookie(plain, V2_COOKIE), "has no V2 header");
     // Bytes 8 to 12 tell how the writer laid out its own array. `hdr-histogram-js` puts 1 there; the counts are the same.
     let [length, digits, lowest, highest] = [4..8, 12..16, 16..24, 24..32].map(|at| big_endian(&plain[at]));
     ensure!(

@@ -1,7 +1,7 @@
 //! Reads a JSON file, each of whose objects is a summary or a vendor's event.
 
 use super::assemble::Assembler;
-use super::objects::{Piece, cut};
+use super::objects::{Piece, Visitor, cut};
 use super::output::Output;
 use super::progress::Place;
 use super::source::Text;
@@ -17,26 +17,47 @@ enum Item {
     Event(Value),
 }
 
+struct Reader<'a, 'b> {
+    file: usize,
+    assembler: &'a mut Assembler,
+    output: &'a mut Output<'b>,
+    expects_event: bool,
+}
+
 pub fn read(text: Text, file: usize, assembler: &mut Assembler, output: &mut Output) -> Result<()> {
-    let mut expects_event = false;
-    cut(text, |mut line, piece| {
+    cut(text, &mut Reader { file, assembler, output, expects_event: false })
+}
+
+impl Visitor for Reader<'_, '_> {
+    fn line(&mut self, line: u64, text: &[u8]) -> Result<bool> {
+        if !self.expects_event
+            && let Ok(text) = std::str::from_utf8(text)
+            && let Ok(record) = read_summary(text, None)
+        {
+            self.output.store(record, Place { file: self.file, line }, 1)?;
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn piece(&mut self, mut line: u64, piece: Piece) -> Result<()> {
         let item = match piece {
-            Piece::Object(bytes) => parse(bytes, expects_event, &mut line),
+            Piece::Object(bytes) => parse(bytes, self.expects_event, &mut line),
             Piece::Stray(bytes) => {
                 Err(anyhow!("\"{}\" is not a JSON object", excerpt(&String::from_utf8_lossy(bytes))))
             }
             Piece::TooLong => Err(anyhow!("this is past the limit of {MAX_BODY_BYTES} bytes for a summary or event")),
             Piece::Unclosed => Err(anyhow!("the file ends inside an array, so it may have been cut short")),
         };
-        let place = Place { file, line };
-        expects_event = matches!(item, Ok(Item::Event(_)));
+        let place = Place { file: self.file, line };
+        self.expects_event = matches!(item, Ok(Item::Event(_)));
         match item {
-            Ok(Item::Summary(record)) => output.store(record, place, 1)?,
-            Ok(Item::Event(event)) => assembler.take(vendor::from_json(&event), place, output)?,
-            Err(error) => output.refuse(place, error),
+            Ok(Item::Summary(record)) => self.output.store(record, place, 1)?,
+            Ok(Item::Event(event)) => self.assembler.take(vendor::from_json(&event), place, self.output)?,
+            Err(error) => self.output.refuse(place, error),
         }
         Ok(())
-    })
+    }
 }
 
 /// Tries first what the previous object was, so that each is parsed once. Moves `line` to a fault of syntax.

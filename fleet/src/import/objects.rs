@@ -43,31 +43,45 @@ struct Cutter {
     last: u8,
 }
 
-/// Calls `visit` with each piece and the line on which it starts.
-pub fn cut(mut text: Text, mut visit: impl FnMut(u64, Piece) -> Result<()>) -> Result<()> {
+/// Takes what is cut out, each with the line on which it starts.
+pub trait Visitor {
+    /// Offered a whole line that starts an object, which spares the cutting of it. Returns whether it took the line.
+    fn line(&mut self, line: u64, text: &[u8]) -> Result<bool>;
+
+    fn piece(&mut self, line: u64, piece: Piece) -> Result<()>;
+}
+
+pub fn cut(mut text: Text, visit: &mut impl Visitor) -> Result<()> {
     let mut cutter = Cutter { line: 1, ..Cutter::default() };
     loop {
         let mut rest = text.fill_buf().with_context(|| damaged_at(cutter.line))?;
         let length = rest.len();
         if length == 0 {
             let is_unclosed = cutter.open_arrays > 0 && cutter.piece.is_empty();
-            cutter.end_piece(&mut visit)?;
-            return if is_unclosed { visit(cutter.line, Piece::Unclosed) } else { Ok(()) };
+            cutter.end_piece(visit)?;
+            return if is_unclosed { visit.piece(cutter.line, Piece::Unclosed) } else { Ok(()) };
         }
         while !rest.is_empty() {
+            if cutter.is_between_objects()
+                && rest[0] == b'{'
+                && let Some(end) = memchr::memchr(b'\n', rest)
+                && visit.line(cutter.line, &rest[..end])?
+            {
+                rest = &rest[end..];
+            }
             if cutter.is_in_string && !cutter.is_escaped {
                 // Most bytes are in strings, and need only be copied.
-                let plain = rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n')).unwrap_or(rest.len());
+                let plain = memchr::memchr3(b'"', b'\\', b'\n', rest).unwrap_or(rest.len());
                 cutter.piece.extend_from_slice(&rest[..plain]);
                 rest = &rest[plain..];
             }
             if let Some(byte) = rest.split_off_first() {
-                cutter.step(*byte, &mut visit)?;
+                cutter.step(*byte, visit)?;
             }
             if cutter.piece.len() > MAX_BODY_BYTES {
                 cutter.piece.clear();
                 if !std::mem::replace(&mut cutter.is_ignored, true) {
-                    visit(cutter.first_line, Piece::TooLong)?;
+                    visit.piece(cutter.first_line, Piece::TooLong)?;
                 }
             }
         }
@@ -76,7 +90,11 @@ pub fn cut(mut text: Text, mut visit: impl FnMut(u64, Piece) -> Result<()>) -> R
 }
 
 impl Cutter {
-    fn step(&mut self, byte: u8, visit: &mut impl FnMut(u64, Piece) -> Result<()>) -> Result<()> {
+    fn is_between_objects(&self) -> bool {
+        self.is_line_start && self.depth == 0 && self.open_arrays == 0 && !self.is_stray
+    }
+
+    fn step(&mut self, byte: u8, visit: &mut impl Visitor) -> Result<()> {
         let is_line_start = std::mem::replace(&mut self.is_line_start, byte == b'\n');
         self.line += u64::from(byte == b'\n');
         if self.is_in_string {
@@ -95,7 +113,7 @@ impl Cutter {
         if self.depth == 0 { self.step_between(byte, visit) } else { self.step_inside(byte, visit) }
     }
 
-    fn step_inside(&mut self, byte: u8, visit: &mut impl FnMut(u64, Piece) -> Result<()>) -> Result<()> {
+    fn step_inside(&mut self, byte: u8, visit: &mut impl Visitor) -> Result<()> {
         self.piece.push(byte);
         if byte.is_ascii_whitespace() {
             return Ok(());
@@ -117,7 +135,7 @@ impl Cutter {
         Ok(())
     }
 
-    fn step_between(&mut self, byte: u8, visit: &mut impl FnMut(u64, Piece) -> Result<()>) -> Result<()> {
+    fn step_between(&mut self, byte: u8, visit: &mut impl Visitor) -> Result<()> {
         if self.is_stray {
             if byte != b'\n' && !(self.open_arrays > 0 && b",]".contains(&byte)) {
                 self.piece.push(byte);
@@ -147,13 +165,13 @@ impl Cutter {
         Ok(())
     }
 
-    fn end_piece(&mut self, visit: &mut impl FnMut(u64, Piece) -> Result<()>) -> Result<()> {
+    fn end_piece(&mut self, visit: &mut impl Visitor) -> Result<()> {
         // Files that were joined keep their byte-order marks, each in front of a good line.
         let text = self.piece.trim_ascii_end();
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let is_remark = ["//", "#", "```"].iter().any(|start| text.starts_with(start.as_bytes()));
         if !self.is_ignored && !text.is_empty() && !is_remark {
-            visit(self.first_line, if text[0] == b'{' { Piece::Object(text) } else { Piece::Stray(text) })?;
+            visit.piece(self.first_line, if text[0] == b'{' { Piece::Object(text) } else { Piece::Stray(text) })?;
         }
         self.piece.clear();
         self.depth = 0;

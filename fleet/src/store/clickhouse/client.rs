@@ -136,7 +136,7 @@ impl Client {
         if status == 401 || WRONG_CREDENTIALS.iter().any(|code| text.starts_with(code)) {
             return anyhow!("{} refuses the credentials: check CLICKHOUSE_USER and CLICKHOUSE_PASSWORD", self.origin);
         }
-        let text: String = text.lines().next().unwrap_or_default().chars().take(500).collect();
+        let text: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(500).collect();
         let message = format!("ClickHouse at {} answered {status}: {}", self.origin, printable(&text));
         if status >= 500 { anyhow!(Unavailable(message)) } else { anyhow!(message) }
     }

@@ -4,14 +4,15 @@ use crate::store::limit_passed;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use rusqlite::{Connection, OptionalExtension};
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
+use xxhash_rust::xxh3::xxh3_128;
 
 const MAX_CACHED: usize = 50_000;
 
 #[derive(Default)]
 pub struct LabelSets {
-    /// The id and `last_day` of each set's JSON.
-    cache: HashMap<String, (i64, i64)>,
+    /// The id and `last_day` of each set, by its [`fingerprint`].
+    cache: FxHashMap<u128, (i64, i64)>,
     prunings: i64,
 }
 
@@ -30,16 +31,17 @@ impl LabelSets {
         self.cache.clear();
     }
 
-    /// The id of the set with this JSON, if it is cached and needs no write.
-    pub fn cached(&self, json: &str, day: i64) -> Option<i64> {
-        self.cache.get(json).filter(|(_, last_day)| *last_day >= day).map(|(id, _)| *id)
+    /// The id of the set, if it is cached and needs no write.
+    pub fn cached(&self, labels: &Labels, day: i64) -> Option<i64> {
+        self.cache.get(&fingerprint(labels)).filter(|(_, last_day)| *last_day >= day).map(|(id, _)| *id)
     }
 
     /// The ids of all `sets`, or the limit that one would pass. Then nothing is added.
-    pub fn add(&mut self, db: &Connection, sets: &[(&Labels, String)], day: i64) -> Result<Result<Vec<i64>, String>> {
+    pub fn add(&mut self, db: &Connection, sets: &[&Labels], day: i64) -> Result<Result<Vec<i64>, String>> {
         db.prepare_cached("SAVEPOINT labels")?.execute([])?;
         let mut found = Vec::new();
-        for (labels, json) in sets {
+        for labels in sets {
+            let json = &serde_json::to_string(labels)?;
             let mut update =
                 db.prepare_cached("UPDATE label_sets SET last_day = max(last_day, ?2) WHERE json = ?1 RETURNING id")?;
             if let Some(id) = update.query_row((json, day), |row| row.get(0)).optional()? {
@@ -55,12 +57,23 @@ impl LabelSets {
             );
         }
         db.prepare_cached("RELEASE labels")?.execute([])?;
-        for ((_, json), id) in sets.iter().zip(&found) {
-            let cached = self.cache.entry(json.clone()).or_insert((*id, day));
+        for (labels, id) in sets.iter().zip(&found) {
+            let cached = self.cache.entry(fingerprint(labels)).or_insert((*id, day));
             cached.1 = cached.1.max(day);
         }
         Ok(Ok(found))
     }
+}
+
+/// Quicker to make than the JSON.
+fn fingerprint(labels: &Labels) -> u128 {
+    let mut bytes = Vec::with_capacity(1024);
+    for text in labels.iter().flat_map(|(name, value)| [name, value]) {
+        bytes.extend(text.as_bytes());
+        // No text has this byte.
+        bytes.push(0xff);
+    }
+    xxh3_128(&bytes)
 }
 
 /// Counts the values that are new, and returns the limit that one passes.

@@ -11,7 +11,7 @@ use crate::record::RecordSlice;
 use loopscope_summary::Signal;
 
 pub fn append(blob: &mut Vec<u8>, context: i64, slice: &RecordSlice) {
-    let (mut signals, mut counts) = (Vec::new(), Vec::new());
+    let (mut signals, mut counts) = (Vec::with_capacity(1024), Vec::with_capacity(1024));
     for (signal, histogram) in &slice.signals {
         let mut previous = 0;
         for (bucket, count) in histogram.buckets() {

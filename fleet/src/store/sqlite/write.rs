@@ -60,8 +60,8 @@ impl Writer {
 fn insert(db: &Connection, label_sets: &mut LabelSets, record: &Record) -> Result<Outcome> {
     let day = record.day().into();
     let sets = std::iter::once(&record.labels).chain(record.slices.iter().map(|slice| &slice.context));
-    let sets = sets.map(|labels| Ok((labels, serde_json::to_string(labels)?))).collect::<Result<Vec<_>>>()?;
-    let ids = match sets.iter().map(|(_, json)| label_sets.cached(json, day)).collect() {
+    let sets: Vec<_> = sets.collect();
+    let ids = match sets.iter().map(|labels| label_sets.cached(labels, day)).collect() {
         Some(ids) => ids,
         // A repeat must not use up places under the limits, nor be refused for them.
         None if db
@@ -75,7 +75,7 @@ fn insert(db: &Connection, label_sets: &mut LabelSets, record: &Record) -> Resul
             Err(limit) => return Ok(Outcome::Refused(limit)),
         },
     };
-    let mut blob = Vec::new();
+    let mut blob = Vec::with_capacity(1024);
     for (slice, context) in record.slices.iter().zip(&ids[1..]) {
         slices::append(&mut blob, *context, slice);
     }
