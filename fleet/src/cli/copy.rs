@@ -23,7 +23,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     ensure!(!store::is_url(&args.source), "the source must be a SQLite file; the destination goes after --store");
-    let is_same = matches!([&args.source, &args.store.store].map(std::fs::canonicalize), [Ok(a), Ok(b)] if a == b);
+    let is_same = matches!([&args.source, &args.store.location()].map(std::fs::canonicalize), [Ok(a), Ok(b)] if a == b);
     ensure!(!is_same, "the source is the store itself: name the destination with --store");
     let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{human_pos} summaries")?);
     let source = store::Source::open(args.source.as_ref())?;

@@ -59,14 +59,20 @@ enum Command {
 
 #[derive(clap::Args)]
 struct StoreArg {
-    /// Where the data is kept: a file, or a ClickHouse URL such as http://HOST:8123/DATABASE
-    #[arg(long, value_name = "PATH", default_value = "loopscope.db", env = "LOOPSCOPE_STORE", hide_env_values = true)]
-    store: String,
+    /// A file, or a ClickHouse URL such as http://HOST:8123/DATABASE. Default: LOOPSCOPE_STORE, or else loopscope.db
+    #[arg(long, value_name = "PATH")]
+    store: Option<String>,
 }
 
 impl StoreArg {
+    /// The variable is not left to clap, for which it would conflict with options as the flag does.
+    fn location(&self) -> String {
+        let variable = || std::env::var("LOOPSCOPE_STORE").ok().filter(|location| !location.is_empty());
+        self.store.clone().or_else(variable).unwrap_or("loopscope.db".into())
+    }
+
     fn open(&self, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
-        store::open(&self.store, if_missing)
+        store::open(&self.location(), if_missing)
     }
 }
 

@@ -59,7 +59,7 @@ export async function startCluster(t, replicasInEach) {
   for (const shard of shards) while (shard.length < replicasInEach) shard.push(await freePorts(3));
   const describeReplica = ([, native]) => `<replica><host>127.0.0.1</host><port>${native}</port></replica>`;
   const describeShard = (replicas) =>
-    `<shard><internal_replication>true</internal_replication>${replicas.map(describeReplica).join('')}</shard>`;
+    `<shard><internal_replication>${replicas.length > 1}</internal_replication>${replicas.map(describeReplica).join('')}</shard>`;
   const startReplica = async (ports, shard, replica) => {
     const settings = `<remote_servers><fleet>${shards.map(describeShard).join('')}</fleet></remote_servers>
       <zookeeper><node><host>127.0.0.1</host><port>${keeperPort}</port></node></zookeeper>
