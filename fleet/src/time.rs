@@ -1,7 +1,8 @@
 //! Epoch milliseconds, and the ways in which people write times and ages.
 
 use anyhow::{Context, Result, ensure};
-use jiff::{Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp, civil::DateTime, tz::TimeZone};
+use std::time::Duration;
 
 /// An hour.
 pub const HOUR_MS: i64 = 3_600_000;
@@ -13,13 +14,22 @@ pub fn now_ms() -> i64 {
     Timestamp::now().as_millisecond()
 }
 
+fn parse_length(text: &str) -> Result<SignedDuration> {
+    let duration = text.trim().parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    duration.ok().with_context(|| format!("{text:?} is not a length of time such as 90m, 24h, 7d or 2w"))
+}
+
 /// A length of time such as `90m`, `24h`, `7d` or `2w`.
 pub fn parse_age(text: &str) -> Result<i64> {
-    let duration = text.trim().parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    let duration =
-        duration.ok().with_context(|| format!("{text:?} is not a length of time such as 90m, 24h, 7d or 2w"))?;
+    let duration = parse_length(text)?;
     ensure!(duration.is_positive(), "{text:?} must be longer than nothing");
     Ok(duration.as_millis() as i64)
+}
+
+/// A length of time that can also be `0` or `0s`.
+pub fn parse_delay(text: &str) -> Result<Duration> {
+    let duration = if text.trim() == "0" { SignedDuration::ZERO } else { parse_length(text)? };
+    duration.try_into().ok().with_context(|| format!("{text:?} must not be negative"))
 }
 
 /// A date or a time, in UTC unless it has an offset, or an age that counts back from `now_ms`.
@@ -36,6 +46,11 @@ pub fn parse_moment(text: &str, now_ms: i64) -> Result<i64> {
 
 fn format(time_ms: i64, pattern: &str) -> String {
     Timestamp::from_millisecond(time_ms).map(|time| time.strftime(pattern).to_string()).unwrap_or_default()
+}
+
+/// A time to the second, as `--since` reads it.
+pub fn moment(time_ms: i64) -> String {
+    format(time_ms, "%Y-%m-%dT%H:%M:%SZ")
 }
 
 /// The value of the `day` dimension.

@@ -47,7 +47,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let emitted = emit(&text, None);
     if let Some(webhook) = webhook {
         let posted = webhook.post_new(&answer.insights, &args.dashboard, &*store)?;
-        eprintln!("New insights posted to the webhook: {posted}.");
+        tracing::info!(posted, "New insights posted to the webhook: {posted}.");
     }
     emitted?;
     Ok(ExitCode::SUCCESS)

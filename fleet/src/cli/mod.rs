@@ -1,6 +1,7 @@
 //! The command line: one file for each subcommand.
 
 mod compare;
+mod export;
 mod hangs;
 mod import;
 mod insights;
@@ -27,6 +28,8 @@ const EXIT_ERROR: u8 = 2;
 struct Cli {
     #[command(subcommand)]
     command: Command,
+    #[command(flatten)]
+    log: crate::log::Options,
 }
 
 #[derive(Subcommand)]
@@ -47,6 +50,8 @@ enum Command {
     Memory(memory::Args),
     /// List what blocks the main thread, with call stacks
     Hangs(hangs::Args),
+    /// Send fleet distributions to Datadog, Prometheus or any OTLP receiver
+    Export(export::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
 }
@@ -72,13 +77,30 @@ fn emit(text: &str, path: Option<&Path>) -> Result<()> {
     }
 }
 
+fn listen(address: &str) -> Result<std::net::TcpListener> {
+    std::net::TcpListener::bind(address)
+        .with_context(|| format!("cannot listen on {address} (choose another HOST:PORT with --listen)"))
+}
+
+/// Who may read from a server on `address`. The token is not a flag, which every user of the machine could see.
+fn access(address: std::net::SocketAddr) -> crate::serve::Access {
+    crate::serve::Access::new(variable("LOOPSCOPE_TOKEN"), address.ip())
+}
+
+/// A variable of the environment. One that is empty is not set.
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().map(|value| value.trim().to_owned()).filter(|value| !value.is_empty())
+}
+
 fn to_json(value: &impl serde::Serialize) -> Result<String> {
     Ok(serde_json::to_string_pretty(value)? + "\n")
 }
 
 /// Runs the command that the process was started with.
 pub fn main() -> ExitCode {
-    let result = match Cli::parse().command {
+    let Cli { command, log } = Cli::parse();
+    log.install();
+    let result = match command {
         Command::Serve(args) => serve::run(args),
         Command::Import(args) => import::run(args),
         Command::Report(args) => report::run(args),
@@ -87,6 +109,7 @@ pub fn main() -> ExitCode {
         Command::Tiers(args) => tiers::run(args),
         Command::Memory(args) => memory::run(args),
         Command::Hangs(args) => hangs::run(args),
+        Command::Export(args) => export::run(args),
         Command::Simulate(args) => simulate::run(args),
     };
     result.unwrap_or_else(|error| {
@@ -94,7 +117,11 @@ pub fn main() -> ExitCode {
         if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
             return ExitCode::SUCCESS;
         }
-        eprintln!("loopscope: {}", crate::text::printable(&format!("{error:#}")));
+        let error = crate::log::causes(&error);
+        match log.log_format {
+            crate::log::Format::Text => eprintln!("loopscope: {}", crate::text::printable(&error)),
+            crate::log::Format::Json => tracing::error!(error, "the command failed"),
+        }
         ExitCode::from(EXIT_ERROR)
     })
 }

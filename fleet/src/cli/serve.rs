@@ -4,10 +4,10 @@ use super::StoreArg;
 use crate::insights::budgets::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
 use crate::store::IfMissing;
-use anyhow::{Context, Result};
-use std::net::TcpListener;
+use anyhow::Result;
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(
@@ -26,13 +26,15 @@ pub struct Args {
     /// A budget that the dashboard and the read API always check, such as "p90 on home under 100 ms"
     #[arg(long = "budget", value_name = "BUDGET")]
     budgets: Vec<String>,
+    /// After SIGTERM, how long to go on serving while /readyz fails, so that a load balancer can notice
+    #[arg(long, value_name = "AGE", default_value = "2s", value_parser = crate::time::parse_delay)]
+    drain: Duration,
     #[command(flatten)]
     store: StoreArg,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let listener = TcpListener::bind(&args.listen)
-        .with_context(|| format!("cannot listen on {} (choose another HOST:PORT with --listen)", args.listen))?;
+    let listener = super::listen(&args.listen)?;
     let address = listener.local_addr()?;
     let store = args.store.open(IfMissing::Create)?;
     let known = store.label_names()?;
@@ -43,10 +45,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(path) => Control::watch(path, known)?,
         None => Control::default(),
     };
-    // Not a flag, which every user of the machine could see.
-    let token =
-        std::env::var("LOOPSCOPE_TOKEN").ok().map(|token| token.trim().to_owned()).filter(|token| !token.is_empty());
-    let access = Access::new(token, address.ip());
+    let access = super::access(address);
     let dashboard = match access {
         Access::Closed => "off; set LOOPSCOPE_TOKEN to read over the network".into(),
         Access::Token(_) => format!("http://{address}/ (the token is the password)"),
@@ -56,7 +55,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     serve::run(
         listener,
         store,
-        Settings { control, retention_ms: args.retention, budgets: args.budgets, ..Settings::new(access) },
+        Settings {
+            control,
+            retention_ms: args.retention,
+            budgets: args.budgets,
+            drain: args.drain,
+            ..Settings::new(access)
+        },
     )?;
     Ok(ExitCode::SUCCESS)
 }

@@ -2,20 +2,25 @@
 
 use super::commit::Committer;
 use super::control::{Control, Order};
+use super::metrics::{Metrics, Reason};
+use super::room::Room;
+use super::vitals::Vitals;
 use crate::ingest::{limits::MAX_BODY_BYTES, read_body};
 use crate::store::Outcome;
 use axum::Json;
-use axum::body::{Body, Bytes, HttpBody};
+use axum::body::{Body, HttpBody};
 use axum::extract::State;
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
-use http_body_util::LengthLimitError;
+use http_body_util::BodyExt;
 use serde::Serialize;
-use std::error::Error;
 use std::sync::Arc;
 use std::time::Duration;
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+/// So much of each body takes no room: the limit on connections bounds it, and a few large bodies that stall cannot
+/// then keep ordinary summaries out.
+const FREE_BODY_BYTES: usize = 16 * 1024;
 const RETRY_AFTER_SECONDS: &str = "30";
 /// Any page may post, also a packaged app whose origin is `null`, and may read the reply.
 const CORS: [(HeaderName, &str); 2] =
@@ -23,7 +28,10 @@ const CORS: [(HeaderName, &str); 2] =
 
 pub struct Collector {
     pub committer: Committer,
+    pub bodies: Room,
     pub control: Control,
+    pub vitals: Arc<Vitals>,
+    pub metrics: Arc<Metrics>,
 }
 
 #[derive(Default, Serialize)]
@@ -43,7 +51,31 @@ struct Refusal {
     error: String,
 }
 
-type Failure = (StatusCode, String);
+struct Failure {
+    reason: Reason,
+    status: StatusCode,
+    error: String,
+}
+
+impl From<Reason> for Failure {
+    fn from(reason: Reason) -> Self {
+        let later = |error: &str| (StatusCode::SERVICE_UNAVAILABLE, error.into());
+        let (status, error) = match reason {
+            Reason::Malformed => (StatusCode::BAD_REQUEST, "the body is not summaries".into()),
+            Reason::TooLarge => {
+                (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is past the limit of {MAX_BODY_BYTES} bytes"))
+            }
+            // A body that broke off is worth sending again.
+            Reason::Incomplete => {
+                (StatusCode::REQUEST_TIMEOUT, format!("the body did not arrive whole within {BODY_TIMEOUT:?}"))
+            }
+            Reason::BodiesFull | Reason::QueueFull => later("the collector is overloaded"),
+            Reason::StoreError => later("the store cannot be written"),
+            Reason::StoreTimeout => later("the store did not answer in time"),
+        };
+        Self { reason, status, error }
+    }
+}
 
 /// The package needs no preflight, but a sink with headers of its own does.
 pub async fn preflight() -> impl IntoResponse {
@@ -56,12 +88,14 @@ pub async fn preflight() -> impl IntoResponse {
 }
 
 pub async fn receive(State(collector): State<Arc<Collector>>, body: Body) -> Response {
+    collector.metrics.requests.inc();
     match collect(&collector, body).await {
         Ok(reply) => {
             let is_all_refused = reply.stored + reply.repeats == 0 && !reply.refused.is_empty();
             (if is_all_refused { StatusCode::BAD_REQUEST } else { StatusCode::OK }, CORS, Json(reply)).into_response()
         }
-        Err((status, error)) => {
+        Err(Failure { reason, status, error }) => {
+            collector.metrics.count_refusal(reason);
             let retry =
                 (status == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, RETRY_AFTER_SECONDS)]);
             (status, CORS, retry, Json(serde_json::json!({ "error": error }))).into_response()
@@ -69,23 +103,34 @@ pub async fn receive(State(collector): State<Arc<Collector>>, body: Body) -> Res
     }
 }
 
-async fn read_bytes(body: Body) -> Result<Bytes, Failure> {
-    let too_large = || (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is past the limit of {MAX_BODY_BYTES} bytes"));
+/// Room is taken as bytes arrive, so a length that is only announced costs nothing.
+async fn read_bytes(mut body: Body, room: &Room) -> Result<Vec<u8>, Reason> {
     if body.size_hint().lower() > MAX_BODY_BYTES as u64 {
-        return Err(too_large());
+        return Err(Reason::TooLarge);
     }
-    match tokio::time::timeout(BODY_TIMEOUT, axum::body::to_bytes(body, MAX_BODY_BYTES)).await {
-        Ok(Ok(bytes)) => Ok(bytes),
-        Ok(Err(error)) if error.source().is_some_and(|cause| cause.is::<LengthLimitError>()) => Err(too_large()),
-        // A body that broke off is worth sending again.
-        _ => Err((StatusCode::REQUEST_TIMEOUT, format!("the body did not arrive whole within {BODY_TIMEOUT:?}"))),
+    let (mut bytes, mut shares, mut covered) = (Vec::new(), Vec::new(), FREE_BODY_BYTES);
+    while let Some(frame) = body.frame().await {
+        let Ok(data) = frame.map_err(|_| Reason::Incomplete)?.into_data() else { continue };
+        let length = bytes.len() + data.len();
+        if length > MAX_BODY_BYTES {
+            return Err(Reason::TooLarge);
+        } else if length > covered {
+            // In steps, so that a body that comes byte by byte does not have a share for each.
+            let more = (length - covered).next_multiple_of(FREE_BODY_BYTES);
+            shares.push(room.take(more).ok_or(Reason::BodiesFull)?);
+            covered += more;
+        }
+        bytes.extend_from_slice(&data);
     }
+    Ok(bytes)
 }
 
 async fn collect(collector: &Collector, body: Body) -> Result<Reply, Failure> {
-    let bytes = read_bytes(body).await?;
+    let received = tokio::time::timeout(BODY_TIMEOUT, read_bytes(body, &collector.bodies)).await;
+    let bytes = received.map_err(|_| Reason::Incomplete)??;
     let results = read_body(&String::from_utf8_lossy(&bytes), crate::time::now_ms())
-        .map_err(|error| (StatusCode::BAD_REQUEST, format!("{error:#}")))?;
+        .map_err(|error| Failure { error: format!("{error:#}"), ..Reason::Malformed.into() })?;
+    drop(bytes);
     let mut reply = Reply::default();
     let (mut indexes, mut records) = (Vec::new(), Vec::new());
     for (index, result) in results.into_iter().enumerate() {
@@ -98,8 +143,8 @@ async fn collect(collector: &Collector, body: Body) -> Result<Reply, Failure> {
         }
     }
     reply.control = records.last().and_then(|record| collector.control.order_for(record));
-    let outcomes =
-        collector.committer.commit(records).await.map_err(|reason| (StatusCode::SERVICE_UNAVAILABLE, reason.into()))?;
+    collector.metrics.invalid.inc_by(reply.refused.len() as u64);
+    let outcomes = collector.committer.commit(records).await?;
     for (index, outcome) in indexes.into_iter().zip(outcomes) {
         match outcome {
             Outcome::Stored => reply.stored += 1,

@@ -57,10 +57,13 @@ impl Control {
                 text = newer;
                 match parse(&text, &known_labels) {
                     Ok(parsed) => {
-                        eprintln!("control rules in force: {}", parsed.len());
+                        tracing::info!(rules = parsed.len(), "new control rules are in force");
                         *rules.write().unwrap_or_else(PoisonError::into_inner) = parsed;
                     }
-                    Err(error) => eprintln!("{in_file}, so the earlier ones stay: {error:#}"),
+                    Err(error) => {
+                        let error = crate::log::causes(&error.context(in_file.clone()));
+                        tracing::error!(error, "the earlier control rules stay in force");
+                    }
                 }
             }
         });

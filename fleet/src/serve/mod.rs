@@ -6,26 +6,59 @@ mod collect;
 mod commit;
 mod connections;
 pub mod control;
+pub mod exporter;
 mod hangs_api;
 mod hangs_page;
 mod insight_pages;
+mod metrics;
 mod pages;
 mod parameters;
+mod probes;
 mod read;
+mod retention;
+mod room;
+mod signals;
+mod vitals;
 
 use crate::store::Store;
-use anyhow::{Context, Result};
+use anyhow::Result;
 use axum::Router;
 use axum::http::StatusCode;
 use axum::routing::post;
 use control::Control;
 use std::net::TcpListener;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 pub use access::Access;
 
-const RETENTION_PERIOD: Duration = Duration::from_secs(3600);
+/// How much may be under way before requests are told to come back later.
+#[derive(Clone, Copy)]
+pub struct Capacity {
+    /// Of large bodies that are being received.
+    pub body_bytes: usize,
+    /// Of summaries that wait for the store.
+    pub queued_bytes: usize,
+    /// How long a post waits for the store.
+    pub commit_wait: Duration,
+    /// Reads that run or wait.
+    pub queries: usize,
+    /// How long a read takes at the most, with its wait.
+    pub query_wait: Duration,
+}
+
+impl Default for Capacity {
+    fn default() -> Self {
+        Self {
+            body_bytes: 64 << 20,
+            queued_bytes: 128 << 20,
+            // The package gives a request 20 s, and should hear `Retry-After` before that.
+            commit_wait: Duration::from_secs(15),
+            queries: 32,
+            query_wait: Duration::from_secs(300),
+        }
+    }
+}
 
 /// How to serve.
 pub struct Settings {
@@ -37,42 +70,62 @@ pub struct Settings {
     pub retention_ms: Option<i64>,
     /// Checked whenever insights are asked for.
     pub budgets: Vec<String>,
+    /// How long after SIGTERM it is not ready but still serves, so that a load balancer can notice.
+    pub drain: Duration,
+    /// When to push back.
+    pub capacity: Capacity,
 }
 
 impl Settings {
     /// No orders for devices, and nothing deleted.
     pub fn new(access: Access) -> Self {
-        Self { access, control: Control::default(), retention_ms: None, budgets: Vec::new() }
+        let (control, capacity) = Default::default();
+        Self { access, control, retention_ms: None, budgets: Vec::new(), drain: Duration::ZERO, capacity }
     }
 }
 
 /// Serves until the process is told to end, then finishes the requests under way.
 pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> Result<()> {
-    if let Some(retention_ms) = settings.retention_ms {
-        let store = store.clone();
-        std::thread::spawn(move || enforce_retention(&*store, retention_ms));
+    let Settings { access, control, retention_ms, budgets, drain, capacity } = settings;
+    let (metrics, vitals) = (Arc::new(metrics::Metrics::new()), Arc::new(vitals::Vitals::new(Instant::now())));
+    if let Some(retention_ms) = retention_ms {
+        let (store, metrics) = (store.clone(), metrics.clone());
+        std::thread::spawn(move || retention::enforce(&*store, retention_ms, &metrics));
     }
-    let collector =
-        collect::Collector { committer: commit::Committer::start(store.clone()), control: settings.control };
+    let (watched, watcher) = (store.clone(), vitals.clone());
+    std::thread::spawn(move || watcher.watch(&*watched));
+    let collector = collect::Collector {
+        committer: commit::Committer::start(
+            store.clone(),
+            capacity.queued_bytes,
+            capacity.commit_wait,
+            vitals.clone(),
+            metrics.clone(),
+        ),
+        bodies: room::Room::new(capacity.body_bytes, &metrics.body_bytes),
+        control,
+        vitals: vitals.clone(),
+        metrics: metrics.clone(),
+    };
     let router = Router::new()
         .route("/v1/summaries", post(collect::receive).options(collect::preflight))
+        .merge(probes::routes(access.clone()))
         .with_state(Arc::new(collector))
-        .merge(read::routes(store, settings.access, settings.budgets))
+        .merge(read::routes(read::Reader::new(store, budgets, capacity, metrics.clone()), access))
         .fallback(async || read::failure(StatusCode::NOT_FOUND, "there is no such path; see /v1/openapi.json"))
         .method_not_allowed_fallback(async || {
             read::failure(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
         });
-    let runtime = tokio::runtime::Runtime::new().context("cannot start the server's threads")?;
-    runtime.block_on(connections::serve(listener, router))
-}
-
-fn enforce_retention(store: &dyn Store, retention_ms: i64) {
-    loop {
-        match store.delete_before(crate::time::now_ms() - retention_ms) {
-            Ok(0) => {}
-            Ok(deleted) => eprintln!("retention: deleted {deleted} summaries"),
-            Err(error) => eprintln!("retention failed: {error:#}"),
-        }
-        std::thread::sleep(RETENTION_PERIOD);
-    }
+    signals::until_done(async |mut signals| {
+        tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
+        let drained = async {
+            let drain = if signals.next().await == signals::Ending::Terminate { drain } else { Duration::ZERO };
+            vitals.note_stopping();
+            tracing::info!(drain_seconds = drain.as_secs_f64(), "shutting down");
+            let _ = tokio::time::timeout(drain, signals.next()).await;
+        };
+        connections::serve(listener, router, &metrics.connections, drained).await?;
+        tracing::info!("stopped");
+        Ok(())
+    })
 }

@@ -3,11 +3,12 @@
 mod message;
 
 use crate::insights::Insight;
+use crate::outbound;
 use crate::store::Store;
-use anyhow::{Context, Result, anyhow, bail};
-use std::net::IpAddr;
+use anyhow::{Context, Result, bail};
 use std::time::Duration;
 use ureq::http::{Response, Uri};
+use ureq::tls::RootCerts;
 use ureq::{Agent, Body};
 
 /// Slack takes one message a second.
@@ -26,20 +27,8 @@ pub struct Webhook {
 impl Webhook {
     /// Checks `url`, and sends nothing yet.
     pub fn new(url: &str) -> Result<Self> {
-        let url = url.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
-        let url = url.context("the webhook must be a URL that starts with https:// or http://")?;
-        let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        // ring builds in seconds, where the default provider takes minutes. It fails only if it is installed already.
-        #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let config = Agent::config_builder()
-            .timeout_global(Some(TIMEOUT))
-            .http_status_as_error(false)
-            // A redirect turns a post into a GET, whose success would pass for a delivery.
-            .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local));
-        Ok(Self { url, agent: config.build().into() })
+        let url = outbound::parse_url(url).context("the webhook must be a URL that starts with https:// or http://")?;
+        Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki), url })
     }
 
     /// Posts those of `insights` that this webhook has not had, in order, and returns how many. Stops at a failure.
@@ -55,13 +44,15 @@ impl Webhook {
                 format!("the webhook took {done} of {} new insights, and the next run will try the rest", new.len())
             })?;
             store.mark_posted(&key, &insight.id).context("cannot note a post in the store, so it will be repeated")?;
+            tracing::debug!(insight = insight.id, "posted an insight to the webhook");
         }
         Ok(new.len())
     }
 
     fn post(&self, body: &str) -> Result<()> {
         for attempt in 1..=MOST_ATTEMPTS {
-            let response = self.agent.post(&self.url).content_type("application/json").send(body).map_err(describe)?;
+            let response = self.agent.post(&self.url).content_type("application/json").send(body);
+            let response = response.map_err(|error| outbound::describe(error, TIMEOUT))?;
             let status = response.status();
             if status.is_success() {
                 return Ok(());
@@ -73,7 +64,10 @@ impl Webhook {
                 seconds if seconds > LONGEST_WAIT_SECONDS => {
                     bail!("it answered {status}, and asks for {seconds} s of rest")
                 }
-                seconds if attempt < MOST_ATTEMPTS => std::thread::sleep(Duration::from_secs(seconds)),
+                seconds if attempt < MOST_ATTEMPTS => {
+                    tracing::warn!(seconds, "the webhook asks for a rest");
+                    std::thread::sleep(Duration::from_secs(seconds));
+                }
                 _ => {}
             }
         }
@@ -85,18 +79,5 @@ impl Webhook {
         let body = response.body_mut().with_config().limit(64).read_to_string().unwrap_or_default();
         let is_word = body.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
         if is_word && !self.url.to_string().contains(&body) { format!(" ({body})") } else { String::new() }
-    }
-}
-
-/// In our own words, because the client's can quote the URL.
-fn describe(error: ureq::Error) -> anyhow::Error {
-    match error {
-        ureq::Error::Timeout(_) => anyhow!("it did not answer within {TIMEOUT:?}"),
-        ureq::Error::HostNotFound => anyhow!("its host was not found"),
-        ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
-            anyhow!("TLS failed; it needs a certificate from a public authority")
-        }
-        ureq::Error::Io(error) => anyhow!("it cannot be reached ({})", error.kind()),
-        _ => anyhow!("the request failed; check the URL and any proxy"),
     }
 }

@@ -1,0 +1,45 @@
+//! The signals that tell a long-running command to end.
+
+use anyhow::{Context, Result};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+
+/// The same number on Linux and macOS.
+const SIGXFSZ: i32 = 25;
+
+/// Who asked.
+#[derive(PartialEq, Eq)]
+pub enum Ending {
+    /// SIGINT: a person at a terminal.
+    Interrupt,
+    /// SIGTERM: a supervisor.
+    Terminate,
+}
+
+pub struct Signals {
+    interrupt: Signal,
+    terminate: Signal,
+}
+
+impl Signals {
+    /// From now on, none of them kills the process.
+    pub fn catch() -> Result<Self> {
+        // With a handler, a limit on file size fails the write, as a full disk does. The handler outlives its stream.
+        drop(signal(SignalKind::from_raw(SIGXFSZ))?);
+        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
+    }
+
+    pub async fn next(&mut self) -> Ending {
+        tokio::select! {
+            _ = self.interrupt.recv() => Ending::Interrupt,
+            _ = self.terminate.recv() => Ending::Terminate,
+        }
+    }
+}
+
+/// Runs `work` on the server's threads. It does not then wait for a query that hangs.
+pub fn until_done<T>(work: impl AsyncFnOnce(Signals) -> Result<T>) -> Result<T> {
+    let runtime = tokio::runtime::Runtime::new().context("cannot start the server's threads")?;
+    let result = runtime.block_on(async { work(Signals::catch()?).await });
+    runtime.shutdown_background();
+    result
+}
