@@ -33,7 +33,7 @@ export async function startCollector({ command, store, port, token = '', args = 
   const child = spawn(command, ['serve', '--listen', `127.0.0.1:${port}`, '--store', store, ...args], {
     stdio: ['ignore', 'pipe', 'pipe'],
     // The user's own token is for a collector on the network; here it would only make the dashboard ask for a password.
-    env: { ...process.env, LOOPSCOPE_TOKEN: token },
+    env: { LOOPSCOPE_LOG_LEVEL: 'warn', ...process.env, LOOPSCOPE_TOKEN: token },
   });
   // Whatever it acknowledged is on the disk, so it need not be waited for.
   const kill = () => void child.kill('SIGKILL');

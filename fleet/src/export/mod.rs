@@ -47,6 +47,11 @@ pub enum Reply {
 pub trait Output {
     /// Makes one attempt. An error ends the export, with the points still pending.
     fn send(&mut self, message: ResourceMetrics, now_ms: i64) -> Result<Reply>;
+
+    /// Whether points over an hour old can vanish there without a word, as they do at Datadog.
+    fn may_ignore_old_points(&self) -> bool {
+        false
+    }
 }
 
 /// An export, with all that it needs.
@@ -100,8 +105,9 @@ impl Export<'_> {
             ensure!(self.output.is_some(), "the state holds points that were not yet sent, so it needs an endpoint");
             tracing::warn!("the last run ended before an acknowledgement, so one request may arrive twice");
         }
-        if is_resumed && state.next_ms < now_ms - HOUR_MS && self.output.is_some() {
-            tracing::warn!("catching up on points over an hour old, which some receivers ignore");
+        let is_old = state.next_ms + self.plan.interval_ms < now_ms - HOUR_MS;
+        if is_old && self.output.as_ref().is_some_and(|output| output.may_ignore_old_points()) {
+            tracing::warn!("the first points are over an hour old, and some receivers ignore those");
         }
         // Also now, so that a store that is down from the start does not move the beginning.
         self.save(&state)?;
@@ -127,9 +133,10 @@ impl Export<'_> {
     /// Breaks when told to stop.
     fn follow(&mut self, state: &mut State) -> Result<ControlFlow<()>> {
         let (mut lateness, mut most_bytes, mut failures) = (lateness::Lateness::default(), MAX_REQUEST_BYTES, 0);
+        let mut outage = waiting::Outage::default();
         loop {
             let end_ms = state.next_ms + self.plan.interval_ms;
-            let unsettled_ms = end_ms + self.plan.settle_ms - self.clock.now_ms();
+            let unsettled_ms = (end_ms + self.plan.settle_ms).max(outage.settled_ms) - self.clock.now_ms();
             let mut pause = Duration::ZERO;
             let setback = if !state.pending.is_empty() {
                 self.push(state, &mut most_bytes)?
@@ -139,7 +146,7 @@ impl Export<'_> {
                 pause = Duration::from_millis(unsettled_ms.min(LONGEST_SLEEP_MS) as u64);
                 None
             } else {
-                self.read(state, &mut lateness)?
+                self.read(state, &mut lateness, &mut outage)?
             };
             failures = if setback.is_some() { failures + 1 } else { 0 };
             if let Some((error, asked)) = setback {
@@ -160,16 +167,26 @@ impl Export<'_> {
     }
 
     /// Reads the next interval whole, or leaves the state as it was.
-    fn read(&mut self, state: &mut State, lateness: &mut lateness::Lateness) -> Result<Option<Setback>> {
+    fn read(
+        &mut self,
+        state: &mut State,
+        lateness: &mut lateness::Lateness,
+        outage: &mut waiting::Outage,
+    ) -> Result<Option<Setback>> {
         let (plan, start_ms) = (self.plan, state.next_ms);
         let read = plan.signals.iter().map(|&signal| Ok((signal, figures::read(self.store, plan, signal, start_ms)?)));
         let signals = match read.collect::<Result<Vec<_>>>() {
             Ok(signals) => signals,
             Err(error) => {
                 self.health.store_failures.inc();
+                outage.note_failure(self.clock.now_ms());
                 return Ok(Some((error.context("the store cannot be read"), None)));
             }
         };
+        if plan.until_ms.is_none() && outage.ends(self.clock.now_ms(), plan.settle_ms) {
+            tracing::info!(until = moment(outage.settled_ms), "the store is back; waiting for devices to send again");
+            return Ok(None);
+        }
         let (mut groups, mut folded) = (0, 0);
         for (signal, read) in signals {
             if signal == Signal::Lag && plan.until_ms.is_none() {

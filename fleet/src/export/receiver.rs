@@ -64,6 +64,10 @@ impl Receiver {
 }
 
 impl Output for Receiver {
+    fn may_ignore_old_points(&self) -> bool {
+        true
+    }
+
     fn send(&mut self, message: ResourceMetrics, now_ms: i64) -> Result<Reply> {
         let mut body = ExportMetricsServiceRequest { resource_metrics: vec![message] }.encode_to_vec();
         let mut request = self.agent.post(&self.endpoint.url).content_type(PROTOBUF);

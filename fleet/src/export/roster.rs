@@ -99,7 +99,10 @@ impl Roster {
                 continue;
             }
             // A rate is a difference of two points. Without a zero before it, the first interval would never count.
-            advance.points.extend((series.start_ms == start_ms).then(|| point(start_ms, start_ms, Figures::default())));
+            // It comes a moment late, since an earlier export's last point can lie on the interval's edge.
+            advance
+                .points
+                .extend((series.start_ms == start_ms).then(|| point(start_ms, start_ms + 1, Figures::default())));
             advance.points.push(point(series.start_ms, end_ms, series.total.clone()));
         }
         self.series = held.into_values().collect();

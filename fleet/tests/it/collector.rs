@@ -1,19 +1,10 @@
 //! What TVs and operators see of `serve`.
 
-use crate::support::{BINARY, Folder, Reply, Server, summary};
+use crate::support::{BINARY, Folder, Reply, Server, eventually, summary};
 use loopscope::serve::{self, Access, Settings};
 use loopscope::store::{self, IfMissing};
 use loopscope::time::{DAY_MS, day, now_ms};
 use serde_json::{Value, json};
-use std::time::{Duration, Instant};
-
-fn eventually(mut holds: impl FnMut() -> bool) {
-    let start = Instant::now();
-    while !holds() {
-        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
-        std::thread::sleep(Duration::from_millis(50));
-    }
-}
 
 #[test]
 fn a_body_is_one_summary_an_array_or_one_a_line_and_a_repeat_counts_once() {

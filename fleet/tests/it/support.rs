@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
 use std::process::{Child, Command, Output, Stdio};
+use std::time::{Duration, Instant};
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_loopscope");
 
@@ -30,6 +31,14 @@ pub fn summary(session: &str, seq: u32, model: &str, lag_micros: &[u64]) -> Valu
         "probe": {"version": "0.1.0", "engine": "wasm", "sampleIntervalMs": 1000, "clockStepMs": 0.005},
         "slices": [{"context": {"screen": "home"}, "activeMs": 5000,
             "signals": {"lag": {"hdr": hdr(&reference(lag_micros))}}}]})
+}
+
+pub fn eventually(mut holds: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !holds() {
+        assert!(start.elapsed() < Duration::from_secs(60), "it never happened");
+        std::thread::sleep(Duration::from_millis(50));
+    }
 }
 
 /// The working folder of the command, which holds its default store.
@@ -57,7 +66,17 @@ impl Folder {
 
     pub fn command(&self, program: &str) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(&self.0).env_remove("LOOPSCOPE_TOKEN").env_remove("LOOPSCOPE_WEBHOOK");
+        command.current_dir(&self.0);
+        // The developer's own settings could send a test's data to a real webhook or receiver.
+        let is_setting = |name: &str| {
+            ["LOOPSCOPE_TOKEN", "LOOPSCOPE_WEBHOOK", "LOOPSCOPE_LOG", "OTEL_"]
+                .iter()
+                .any(|start| name.starts_with(start))
+        };
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(&name.to_string_lossy())) {
+            command.env_remove(name);
+        }
+        command.env("LOOPSCOPE_LOG_LEVEL", "warn");
         command
     }
 
@@ -123,6 +142,10 @@ impl Server {
         let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
         let line = lines.find(|line| line.starts_with("Collector: ")).expect("the collector prints its address");
         let url = line["Collector: ".len()..].replace("/v1/summaries", "");
+        Self::at(process, url)
+    }
+
+    pub fn at(process: Child, url: String) -> Self {
         let agent = ureq::Agent::config_builder().http_status_as_error(false).proxy(None).build().into();
         Self { process, url, agent }
     }
@@ -137,6 +160,17 @@ impl Server {
         let request = self.agent.get(format!("{}{path}", self.url));
         Reply::of(headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).call().unwrap())
     }
+}
+
+/// Sends SIGTERM, as a supervisor does.
+pub fn terminate(process: &Child) {
+    assert!(Command::new("sh").args(["-c", &format!("kill {}", process.id())]).status().unwrap().success());
+}
+
+/// The value of `series` in a scrape.
+pub fn sample(scrape: &str, series: &str) -> f64 {
+    let value = scrape.lines().find_map(|line| line.strip_prefix(series)?.strip_prefix(' '));
+    value.unwrap_or_else(|| panic!("no {series} in {scrape}")).parse().unwrap()
 }
 
 impl Drop for Server {
