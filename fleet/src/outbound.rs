@@ -1,11 +1,13 @@
 //! The HTTP client for posting to other systems. Their URLs can be secrets, so no error here quotes one.
 
-use anyhow::anyhow;
+use anyhow::{Result, anyhow, ensure};
 use std::net::IpAddr;
 use std::time::Duration;
 use ureq::Agent;
+use ureq::config::ConfigBuilder;
 use ureq::http::Uri;
-use ureq::tls::{RootCerts, TlsConfig};
+use ureq::tls::{PemItem, RootCerts, TlsConfig, parse_pem};
+use ureq::typestate::AgentScope;
 
 /// `text` as a URL, if it is one with a host and either `http` or `https`.
 pub fn parse_url(text: &str) -> Option<Uri> {
@@ -13,21 +15,32 @@ pub fn parse_url(text: &str) -> Option<Uri> {
     url.filter(|url| url.host().is_some_and(|host| !host.is_empty()))
 }
 
-/// A client for `url` that trusts `authorities`. Any status is a reply, and not an error.
+/// The certificate authorities in a PEM file.
+pub fn read_authorities(path: &str) -> Result<RootCerts> {
+    let certificate = |item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None };
+    let certificates: Vec<_> = parse_pem(&std::fs::read(path)?).filter_map(certificate).collect();
+    ensure!(!certificates.is_empty(), "it holds no PEM certificate");
+    Ok(certificates.into())
+}
+
+/// A client for `url` that trusts `authorities`, and gives a whole request `timeout`.
 pub fn agent(url: &Uri, timeout: Duration, authorities: RootCerts) -> Agent {
+    config(url, authorities).timeout_global(Some(timeout)).build().into()
+}
+
+/// The settings that every client shares. Any status is a reply, and not an error.
+pub fn config(url: &Uri, authorities: RootCerts) -> ConfigBuilder<AgentScope> {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
     // ring builds in seconds, where the default provider takes minutes. It fails only if it is installed already.
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    let config = Agent::config_builder()
-        .timeout_global(Some(timeout))
+    Agent::config_builder()
         .http_status_as_error(false)
         // A redirect turns a post into a GET, whose success would pass for a delivery.
         .max_redirects(0)
         .tls_config(TlsConfig::builder().root_certs(authorities).build())
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local));
-    config.build().into()
+        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
 }
 
 /// Why a request got no reply, in our own words, because the client's can quote the URL.

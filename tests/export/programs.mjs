@@ -1,8 +1,8 @@
 // Runs other projects' servers on loopback, for the length of a test.
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { createServer } from 'node:net';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { freePorts } from '../../scripts/lib/service.mjs';
 
 const PATIENCE_MS = 120_000;
 
@@ -13,11 +13,7 @@ for (const name of Object.keys(process.env)) {
 
 /** For programs that cannot be asked which port they took. */
 export async function freeAddress() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
-  await once(server.close(), 'close');
-  return `127.0.0.1:${port}`;
+  return `127.0.0.1:${await freePorts(1)}`;
 }
 
 /** `until` waits for `look` to give something, and fails with the program's output if that ends first. */

@@ -3,7 +3,7 @@
 use super::StoreArg;
 use crate::insights::budgets::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
-use crate::store::IfMissing;
+use crate::store::{IfMissing, Unavailable};
 use anyhow::Result;
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -37,7 +37,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let listener = super::listen(&args.listen)?;
     let address = listener.local_addr()?;
     let store = args.store.open(IfMissing::Create)?;
-    let known = store.label_names()?;
+    let (known, is_store_up) = match store.label_names() {
+        Err(error) if error.is::<Unavailable>() => {
+            tracing::error!(error = crate::log::causes(&error), "the store is down, so devices are told to retry");
+            (Default::default(), false)
+        }
+        known => (known?, true),
+    };
     for budget in &args.budgets {
         Budget::parse(budget, &known)?;
     }
@@ -60,6 +66,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             retention_ms: args.retention,
             budgets: args.budgets,
             drain: args.drain,
+            is_store_up,
             ..Settings::new(access)
         },
     )?;

@@ -1,11 +1,12 @@
 //! Reads OpenTelemetry's standard variables. They hold secrets, so an error names a variable and never its value.
 
-use anyhow::{Context, Result, bail, ensure};
+use crate::outbound;
+use anyhow::{Context, Result, bail};
 use loopscope_summary::Labels;
 use percent_encoding::percent_decode_str;
 use std::time::Duration;
 use ureq::http::{HeaderMap, HeaderName, HeaderValue, Uri};
-use ureq::tls::{PemItem, RootCerts, parse_pem};
+use ureq::tls::RootCerts;
 
 /// Looks a variable up.
 pub type Variables<'a> = &'a dyn Fn(&str) -> Option<String>;
@@ -50,7 +51,7 @@ pub fn resource(variables: Variables) -> Result<Labels> {
 
 fn url_of(name: &str, text: &str) -> Result<Uri> {
     let wrong = || format!("{name} must be a URL that starts with https:// or http://");
-    let url = crate::outbound::parse_url(text.trim()).with_context(wrong)?;
+    let url = outbound::parse_url(text.trim()).with_context(wrong)?;
     let is_base = name == "OTEL_EXPORTER_OTLP_ENDPOINT" || name == "--endpoint" && url.path() == "/";
     if !is_base {
         return Ok(url);
@@ -67,14 +68,6 @@ fn headers_of(name: &str, text: &str) -> Result<HeaderMap> {
         header.with_context(|| format!("{name} has a character that an HTTP header cannot have"))
     };
     pairs(name, text)?.into_iter().map(header).collect()
-}
-
-fn authorities_in(name: &str, path: &str) -> Result<RootCerts> {
-    let pem = std::fs::read(path).with_context(|| format!("cannot read the file that {name} names"))?;
-    let certificate = |item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None };
-    let certificates: Vec<_> = parse_pem(&pem).filter_map(certificate).collect();
-    ensure!(!certificates.is_empty(), "the file that {name} names has no certificate in PEM form");
-    Ok(RootCerts::new_with_certs(&certificates))
 }
 
 impl Endpoint {
@@ -99,7 +92,9 @@ impl Endpoint {
             let ms = text.parse().ok().filter(|ms| (1..=600_000).contains(ms));
             ms.map(Duration::from_millis).with_context(|| format!("{name} must be milliseconds, from 1 to 600000"))
         });
-        let authorities = get("CERTIFICATE").map(|(name, path)| authorities_in(&name, &path));
+        let authorities = get("CERTIFICATE").map(|(name, path)| {
+            outbound::read_authorities(&path).with_context(|| format!("cannot use the file that {name} names"))
+        });
         Ok(Some(Self {
             url: url_of(&name, &url)?,
             headers: get("HEADERS").map(|(name, text)| headers_of(&name, &text)).transpose()?.unwrap_or_default(),

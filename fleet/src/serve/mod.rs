@@ -72,6 +72,8 @@ pub struct Settings {
     pub budgets: Vec<String>,
     /// How long after SIGTERM it is not ready but still serves, so that a load balancer can notice.
     pub drain: Duration,
+    /// Whether the store answered just now. If not, the collector begins as not ready.
+    pub is_store_up: bool,
     /// When to push back.
     pub capacity: Capacity,
 }
@@ -80,14 +82,23 @@ impl Settings {
     /// No orders for devices, and nothing deleted.
     pub fn new(access: Access) -> Self {
         let (control, capacity) = Default::default();
-        Self { access, control, retention_ms: None, budgets: Vec::new(), drain: Duration::ZERO, capacity }
+        Self {
+            access,
+            control,
+            retention_ms: None,
+            budgets: Vec::new(),
+            drain: Duration::ZERO,
+            is_store_up: true,
+            capacity,
+        }
     }
 }
 
 /// Serves until the process is told to end, then finishes the requests under way.
 pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> Result<()> {
-    let Settings { access, control, retention_ms, budgets, drain, capacity } = settings;
-    let (metrics, vitals) = (Arc::new(metrics::Metrics::new()), Arc::new(vitals::Vitals::new(Instant::now())));
+    let Settings { access, control, retention_ms, budgets, drain, is_store_up, capacity } = settings;
+    let metrics = Arc::new(metrics::Metrics::new());
+    let vitals = Arc::new(vitals::Vitals::new(is_store_up.then(Instant::now)));
     if let Some(retention_ms) = retention_ms {
         let (store, metrics) = (store.clone(), metrics.clone());
         std::thread::spawn(move || retention::enforce(&*store, retention_ms, &metrics));

@@ -21,9 +21,9 @@ struct Seen {
 pub struct Vitals(Mutex<Seen>);
 
 impl Vitals {
-    /// For a store that was opened at `now`.
-    pub fn new(now: Instant) -> Self {
-        Self(Mutex::new(Seen { is_stopping: false, read_at: Some(now), write_failed_at: None }))
+    /// For a store that last answered at `read_at`, if it has.
+    pub fn new(read_at: Option<Instant>) -> Self {
+        Self(Mutex::new(Seen { is_stopping: false, read_at, write_failed_at: None }))
     }
 
     fn seen(&self) -> MutexGuard<'_, Seen> {
@@ -83,7 +83,7 @@ mod tests {
     #[test]
     fn a_hanging_store_ends_readiness_and_a_failed_write_does_so_only_for_a_while() {
         let start = Instant::now();
-        let (vitals, at) = (Vitals::new(start), |seconds| start + Duration::from_secs(seconds));
+        let (vitals, at) = (Vitals::new(Some(start)), |seconds| start + Duration::from_secs(seconds));
         assert_eq!([15, 16].map(|second| vitals.complaint(at(second))), [None, Some("the store cannot be read")]);
         vitals.note_write(Err("disk full".into()), at(20));
         vitals.note_read(Ok(()), at(30));

@@ -4,7 +4,7 @@ use crate::support::Folder;
 use anyhow::{Result, bail};
 use loopscope::query::{Filter, Query};
 use loopscope::record::Record;
-use loopscope::store::{self, Attachments, Group, IfMissing, Outcome, SessionGroup, Store, TooManyGroups};
+use loopscope::store::{Attachments, Group, Outcome, SessionGroup, Store, TooManyGroups};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Condvar, Mutex};
 
@@ -26,8 +26,7 @@ pub struct MoodyStore {
 
 impl MoodyStore {
     pub fn of(folder: &Folder) -> Arc<Self> {
-        let real = store::open(folder.path("loopscope.db").to_str().unwrap(), IfMissing::Create).unwrap();
-        Arc::new(Self { real, mood: Mutex::new(Mood::Well), changed: Condvar::new() })
+        Arc::new(Self { real: folder.store(), mood: Mutex::new(Mood::Well), changed: Condvar::new() })
     }
 
     pub fn set(&self, mood: Mood) {

@@ -90,6 +90,15 @@ fn a_store_that_is_down_ends_readiness_but_not_health_and_only_a_dead_writer_end
 }
 
 #[test]
+fn a_collector_that_starts_while_its_server_is_down_is_not_ready() {
+    let (folder, silent) = (Folder::with_sqlite(), TcpListener::bind("127.0.0.1:0").unwrap());
+    let url = format!("http://{}/fleet", silent.local_addr().unwrap());
+    std::thread::spawn(move || silent.incoming().for_each(drop));
+    let server = folder.serve(&["--store", &url]);
+    assert_eq!(["/healthz", "/readyz"].map(|path| server.get(path, &[]).status), [200, 503]);
+}
+
+#[test]
 fn a_hanging_store_gets_a_bounded_queue_and_every_post_an_answer() {
     let folder = Folder::new();
     let commit_wait = Duration::from_millis(1);
