@@ -10,6 +10,7 @@ use prometheus_client::registry::Registry;
 #[allow(missing_docs, reason = "each has its help text below")]
 pub struct Health {
     pub done_until: Gauge,
+    pub groups: Counter,
     pub sent: Counter,
     pub lost: Counter,
     pub receiver_failures: Counter,
@@ -28,6 +29,7 @@ impl Health {
             add_each(all, "retries", "Attempts that failed and are made again", "of", ["receiver", "store"]);
         Self {
             done_until: add(all, "done_until_seconds", "The end of the last interval that is done, in epoch time"),
+            groups: add(all, "groups", "Combinations of values with samples, over all intervals and signals"),
             folded: add(all, "overflow_groups", "Combinations of values in the last interval's overflow"),
             left_out: add(all, "left_out_groups", "Combinations of values with no place even in the overflow"),
             late_ms: add(all, "late_milliseconds", "Observed time that arrived in the hour after its export"),

@@ -88,7 +88,7 @@ impl Export<'_> {
         finished.with_context(|| format!("the export is complete only up to {}", moment(self.done_until(&state))))?;
         let (sent, lost) = (self.health.sent.get(), self.health.lost.get());
         ensure!(lost == 0, "the receiver refused {lost} of {} points", sent + lost);
-        if state.rosters.values().all(roster::Roster::is_empty) {
+        if self.health.groups.get() == 0 {
             tracing::warn!(until = moment(state.next_ms), "no settled interval had samples; see --since and --settle");
         }
         tracing::info!(until = moment(state.next_ms), points = sent, "finished");
@@ -206,6 +206,7 @@ impl Export<'_> {
             tracing::warn!(since = moment(start_ms), groups = folded, "groups past --max-series go into the overflow");
         }
         tracing::debug!(since = moment(start_ms), groups, "read an interval");
+        self.health.groups.inc_by(groups as u64);
         state.next_ms += plan.interval_ms;
         self.save(state)?;
         self.publish(state);

@@ -147,11 +147,6 @@ impl Roster {
         holders.into_iter().chain(others).map(|series| (series.labels.clone(), series)).collect()
     }
 
-    /// Whether there is no series.
-    pub fn is_empty(&self) -> bool {
-        self.series.is_empty()
-    }
-
     /// Each series' total up to `end_ms`, which is as far as it has advanced.
     pub fn totals(&self, signal: &str, end_ms: i64) -> impl Iterator<Item = Point> {
         self.series.iter().cloned().map(move |Series { labels, start_ms, total, .. }| Point {

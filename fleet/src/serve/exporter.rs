@@ -59,8 +59,9 @@ pub fn run(scrapes: Option<Scrapes>, export: impl FnOnce(WallClock) -> Result<()
             }
             _ = signals.next() => {
                 drop(go_on);
+                let stopped = tokio::time::timeout(STOP_TIMEOUT, work);
                 tokio::select! {
-                    ended = tokio::time::timeout(STOP_TIMEOUT, work) => ended.context("the export did not stop in time")??,
+                    ended = stopped => ended.context("the export did not stop in time")??,
                     _ = signals.next() => anyhow::bail!("the export was cut short"),
                 }
             }

@@ -2,6 +2,7 @@
 
 use crate::otlp_receiver::receiver;
 use crate::support::{BINARY, Folder, Server, eventually, sample, summary, terminate};
+use loopscope::time::{HOUR_MS, now_ms};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;
@@ -124,11 +125,12 @@ fn a_wrong_request_is_explained() {
 
 #[test]
 fn as_a_service_it_is_scraped_with_the_token_runs_alone_and_ends_cleanly() {
-    let folder = Folder::with(&[summary("s", 0, "A", &[1000])]);
-    // Long intervals, so that catching up to today is quick.
-    let flags = ["export", "--interval", "30d", "--listen", "127.0.0.1:0", "--state", "state.json"];
+    let mut recent = summary("s", 0, "A", &[1000]);
+    recent["start"] = json!(now_ms() - HOUR_MS);
+    let folder = Folder::with(&[recent]);
+    let flags = ["export", "--listen", "127.0.0.1:0", "--state", "state.json"];
     let (url, _posts) = receiver(&[]);
-    folder.run(&[&flags[..3], &flags[5..], &["--endpoint", &url, "--since", "2026-01-01"]].concat());
+    folder.run(&["export", "--state", "state.json", "--endpoint", &url, "--since", "2h"]);
     let mut command = folder.command(BINARY);
     command
         .args(flags)
