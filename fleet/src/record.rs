@@ -9,6 +9,10 @@ pub const SESSION_GROUPS: usize = 32;
 /// The label that marks made-up data, with the value `true`.
 pub const SYNTHETIC_LABEL: &str = "tags.synthetic";
 
+/// The label that lists the plugins whose evidence a window has, as in `hangs,memory`. A store that lacks it need not
+/// be searched for evidence.
+pub const PLUGINS_LABEL: &str = "probe.plugins";
+
 /// One window of one session.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {

@@ -9,13 +9,15 @@ pub use body::read_body;
 
 use crate::histogram::{Histogram, wire};
 use crate::query::CONTEXT;
-use crate::record::{Record, RecordSlice};
+use crate::record::{PLUGINS_LABEL, Record, RecordSlice};
 use crate::text::excerpt;
 use anyhow::{Context, Result, anyhow, ensure};
 use limits::*;
 use loopscope_summary::{Labels, Signal, Slice, Summary, VERSION};
 
 const USER_AGENT: &str = "device.userAgent";
+/// Those whose evidence is analysed.
+const PLUGINS: [&str; 2] = ["hangs", "memory"];
 
 /// Reads one summary. `received_ms` is when it reached a server with a true clock, if that is known.
 pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
@@ -26,7 +28,11 @@ pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
             // A later version may have another shape, and its number is then the better explanation.
             let version = serde_json::from_str::<serde_json::Value>(json).ok().and_then(|value| value["v"].as_u64());
             check_version(version.unwrap_or(VERSION.into()))?;
-            let message = error.to_string();
+            // Tracking the path costs time, so only a summary that has failed is read that way.
+            let traced = serde_path_to_error::deserialize::<_, Summary>(&mut serde_json::Deserializer::from_str(json));
+            let field = traced.err().filter(|traced| error.is_data() && traced.path().iter().len() > 0);
+            let field = field.map(|traced| format!("{}: ", excerpt(&traced.path().to_string())));
+            let message = format!("{}{error}", field.unwrap_or_default());
             Err(anyhow!("not a summary: {}", crate::text::printable(&message.chars().take(200).collect::<String>())))
         }
     }
@@ -62,6 +68,12 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
         add_label(&mut labels, field.into(), value.clone())?;
     }
     add_label(&mut labels, "tier".into(), summary.tier.clone().unwrap_or_default())?;
+    let has_evidence = |name: &&str| summary.plugins.as_ref().is_some_and(|plugins| plugins.get(name).is_some());
+    add_label(
+        &mut labels,
+        PLUGINS_LABEL.into(),
+        PLUGINS.into_iter().filter(has_evidence).collect::<Vec<_>>().join(","),
+    )?;
     let launch = summary.launch_ms.map(launch_slice);
     let time_ms = clock::true_start(&summary, received_ms);
     for (part, given) in [("app", summary.app), ("device", summary.device), ("tags", summary.tags)] {
