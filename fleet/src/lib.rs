@@ -5,6 +5,7 @@
 
 pub mod analysis;
 pub mod api;
+mod attachment;
 pub mod cli;
 pub mod compare;
 pub mod hangs;

@@ -33,17 +33,24 @@ it("lists the command's insights in its order, with the standing budget's", asyn
 
 it('leads from a regression to its two raw distributions', async (t) => {
   const { page, texts, follow } = await open(t);
-  await follow(page.locator('.regression a').first());
-  const { evidence } = insights.find(({ kind }) => kind === 'regression');
+  await follow(page.locator('.regression a[href^="/sides"]').first());
+  const { evidence } = insights.find(({ kind, link }) => kind === 'regression' && link.startsWith('/sides'));
   const side = (own) => sessions(...[...evidence.where, ...own].flatMap((condition) => ['--where', condition]));
   assert.deepEqual(await texts(SESSIONS), [side(evidence.before), side(evidence.after)]);
   assert.match((await texts('.legend span')).join(), /^Before: p90 .*,After: p90/);
   assert.match(await page.textContent('#figures'), /raw.*like for like/);
 });
 
-it('has a chart behind every link, and one distribution where there are no sides', async (t) => {
+it('leads from a regression to the call stacks of the function that grew', async (t) => {
+  const { page, texts, follow } = await open(t);
+  await follow(page.locator('.lead a', { hasText: 'measureTitles' }));
+  assert.match((await texts('pre'))[0], /onFrame\n.*measureTitles {2}<- blamed/);
+  assert.deepEqual([...new Set(await texts('section:last-of-type td:nth-child(3)'))], ['Model A']);
+});
+
+it('has a chart behind every link to sides, and one distribution where there are no sides', async (t) => {
   const { page, texts } = await open(t, 'sides');
-  for (const { evidence, link } of insights) {
+  for (const { evidence, link } of insights.filter(({ link }) => link.startsWith('/sides'))) {
     await page.goto(new URL(link, fleet.url).href);
     assert.equal((await texts('.legend li')).length, evidence.after.length || evidence.split ? 2 : 1, link);
   }
@@ -76,6 +83,7 @@ it('says in the page what is wrong with a request', async (t) => {
     ['?latest=9.9', /has version "9.9"/],
     ['?by=model', /no parameter "by"/],
     ['sides?split=soon', /"soon" is not a time/],
+    ['sides?kind=x', /only kind/],
     ['sides?after=x', /not a condition/],
   ]) {
     const { page, response } = await open(t, path);

@@ -13,15 +13,6 @@ const fleet = await startFleet({ token: 'secret', args: BUDGET });
 after(() => fleet.close());
 fleet.run('simulate', '--sessions', '6000', '--days', '14', '--until', '2026-03-15');
 
-// The simulator writes no evidence of hangs, and the example of the route for logs needs some.
-const stack = { source: 'span', frames: [0], blame: 0, blockedMs: 300, count: 1, longestMs: 300 };
-await fleet.post({
-  ...summaryOf({}),
-  app: { name: 'synthetic-tv', version: '2.11.0' },
-  slices: [{ context: {}, activeMs: 5000, signals: {} }],
-  plugins: { hangs: { v: 1, frames: [{ name: 'layOut' }], stacks: [stack] } },
-});
-
 const send = (path, options) => fetch(new URL(path, fleet.url), options);
 const document = await (await send('/v1/openapi.json', { headers })).json();
 const follow = (node) =>

@@ -31,6 +31,11 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// For a share that is not read off a histogram: `above` out of `total`.
+    pub fn new(group: u8, above: f64, total: f64) -> Self {
+        Self { group, above, total }
+    }
+
     /// With the square root of its weight. Sessions differ so much in length that a few marathons would otherwise
     /// decide a test. Sizes and intervals are still by time.
     pub fn tempered(self) -> Self {

@@ -6,6 +6,8 @@ use loopscope_summary::Signal;
 const FALSE_DISCOVERY_RATE: f64 = 0.02;
 /// Fewer sessions than this, on either side, are too little for a verdict about the field.
 pub const LEAST_SESSIONS: f64 = 50.0;
+/// A discovery holds in another part of the data if its p-value there is within this: about three standard errors.
+pub const ELSEWHERE_P: f64 = 0.003;
 
 /// The greatest p-value that counts as a discovery among all these tests (Benjamini and Hochberg), or -1 if none does.
 pub fn discovery_limit(mut p_values: Vec<f64>) -> f64 {

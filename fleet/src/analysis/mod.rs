@@ -1,5 +1,6 @@
 //! Statistics over merged distributions, as pure functions. `docs/statistics.md` gives the reasons.
 
+pub mod blocking;
 pub mod budget;
 pub mod changes;
 pub mod contrast;

@@ -3,11 +3,15 @@
 use crate::analysis::clock_step_ms;
 use crate::analysis::interval::{quantile_interval, share_error};
 use crate::histogram::bucket_of;
+use crate::query::comparable_within;
 use crate::report::PERCENTILES;
 use crate::store::Group;
-use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Signal};
+use crate::time::HOUR_MS;
+use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels, Signal};
 use serde::Serialize;
 use statrs::distribution::ContinuousCDF;
+use std::collections::BTreeMap;
+use std::iter::repeat;
 
 /// What a metric measures.
 #[derive(Clone, Copy, PartialEq)]
@@ -15,9 +19,11 @@ pub enum Measure {
     Latency(Signal),
     HangRate,
     BusyShare,
+    ErrorRate,
 }
 
-/// A device, with a group for each version that it ran. A key starts with the version.
+/// A device, with a group for each version that it ran. A key starts with the version, and ends with the values of
+/// [`comparable_within`].
 pub type Device<'a> = (&'a str, Vec<&'a Group>);
 
 #[derive(Serialize)]
@@ -46,6 +52,9 @@ struct Criteria {
     device: String,
     #[serde(skip_serializing_if = "Option::is_none")]
     percentile: Option<&'static str>,
+    /// For `cpu`, its engine and browser.
+    #[serde(flatten)]
+    within: Labels,
 }
 
 #[derive(Serialize)]
@@ -63,7 +72,7 @@ struct Point {
 
 impl Measure {
     pub fn all() -> impl Iterator<Item = Self> {
-        Signal::ALL.into_iter().map(Self::Latency).chain([Self::HangRate, Self::BusyShare])
+        Signal::ALL.into_iter().map(Self::Latency).chain([Self::HangRate, Self::BusyShare, Self::ErrorRate])
     }
 
     pub fn name(self) -> &'static str {
@@ -71,6 +80,7 @@ impl Measure {
             Self::Latency(signal) => signal.name(),
             Self::HangRate => "hangRate",
             Self::BusyShare => "busyShare",
+            Self::ErrorRate => "errorRate",
         }
     }
 
@@ -79,16 +89,42 @@ impl Measure {
         if let Self::Latency(signal) = self { signal } else { Signal::Lag }
     }
 
+    /// The signals whose insights are about it.
+    pub fn analyses(self) -> Vec<&'static str> {
+        match self {
+            Self::ErrorRate => vec!["errors"],
+            Self::HangRate => vec![Signal::Lag.name(), "hangs"],
+            _ => vec![self.signal().name()],
+        }
+    }
+
+    /// The groups that have this measure, apart where they cannot be compared.
+    fn divide<'a>(self, groups: &[&'a Group]) -> BTreeMap<Labels, Vec<&'a Group>> {
+        let names = comparable_within(self.signal());
+        let mut parts = BTreeMap::<_, Vec<_>>::new();
+        for group in groups.iter().filter(|group| self != Self::ErrorRate || group.error_time_ms > 0) {
+            let within = names.iter().rev().zip(group.key.iter().rev());
+            parts
+                .entry(within.map(|(name, value)| (name.0.clone(), value.clone())).collect())
+                .or_default()
+                .push(*group);
+        }
+        parts
+    }
+
     pub fn metric(self, devices: &[Device]) -> Metric {
         let (identifier, display_name) = match self {
             Self::Latency(_) => ("ms", "milliseconds"),
             Self::HangRate => ("s/h", "seconds an hour"),
             Self::BusyShare => ("share", "share of the time, from 0 to 1"),
+            Self::ErrorRate => ("1/h", "uncaught errors an hour"),
         };
         let mut datasets = Vec::new();
-        for (device, groups) in devices {
+        for (device, (within, groups)) in
+            devices.iter().flat_map(|(device, groups)| repeat(device).zip(self.divide(groups)))
+        {
             let mut add = |percentile, point: &dyn Fn(&Group) -> Point| {
-                let filter_criteria = Criteria { device: (*device).into(), percentile };
+                let filter_criteria = Criteria { device: (*device).into(), percentile, within: within.clone() };
                 datasets.push(Dataset { filter_criteria, points: groups.iter().map(|group| point(group)).collect() });
             };
             match self {
@@ -97,6 +133,9 @@ impl Measure {
                 }
                 Self::HangRate => add(None, &|group| time_share(group, group.lag.hang_ms, HANG_MICROS, 3600.0)),
                 Self::BusyShare => add(None, &|group| time_share(group, group.lag.busy_ms, BUSY_MICROS, 1.0)),
+                Self::ErrorRate => add(None, &|group| {
+                    point(group, group.errors as f64 / group.error_time_ms as f64 * HOUR_MS as f64, None)
+                }),
             }
         }
         Metric { identifier: self.name(), unit: Unit { identifier, display_name }, datasets }

@@ -3,7 +3,7 @@
 use super::datasets::{Device, Measure, Metric};
 use super::{NotFound, apps, users_fault};
 use crate::insights::{self, Insight, Kind};
-use crate::query::{Condition, Dimension, Filter, Query, Selection};
+use crate::query::{Condition, Dimension, Filter, Query, Selection, comparable_within};
 use crate::store::{Group, Store};
 use crate::text::excerpt;
 use anyhow::{Result, anyhow, ensure};
@@ -162,18 +162,17 @@ impl Request {
     }
 
     fn findings(&self, store: &dyn Store, measures: &[Measure], budgets: &[String], now_ms: i64) -> Result<Findings> {
-        let mut signals: BTreeSet<_> = measures.iter().map(|measure| measure.signal()).collect();
         // Each signal is an analysis of its own, too costly to run unasked.
-        signals.retain(|signal| !self.metric_types.is_empty() || *signal == Signal::Lag);
+        let asked = measures
+            .iter()
+            .filter(|measure| !self.metric_types.is_empty() || **measure == Measure::Latency(Signal::Lag));
+        let signals: BTreeSet<_> = asked.flat_map(|measure| measure.analyses()).collect();
         let mut selection = self.selection.clone();
         selection.conditions.push(is("app", &self.app).to_string());
         let (mut findings, mut seen) = (Findings::default(), BTreeSet::new());
         for signal in signals {
-            let request = insights::Request {
-                signal: Some(signal.name().into()),
-                selection: selection.clone(),
-                ..Default::default()
-            };
+            let request =
+                insights::Request { signal: Some(signal.into()), selection: selection.clone(), ..Default::default() };
             let answer = super::insights(store, request, budgets, now_ms)?;
             findings.notes.extend(answer.notes.into_iter().filter(|note| seen.insert(note.clone())));
             for insight in answer.insights {
@@ -196,7 +195,7 @@ fn is(dimension: &str, value: &str) -> Condition {
 
 /// The groups that have samples.
 fn scan(store: &dyn Store, filter: &Filter, signal: Signal, by: &[&str]) -> Result<Vec<Group>> {
-    let by = by.iter().map(|name| Dimension::named(name)).collect();
+    let by = by.iter().map(|name| Dimension::named(name)).chain(comparable_within(signal)).collect();
     let mut groups = store.groups(&Query { filter: filter.clone(), by, signal, with_contexts: false })?;
     groups.retain(|group| group.samples > 0);
     Ok(groups)

@@ -38,12 +38,13 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
     let (known, now_ms) = (store.label_names()?, crate::time::now_ms());
-    let report = || args.request.plan(&known, now_ms)?.run(&*store);
+    let plan = || args.request.plan(&known, now_ms);
+    let report = || plan()?.run_with_evidence(&*store);
     let text = match args.format {
         Format::Table => table::render(&report()?),
         Format::Json => to_json(&report()?)?,
         Format::Csv => csv::render(&report()?)?,
-        Format::Hgrm => hgrm::render(&report()?),
+        Format::Hgrm => hgrm::render(&plan()?.run(&*store)?),
         Format::Html => {
             let address = Address::distributions(args.request);
             let data = Questions::new(&address, &known, now_ms)?.load(&*store)?;

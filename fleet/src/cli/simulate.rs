@@ -76,7 +76,10 @@ fn store(summaries: impl Iterator<Item = Summary>, location: &StoreArg) -> Resul
     }
     let repeated = if repeats > 0 { format!("; {} were there already", count(repeats)) } else { String::new() };
     super::emit(
-        &format!("Stored {} synthetic summaries{repeated}. Try: loopscope report --by model\n", count(stored)),
+        &format!(
+            "Stored {} synthetic summaries{repeated}. Try: loopscope report --by model, or loopscope insights\n",
+            count(stored)
+        ),
         None,
     )
 }

@@ -1,8 +1,9 @@
 //! Signatures and logs in the shapes of App Store Connect's `diagnosticSignatures` and `logs`.
 
 use super::logs::{Detail, Log};
-use super::signatures::{Ranking, Signature, Trend};
+use super::signatures::{Ranking, Signature};
 use super::tree::Node;
+use super::trend::Trend;
 use serde_json::{Value, json};
 
 /// `logs_link` gives the URL of a signature's logs.
@@ -45,6 +46,7 @@ pub fn signatures(ranking: &Ranking, limit: usize, logs_link: impl Fn(&Signature
             "unattributedMs": ranking.unattributed_ms,
             "otherMs": ranking.other_ms,
             "synthetic": ranking.synthetic,
+            "areTrendsTested": ranking.are_trends_tested,
         },
     })
 }

@@ -1,13 +1,12 @@
-//! Ranks a version's signatures by blocked time, and says how each has moved since earlier versions.
+//! Ranks a version's signatures by blocked time, beside their rates in earlier versions.
 
 use super::symbol::Symbol;
-use super::{Hangs, Source, Stack, Version};
+use super::trend::{Trend, Trends};
+use super::{Hangs, Source, Stack, Version, blocked_ms};
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-/// A rate must differ from the earlier ones' mean by this factor to have a direction.
-const TREND_FACTOR: f64 = 1.25;
 const SECONDS_PER_HOUR: f64 = 3600.0;
 
 /// A hash of the identities of the frames that name a signature.
@@ -39,17 +38,22 @@ pub(super) fn naming_frames(source: Source, frames: &[Rc<Symbol>], blame: usize)
     &frames[blame.saturating_sub(usize::from(source == Source::Profile))..=blame]
 }
 
-/// How a signature's rate compares with earlier versions.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "lowercase")]
-#[allow(missing_docs)]
-pub enum Trend {
-    New,
-    Up,
-    Down,
-    Steady,
-    /// There is no earlier version in which it could be recognised.
-    Unknown,
+/// What a signature is called in reports and insights. Its texts are safe to print.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs, reason = "as in Signature")]
+pub struct Name {
+    pub id: Id,
+    pub signature: String,
+    /// Where the function is; empty if that is unknown.
+    pub place: String,
+}
+
+impl Name {
+    pub(super) fn of(stack: &Stack) -> Self {
+        let frames = naming_frames(stack.source, &stack.frames, stack.blame);
+        let titles: Vec<_> = frames.iter().rev().map(|symbol| symbol.title()).collect();
+        Self { id: stack.signature, signature: titles.join(" ← "), place: stack.frames[stack.blame].place() }
+    }
 }
 
 /// A signature's rate in an earlier version.
@@ -85,6 +89,9 @@ pub struct Signature {
     pub sessions: usize,
     /// Against `references`.
     pub trend: Trend,
+    /// The earlier rate that `trend` compares with.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub earlier_rate: Option<f64>,
     /// Oldest first.
     pub references: Vec<Reference>,
 }
@@ -105,14 +112,15 @@ pub struct Ranking {
     pub other_ms: u64,
     pub unreadable_windows: u64,
     pub synthetic: bool,
+    pub are_trends_tested: bool,
     /// How many there are, of which `signatures` are the heaviest.
     pub total: usize,
     pub signatures: Vec<Signature>,
 }
 
 /// What a trend needs of an earlier version.
-struct Past<'a> {
-    version: &'a Version,
+pub(super) struct Past<'a> {
+    pub version: &'a Version,
     watched_ms: u64,
     blocked_ms: BTreeMap<Id, u64>,
     has_maps: bool,
@@ -121,10 +129,6 @@ struct Past<'a> {
 
 fn rate(blocked_ms: u64, watched_ms: u64) -> f64 {
     blocked_ms as f64 / watched_ms.max(1) as f64 * SECONDS_PER_HOUR
-}
-
-fn blocked_ms(stacks: &[&Stack]) -> u64 {
-    stacks.iter().map(|stack| stack.blocked_ms).sum()
 }
 
 fn by_signature(version: &Version) -> BTreeMap<Id, Vec<&Stack>> {
@@ -136,7 +140,7 @@ fn by_signature(version: &Version) -> BTreeMap<Id, Vec<&Stack>> {
 }
 
 impl<'a> Past<'a> {
-    fn new(version: &'a Version) -> Self {
+    pub fn new(version: &'a Version) -> Self {
         Self {
             version,
             watched_ms: version.watched_ms(),
@@ -146,27 +150,18 @@ impl<'a> Past<'a> {
         }
     }
 
-    /// `None` where the signature's absence proves nothing, because it may be there under another name.
-    fn reference(&self, stack: &Stack) -> Option<Reference> {
+    /// False where the signature's absence proves nothing, because it may be there under another name.
+    pub fn would_show(&self, stack: &Stack) -> bool {
         let frames = naming_frames(stack.source, &stack.frames, stack.blame);
         let would_match = |symbol: &Rc<Symbol>| if symbol.is_resolved { self.has_maps } else { symbol.is_named() };
         let had_the_source = stack.source == Source::Span || self.sources.contains(&stack.source);
         let is_absent = self.sources.is_empty() || had_the_source && frames.iter().all(would_match);
-        let blocked_ms = self.blocked_ms.get(&stack.signature).copied().or(is_absent.then_some(0))?;
-        let version = self.version.name.clone();
-        (self.watched_ms > 0).then(|| Reference { version, rate: rate(blocked_ms, self.watched_ms) })
+        is_absent || self.blocked_ms.contains_key(&stack.signature)
     }
-}
 
-fn trend(rate: f64, references: &[Reference]) -> Trend {
-    if references.is_empty() {
-        return Trend::Unknown;
-    }
-    match references.iter().map(|reference| reference.rate).sum::<f64>() / references.len() as f64 {
-        0.0 => Trend::New,
-        before if rate > before * TREND_FACTOR => Trend::Up,
-        before if rate < before / TREND_FACTOR => Trend::Down,
-        _ => Trend::Steady,
+    fn reference(&self, stack: &Stack) -> Option<Reference> {
+        let rate = rate(self.blocked_ms.get(&stack.signature).copied().unwrap_or(0), self.watched_ms);
+        (self.watched_ms > 0 && self.would_show(stack)).then(|| Reference { version: self.version.name.clone(), rate })
     }
 }
 
@@ -177,15 +172,20 @@ impl Hangs {
         let past: Vec<_> = self.earlier.iter().map(Past::new).collect();
         let watched_ms = version.watched_ms();
         let named_ms: u64 = version.stacks.iter().map(|stack| stack.blocked_ms).sum();
-        let all_ms = named_ms + version.unattributed_ms + version.other_ms;
+        let [unattributed_ms, other_ms] = [true, false].map(|has_context| {
+            let alike = version.unnamed.iter().filter(|unnamed| unnamed.context.is_some() == has_context);
+            alike.map(|unnamed| unnamed.blocked_ms).sum::<u64>()
+        });
+        let all_ms = named_ms + unattributed_ms + other_ms;
+        let trends = Trends::of(self);
         let signature = |(id, stacks): (Id, Vec<&Stack>)| {
             let (first, blocked_ms) = (stacks[0], blocked_ms(&stacks));
-            let names = naming_frames(first.source, &first.frames, first.blame).iter().rev();
             let references: Vec<_> = past.iter().filter_map(|past| past.reference(first)).collect();
             let sessions: BTreeSet<_> = stacks.iter().map(|stack| &version.windows[stack.window].session).collect();
+            let (trend, earlier_rate) = trends.judge(id, rate(blocked_ms, watched_ms), &references);
             Signature {
                 id,
-                signature: names.map(|symbol| symbol.title()).collect::<Vec<_>>().join(" ← "),
+                signature: Name::of(first).signature,
                 symbol: Symbol::clone(&first.frames[first.blame]),
                 sources: stacks.iter().map(|stack| stack.source).collect(),
                 weight: blocked_ms as f64 / all_ms as f64,
@@ -193,7 +193,8 @@ impl Hangs {
                 rate: rate(blocked_ms, watched_ms),
                 longest_ms: stacks.iter().map(|stack| stack.longest_ms).max().unwrap_or(0),
                 sessions: sessions.len(),
-                trend: trend(rate(blocked_ms, watched_ms), &references),
+                trend,
+                earlier_rate,
                 references,
             }
         };
@@ -207,10 +208,11 @@ impl Hangs {
             one_in: self.one_in,
             watched_ms,
             blocked_ms: all_ms,
-            unattributed_ms: version.unattributed_ms,
-            other_ms: version.other_ms,
+            unattributed_ms,
+            other_ms,
             unreadable_windows: version.unreadable,
             synthetic: version.is_synthetic(),
+            are_trends_tested: trends.are_tested,
             total: groups.len(),
             signatures: groups.into_iter().take(limit).map(signature).collect(),
         }

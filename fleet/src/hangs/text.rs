@@ -1,8 +1,9 @@
 //! Signatures and logs in words and rows, for the terminal and the dashboard.
 
 use super::logs::{Detail, Log};
-use super::signatures::{Ranking, Signature, Trend};
+use super::signatures::{Ranking, Signature};
 use super::tree::Node;
+use super::trend::Trend;
 use crate::report::table::plain_table;
 use crate::text::{count, excerpt, figure, label, percent, printable};
 
@@ -14,8 +15,7 @@ pub const LOG_COLUMNS: [&str; 9] =
     ["hour (UTC)", "session", "model", "firmware", "platform", "browser", "context", "stalls", "blocked ms"];
 
 fn trend(signature: &Signature) -> String {
-    let references = &signature.references;
-    let before = references.iter().map(|reference| reference.rate).sum::<f64>() / references.len() as f64;
+    let before = signature.earlier_rate.unwrap_or_default();
     match signature.trend {
         Trend::New => "new".into(),
         Trend::Up => format!("up from {}", figure(before)),
@@ -64,7 +64,9 @@ pub fn headline(ranking: &Ranking) -> String {
 pub fn notes(ranking: &Ranking) -> Vec<String> {
     let share = |ms: u64| percent(ms as f64 / ranking.blocked_ms as f64);
     let Ranking { total, unattributed_ms, other_ms, unreadable_windows, one_in, .. } = *ranking;
+    let has_trends = ranking.signatures.iter().any(|signature| signature.trend != Trend::Unknown);
     let notes = [
+        (has_trends && !ranking.are_trends_tested, "There are too few comparable sessions to test the trends.".into()),
         (total > ranking.signatures.len(), format!("These are the first {} of {total}.", ranking.signatures.len())),
         (unattributed_ms > 0, format!("Blocked time that no evidence names: {}.", share(unattributed_ms))),
         (other_ms > 0, format!("Other stacks, which did not fit in their summaries: {}.", share(other_ms))),

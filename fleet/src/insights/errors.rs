@@ -4,10 +4,11 @@ use super::fleet::Fleet;
 use super::{Details, Evidence, Insight, Kind, Scope};
 use crate::analysis::changes::{Cause, Cell, Population};
 use crate::analysis::contrast::{self, Place};
-use crate::analysis::family::LEAST_SESSIONS;
-use crate::query::{Condition, Dimension};
+use crate::analysis::family::{ELSEWHERE_P, LEAST_SESSIONS};
 use crate::text::{percent, printable};
 
+/// In an insight's `signal`.
+pub const SIGNAL: &str = "errors";
 /// Beside 10% of the earlier share, a change must be this many windows in all to matter.
 const LEAST_SHARE: f64 = 0.01;
 
@@ -38,14 +39,9 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
              version {latest}, on the same firmware.",
             scope.name(&labels)
         );
-        let is_latest = Condition::equals(Dimension::named("version"), latest);
-        let evidence = Evidence {
-            after: vec![is_latest.to_string()],
-            before: vec![is_latest.negated().to_string()],
-            ..Evidence::default()
-        };
+        let common = scope.insight(kind, Cause::App, labels, &format!("errors {latest}"), Evidence::of_release(latest));
         let insight = Insight {
-            signal: "errors",
+            signal: SIGNAL,
             stat: "share".into(),
             before,
             after,
@@ -58,7 +54,9 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
                 .map(|(_, cell, _)| cell.represented_ms)
                 .sum(),
             details: Details { version: Some(latest.clone()), ..Details::default() },
-            ..scope.insight(kind, Cause::App, labels, &format!("errors {latest}"), evidence)
+            // Errors have no distribution to show.
+            link: common.evidence.resources_link(),
+            ..common
         };
         Some((estimate.p_value(), ((after - before).abs() >= (0.1 * before).max(LEAST_SHARE)).then_some(insight)))
     };
@@ -66,5 +64,18 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
     let populations = Population::divide(&fleet.cells)
         .into_iter()
         .filter(|(population, _)| !matches!(population, Population::Chipset(_)));
-    populations.filter_map(test_one).collect()
+    let mut tests: Vec<_> = populations.filter_map(|each| Some((each.0, test_one(each)?))).collect();
+    // Nor are all devices told again if the change is gone without the models that are surer of it.
+    if let Some(((Population::All, (p_value, insight)), models)) = tests.split_last_mut() {
+        let is_told = |model| {
+            let mut told = models.iter().filter(|(_, (own, insight))| own <= p_value && insight.is_some());
+            told.any(|(population, _)| *population == Population::Model(model))
+        };
+        let rest = fleet.cells.iter().filter(|cell| !cell.model.is_some_and(is_told)).collect::<Vec<_>>();
+        let is_whole = rest.len() == fleet.cells.len();
+        if !is_whole && test_one((Population::All, rest)).is_none_or(|(p_value, _)| p_value > ELSEWHERE_P) {
+            *insight = None;
+        }
+    }
+    tests.into_iter().map(|(_, test)| test).collect()
 }

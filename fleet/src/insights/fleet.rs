@@ -76,7 +76,7 @@ pub struct Fleet {
     /// The viewing time of each population, with its impostors.
     pub represented_ms: BTreeMap<Labels, u64>,
     /// The conditions that leave out the impostors of each population that has some.
-    impostor_filters: BTreeMap<Labels, Vec<String>>,
+    pub impostor_filters: BTreeMap<Labels, Vec<String>>,
     has_days: bool,
     is_latest_given: bool,
 }

@@ -6,10 +6,11 @@ use crate::analysis::changes::Cause;
 use crate::analysis::family::LeastEffect;
 use crate::analysis::impostors::{Crowd, Marker, Split, split};
 use crate::query::{Condition, Dimension};
+use crate::store::SessionGroup;
 use crate::text::{count, figure, label, printable};
 use anyhow::Result;
 use loopscope_summary::Labels;
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// The sessions are sampled down to about this many.
 const MOST_SESSIONS: u64 = 500_000;
@@ -18,6 +19,8 @@ const MARKERS: [&str; 9] = ["model", "chipset", "version", "firmware", "platform
 const MODEL: usize = 0;
 const CHIPSET: usize = 1;
 const FIRST_IDENTITY: usize = 4;
+/// A chipset's impostors are not told if this share of them is told under their models.
+const ECHO_SHARE: f64 = 0.9;
 /// Platforms that are no TV.
 const NOT_TVS: [&str; 2] = ["desktop", "mobile"];
 
@@ -25,6 +28,8 @@ const NOT_TVS: [&str; 2] = ["desktop", "mobile"];
 pub struct Impostor {
     pub population: Labels,
     pub split: Split,
+    /// Whether it is a chipset's, and only repeats what is told of its models.
+    pub is_echo: bool,
     /// Which of the split's clusters is the false one.
     side: usize,
     /// The dimension that tells them apart, and the values of the false and of the true population.
@@ -54,7 +59,10 @@ pub fn find(scope: &Scope) -> Result<Vec<Impostor>> {
             .filter(|split| least.is_met(split.clusters[0].typical_ms, split.clusters[1].typical_ms, 0.0))?;
         Impostor::judge([(MARKERS[column].into(), name.clone())].into(), split, &labels)
     };
-    Ok(populations.into_iter().filter_map(judge).collect())
+    let mut found: Vec<_> = populations.into_iter().filter_map(judge).collect();
+    let echoes: Vec<_> = found.iter().map(|impostor| impostor.repeats(&found, &labels, &groups)).collect();
+    found.iter_mut().zip(echoes).for_each(|(impostor, is_echo)| impostor.is_echo = is_echo);
+    Ok(found)
 }
 
 impl Impostor {
@@ -80,7 +88,21 @@ impl Impostor {
         let marker = not_tv.map(|(marker, _)| marker).or(telling).map(|Marker { dimension, values }| {
             (labels[*dimension].clone(), [values[side].clone(), values[1 - side].clone()])
         });
-        Some(Self { population, split, side, marker })
+        Some(Self { population, split, is_echo: false, side, marker })
+    }
+
+    /// Whether this is a chipset whose false sessions are, all but a few, those of models among `all`.
+    fn repeats(&self, all: &[Self], labels: &[Dimension], groups: &[SessionGroup]) -> bool {
+        let is_model = |impostor: &&Self| impostor.population.contains_key(MARKERS[MODEL]);
+        if is_model(&self) {
+            return false;
+        }
+        let sessions_where = |is_wanted: &dyn Fn(&[String]) -> bool| {
+            let wanted = groups.iter().filter(|group| self.includes(labels, &group.key) && is_wanted(&group.key));
+            wanted.flat_map(|group| &group.sessions).map(|each| each.session).collect::<BTreeSet<_>>().len() as f64
+        };
+        let told = sessions_where(&|key| all.iter().filter(is_model).any(|model| model.includes(labels, key)));
+        told >= ECHO_SHARE * sessions_where(&|_| true)
     }
 
     /// The dimension that tells the two apart.
@@ -130,7 +152,9 @@ impl Impostor {
         );
         let odd_share = odd.sessions as f64 / (odd.sessions + rest.sessions) as f64;
         let evidence = Evidence { before: filter.clone(), after: self.without(1), ..Evidence::default() };
+        let common = scope.insight(Kind::Impostor, Cause::Unknown, self.population.clone(), "", evidence);
         Insight {
+            link: common.link.clone() + if common.evidence.has_sides() { "&kind=impostor" } else { "" },
             stat: "p50".into(),
             before: rest.typical_ms,
             after: odd.typical_ms,
@@ -143,7 +167,7 @@ impl Impostor {
                 filter,
                 ..Details::default()
             },
-            ..scope.insight(Kind::Impostor, Cause::Unknown, self.population.clone(), "", evidence)
+            ..common
         }
     }
 }

@@ -1,6 +1,7 @@
 //! An insight, in the shape of its JSON.
 
 use crate::analysis::changes::Cause;
+use crate::query::{Condition, Dimension};
 use loopscope_summary::Labels;
 use serde::Serialize;
 
@@ -59,7 +60,7 @@ pub struct Insight {
     #[serde(flatten)]
     pub details: Details,
     pub synthetic: bool,
-    /// The dashboard's path and query for the two distributions.
+    /// The dashboard's path and query for what is behind it.
     pub link: String,
     pub evidence: Evidence,
 }
@@ -84,6 +85,11 @@ pub struct Details {
     /// The other percentiles that moved.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<OtherStat>,
+    /// Of `before` and `after`, where they are a rate.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<&'static str>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub signatures: Vec<super::hangs::Grown>,
     #[serde(flatten)]
     pub leak: Option<super::leaks::LeakDetails>,
 }
@@ -115,14 +121,42 @@ pub struct Insights {
 }
 
 impl Evidence {
+    /// One version against all others.
+    pub fn of_release(version: &str) -> Self {
+        let is_it = Condition::equals(Dimension::named("version"), version);
+        Self { after: vec![is_it.to_string()], before: vec![is_it.negated().to_string()], ..Self::default() }
+    }
+
+    /// Whether it divides the data in two.
+    pub fn has_sides(&self) -> bool {
+        self.before.len() + self.after.len() > 0 || self.split.is_some()
+    }
+
     /// The dashboard's path and query for these two sides.
     pub fn link(&self, signal: &str) -> String {
         format!("/sides?signal={signal}&{}", self.query())
     }
 
-    /// The dashboard's path and query for the resources of this data, where there are no sides.
+    /// The dashboard's path and query for the resources of the later side.
     pub fn resources_link(&self) -> String {
-        format!("/resources?{}", self.query())
+        format!("/resources?{}", self.later_side(|_| true).query())
+    }
+
+    /// Likewise for one hang signature in `version`. The page needs the other versions for the signature's trend.
+    pub fn signature_link(&self, version: &str, id: &str) -> String {
+        let mut own = form_urlencoded::Serializer::new(String::new());
+        let later = self.later_side(|condition| !condition.starts_with("version="));
+        format!("/hangs?{}&{}", own.extend_pairs([("version", version), ("signature", id)]).finish(), later.query())
+    }
+
+    fn later_side(&self, is_kept: impl Fn(&&String) -> bool) -> Self {
+        let conditions = self.conditions.iter().chain(self.after.iter().filter(is_kept)).cloned().collect();
+        Self {
+            conditions,
+            since: self.split.clone().or(self.since.clone()),
+            until: self.until.clone(),
+            ..Self::default()
+        }
     }
 
     fn query(&self) -> String {

@@ -12,13 +12,13 @@ use loopscope_summary::Labels;
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-const SIGNAL: &str = "memory";
+/// In an insight's `signal`.
+pub const SIGNAL: &str = "memory";
 
-/// What a leak's figures are, and where they were read.
+/// Where a leak's figures were read.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs, reason = "docs/memory.md defines each field")]
 pub struct LeakDetails {
-    pub unit: &'static str,
     pub source: Source,
     pub browser: String,
 }
@@ -112,7 +112,8 @@ impl Test {
             sessions: [0, self.growth.sessions as u64],
             details: Details {
                 version: Some(self.version.clone()),
-                leak: Some(LeakDetails { unit: "MB/h", source: self.source, browser: self.browser.clone() }),
+                unit: Some("MB/h"),
+                leak: Some(LeakDetails { source: self.source, browser: self.browser.clone() }),
                 ..Details::default()
             },
             // A leak has no two sides to show.

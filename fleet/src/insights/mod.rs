@@ -4,6 +4,7 @@ pub mod budgets;
 mod changes;
 mod errors;
 mod fleet;
+mod hangs;
 mod impostors;
 mod insight;
 mod leaks;
@@ -15,19 +16,24 @@ use crate::analysis::family::{LEAST_SESSIONS, LeastEffect, discovery_limit};
 use crate::query::{Condition, Dimension, Filter, Query, Selection, parse_signal};
 use crate::store::Store;
 use crate::text::{count, label, printable};
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use budgets::Budget;
 use fleet::Fleet;
 pub use fleet::alike_dimensions;
+pub use hangs::Grown;
+use hangs::Watched;
 pub use insight::{Details, Evidence, Insight, Insights, Kind, OtherStat};
 use loopscope_summary::Signal;
 use scope::Scope;
 use std::collections::BTreeSet;
 
+/// What is analysed beside the signals that have histograms.
+pub const OTHER_SIGNALS: [&str; 3] = [errors::SIGNAL, leaks::SIGNAL, hangs::SIGNAL];
+
 /// What to look for, as the user wrote it.
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct Request {
-    /// The one signal to analyse. Default: lag, input, cpu, launch, errors and memory
+    /// The one signal to analyse. Default: lag, input, cpu, launch, errors, memory and hangs
     #[arg(long, value_name = "NAME")]
     pub signal: Option<String>,
     /// A budget to check, such as "p90 on home under 100 ms"
@@ -47,8 +53,10 @@ pub struct Request {
 /// A request that was checked against a store.
 pub struct Plan {
     filter: Filter,
-    /// `None` for the default set.
+    /// `None` for the default set, and for `other`.
     signal: Option<Signal>,
+    /// The one of [`OTHER_SIGNALS`] that was asked for.
+    other: Option<&'static str>,
     budgets: Vec<Budget>,
     latest: Option<String>,
     alike: Vec<Dimension>,
@@ -58,9 +66,13 @@ pub struct Plan {
 impl Request {
     /// Checks it against the names of a store's labels.
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
+        let name = self.signal.as_deref().map(str::trim);
+        let other = OTHER_SIGNALS.into_iter().find(|other| name.is_some_and(|name| name.eq_ignore_ascii_case(other)));
+        let signal = name.filter(|_| other.is_none()).map(parse_signal).transpose();
         Ok(Plan {
             filter: self.selection.resolve(known, now_ms)?,
-            signal: self.signal.as_deref().map(parse_signal).transpose()?,
+            signal: signal.map_err(|error| anyhow!("{error}, {}", OTHER_SIGNALS.join(", ")))?,
+            other,
             budgets: self.budgets.iter().map(|text| Budget::parse(text, known)).collect::<Result<_>>()?,
             latest: self.latest.clone(),
             alike: alike_dimensions(&self.alike, known)?,
@@ -98,6 +110,11 @@ impl Plan {
         Ok(apps.iter().filter(|group| group.samples > 0).map(scope).collect())
     }
 
+    /// Whether a signal of the default set is analysed.
+    fn includes(&self, name: &str) -> bool {
+        self.signal.map(Signal::name).or(self.other).is_none_or(|chosen| chosen == name)
+    }
+
     /// Finds the insights of every app.
     pub fn run(&self, store: &dyn Store) -> Result<Insights> {
         let scopes = self.scopes(store)?;
@@ -110,35 +127,47 @@ impl Plan {
             ));
         }
         // Tests whose insight, if it has one, is known already; and the fleets in which to search for changes.
-        let (mut tested, mut searched) = (Vec::new(), Vec::new());
+        let (mut tested, mut searched, mut watched) = (Vec::new(), Vec::new(), Vec::new());
         for scope in &scopes {
             let impostors = impostors::find(scope)?;
             let fleet = Fleet::load(scope, &impostors)?;
             tested.extend(impostors.iter().map(|impostor| (impostor.split.p_value, None)));
-            answer.insights.extend(impostors.iter().map(|impostor| impostor.insight(scope, &fleet)));
+            let told = impostors.iter().filter(|impostor| !impostor.is_echo && self.other.is_none());
+            answer.insights.extend(told.map(|impostor| impostor.insight(scope, &fleet)));
             for budget in &self.budgets {
                 tested.extend(budget.test(scope, &impostors, &mut answer.notes)?);
             }
-            if self.signal.is_none() {
+            if self.includes(errors::SIGNAL) {
                 tested.extend(fleet.errors(scope, &impostors)?.iter().flat_map(|fleet| errors::test(scope, fleet)));
-                for signal in [Signal::Input, Signal::Cpu, Signal::Launch] {
+            }
+            for signal in [Signal::Input, Signal::Cpu, Signal::Launch] {
+                if signal != scope.signal && self.includes(signal.name()) {
                     let scope = Scope { signal, ..scope.clone() };
                     searched.extend(fleet.other_signal(&scope, &impostors)?.map(|fleet| (scope, fleet, false)));
                 }
+            }
+            if scope.signal == Signal::Lag && (self.includes(scope.signal.name()) || self.includes(hangs::SIGNAL)) {
+                let evidence = Watched::load(scope, &fleet, &impostors)?;
+                let tests = if self.includes(hangs::SIGNAL) { evidence.tests() } else { Vec::new() };
+                tested.extend(tests.iter().map(|test| (test.p_value, None)));
+                watched.push((&scope.app, evidence, tests));
             }
             searched.push((scope.clone(), fleet, true));
         }
         let tests: Vec<_> =
             searched.iter().map(|(_, fleet, _)| Tests::run(&fleet.cells, fleet.releases.compared())).collect();
-        let leaks = scopes.iter().filter(|_| self.signal.is_none()).map(leaks::test).collect::<Result<Vec<_>>>()?;
-        let p_values = tests.iter().flat_map(Tests::p_values).chain(tested.iter().map(|(p_value, _)| *p_value));
+        let leaks =
+            scopes.iter().filter(|_| self.includes(leaks::SIGNAL)).map(leaks::test).collect::<Result<Vec<_>>>()?;
+        let of_changes = tests.iter().filter(|_| self.other.is_none()).flat_map(Tests::p_values);
+        let p_values = of_changes.chain(tested.iter().map(|(p_value, _)| *p_value));
         let limit = discovery_limit(p_values.chain(leaks.iter().flatten().map(leaks::Test::p_value)).collect());
 
         answer
             .insights
             .extend(tested.into_iter().filter(|(p_value, _)| *p_value <= limit).filter_map(|(_, insight)| insight));
         for ((scope, fleet, is_main), tests) in searched.iter().zip(&tests) {
-            let changes = tests.changes(limit, LeastEffect::of(scope.signal));
+            let changes =
+                if self.other.is_none() { tests.changes(limit, LeastEffect::of(scope.signal)) } else { Vec::new() };
             answer.insights.extend(changes.iter().map(|change| changes::insight(scope, fleet, change)));
             if *is_main {
                 let too_small: Vec<_> = tests.too_small().collect();
@@ -156,6 +185,13 @@ impl Plan {
         answer
             .insights
             .extend(scopes.iter().zip(&leaks).flat_map(|(scope, tests)| leaks::insights(scope, tests, limit)));
+        for (app, evidence, tests) in &watched {
+            let is_slower = |insight: &Insight| matches!(insight.kind, Kind::Regression | Kind::Trend);
+            let of_lag =
+                answer.insights.iter_mut().filter(|each| each.app == **app && each.signal == Signal::Lag.name());
+            of_lag.filter(|insight| is_slower(insight)).try_for_each(|insight| evidence.explain(insight))?;
+            answer.insights.extend(evidence.insights(tests, limit));
+        }
         answer.insights.sort_by(|a, b| b.affected_ms.cmp(&a.affected_ms).then(a.id.cmp(&b.id)));
         Ok(answer)
     }

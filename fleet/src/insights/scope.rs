@@ -38,15 +38,20 @@ impl Scope<'_> {
     }
 
     /// An insight with what all have in common. `subject` is what makes it differ from a later one of its kind.
-    pub fn insight(
+    pub fn insight(&self, kind: Kind, cause: Cause, population: Labels, subject: &str, evidence: Evidence) -> Insight {
+        self.insight_about(self.signal.name(), kind, cause, population, subject, evidence)
+    }
+
+    /// Likewise, about something that is not this scope's signal.
+    pub fn insight_about(
         &self,
+        signal: &'static str,
         kind: Kind,
         cause: Cause,
         population: Labels,
         subject: &str,
         mut evidence: Evidence,
     ) -> Insight {
-        let signal = self.signal.name();
         let identity = serde_json::json!([self.app, kind, cause, signal, population, subject]).to_string();
         let members = population.iter().map(|(dimension, value)| Condition::equals(Dimension::named(dimension), value));
         evidence

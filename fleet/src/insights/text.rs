@@ -1,7 +1,7 @@
 //! Insights for the terminal.
 
-use super::{Insight, Insights};
-use crate::text::{figure, printable};
+use super::{Grown, Insight, Insights, errors, hangs, leaks};
+use crate::text::{excerpt, figure, printable};
 use crate::time::HOUR_MS;
 use std::fmt::Write;
 
@@ -22,14 +22,40 @@ pub fn affected(insight: &Insight) -> String {
     format!("{} hours affected", figure(insight.affected_ms as f64 / HOUR_MS as f64))
 }
 
+/// What its link leads to.
+pub fn link_text(insight: &Insight) -> &'static str {
+    match insight.signal {
+        leaks::SIGNAL => "See the memory",
+        errors::SIGNAL => "See the error rate",
+        hangs::SIGNAL => "See the call stacks",
+        _ if insight.evidence.has_sides() => "See the distributions",
+        _ => "See the distribution",
+    }
+}
+
+/// The signatures to list under it. One that is about a signature has said it all.
+pub fn leads(insight: &Insight) -> &[Grown] {
+    if insight.signal == hangs::SIGNAL { &[] } else { &insight.details.signatures }
+}
+
+/// A signature's function and place.
+pub fn function(lead: &Grown) -> String {
+    let (name, place) = (excerpt(&lead.name.signature), excerpt(&lead.name.place));
+    if place.is_empty() { name } else { format!("{name} ({place})") }
+}
+
 /// The first `limit` insights, with links to the dashboard at `dashboard`.
 pub fn render(answer: &Insights, dashboard: &str, limit: usize) -> String {
-    let mut text = String::new();
+    let (mut text, dashboard) = (String::new(), printable(dashboard.trim_end_matches('/')));
     for (insight, number) in answer.insights.iter().take(limit).zip(1..) {
         let synthetic = if insight.synthetic { ", synthetic" } else { "" };
         let _ =
             writeln!(text, "{number}. {} ({}{synthetic})\n   {}", heading(insight), affected(insight), insight.summary);
-        let _ = writeln!(text, "   {}{}\n", printable(dashboard.trim_end_matches('/')), insight.link);
+        let _ = writeln!(text, "   {dashboard}{}", insight.link);
+        for lead in leads(insight) {
+            let _ = writeln!(text, "   - {}: {}\n     {dashboard}{}", function(lead), lead.change(), lead.link);
+        }
+        text.push('\n');
     }
     if answer.insights.is_empty() {
         text += "No insights.\n";

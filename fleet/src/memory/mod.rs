@@ -55,6 +55,20 @@ pub struct Row {
     pub cpu_load: Option<Spread>,
 }
 
+/// The part of a [`Row`] that is about the memory in use.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "as in Row")]
+pub struct Usage {
+    pub browser: String,
+    pub source: Source,
+    pub sessions: u64,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub floor_mb: Option<Spread>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub leak: Option<LeakRate>,
+}
+
 /// Percentiles over sessions, each of which gives one figure.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -103,6 +117,12 @@ fn has_source(session: &Session, source: Option<Source>) -> bool {
 }
 
 impl Row {
+    /// `None` if it has no figure for the memory in use.
+    pub fn usage(self) -> Option<Usage> {
+        let Self { browser, source, sessions, floor_mb, leak, .. } = self;
+        (floor_mb.is_some() || leak.is_some()).then_some(Usage { browser, source: source?, sessions, floor_mb, leak })
+    }
+
     fn new(key: Labels, browser: &str, source: Option<Source>, sessions: &[&Session], is_about_screens: bool) -> Self {
         let over_sessions = |figure: &dyn Fn(&Session) -> Option<f64>| {
             Spread::of(sessions.iter().filter_map(|session| figure(session)))

@@ -6,7 +6,7 @@ use crate::analysis::leaks;
 use crate::query::{Dimension, Filter};
 use crate::record::SYNTHETIC_LABEL;
 use crate::store::{Attachment, Store};
-use crate::time::{self, HOUR_MS};
+use crate::time::HOUR_MS;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use std::collections::BTreeMap;
@@ -90,12 +90,7 @@ fn split(windows: &[Attachment], filter: &Filter, by: &[Dimension]) -> BTreeMap<
 }
 
 fn value_of(dimension: &str, window: &Attachment, context: &Labels) -> String {
-    match dimension {
-        "session" => window.session.clone(),
-        "day" => time::day(window.time_ms),
-        "hour" => time::hour(window.time_ms),
-        name => context.get(name).or(window.labels.get(name)).cloned().unwrap_or_default(),
-    }
+    context.get(dimension).cloned().unwrap_or_else(|| window.value(dimension))
 }
 
 fn readings<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<Reading> {

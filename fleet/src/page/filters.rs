@@ -2,6 +2,7 @@
 
 use super::address::{Address, INSIGHTS, RESOURCES};
 use super::frame::Medium;
+use crate::insights::OTHER_SIGNALS;
 use crate::text::{NONE, printable};
 use loopscope_summary::Signal;
 use maud::{Markup, html};
@@ -70,6 +71,7 @@ fn chips(address: &Address) -> Vec<(String, Address)> {
 fn form(address: &Address) -> Markup {
     let selection = &address.request.selection;
     let chosen = address.request.signal.as_deref().unwrap_or(if address.path == INSIGHTS { "" } else { "lag" }).trim();
+    let others = OTHER_SIGNALS.into_iter().filter(|_| address.path == INSIGHTS);
     let kept =
         address.parameters().into_iter().filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
     html! {
@@ -80,7 +82,7 @@ fn form(address: &Address) -> Markup {
                     "Signal"
                     select name="signal" {
                         @if address.path == INSIGHTS { option value="" { "the usual" } }
-                        @for name in Signal::ALL.map(Signal::name) {
+                        @for name in Signal::ALL.map(Signal::name).into_iter().chain(others.clone()) {
                             option selected[name.eq_ignore_ascii_case(chosen)] { (name) }
                         }
                     }

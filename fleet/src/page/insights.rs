@@ -4,7 +4,7 @@ use super::address::Address;
 use super::filters;
 use super::frame::{Frame, Medium, synthetic_badge};
 use crate::analysis::changes::Cause;
-use crate::insights::{Evidence, Insight, Insights, Kind, text};
+use crate::insights::{Insight, Insights, Kind, text};
 use crate::text::{figure, percent, printable};
 use maud::{Markup, html};
 
@@ -42,8 +42,6 @@ fn entry(insight: &Insight) -> Markup {
     let kind = format!("{:?}", insight.kind);
     let is_change = matches!(insight.kind, Kind::Regression | Kind::Improvement | Kind::Trend);
     let (before, after) = (figure(insight.before), figure(insight.after));
-    let Evidence { before: earlier, after: later, split, .. } = &insight.evidence;
-    let has_sides = earlier.len() + later.len() > 0 || split.is_some();
     let cause = match insight.cause {
         Cause::App => "Cause: app",
         Cause::Firmware => "Cause: firmware",
@@ -58,9 +56,10 @@ fn entry(insight: &Insight) -> Markup {
             }
             div {
                 p { (insight.summary) (synthetic_badge(insight.synthetic)) }
-                a href=(insight.link) {
-                    @if insight.kind == Kind::Leak { "See the memory" } @else { "See the distribution" @if has_sides { "s" } }
+                @for lead in text::leads(insight) {
+                    div.lead { a href=(lead.link) { (text::function(lead)) } " " (lead.change()) }
                 }
+                a.behind href=(insight.link) { (text::link_text(insight)) }
             }
             div.amount {
                 b {
@@ -69,7 +68,7 @@ fn entry(insight: &Insight) -> Markup {
                         Kind::Impostor => { (after) " vs " (before) " ms" }
                         Kind::Leak => { (after) " MB/h" }
                         _ if insight.stat == "share" => { (percent(insight.before)) " → " (percent(insight.after)) }
-                        _ => { (before) " → " (after) " ms" }
+                        _ => { (before) " → " (after) " " (insight.details.unit.unwrap_or("ms")) }
                     }
                 }
                 small { (insight.stat) " " (insight.signal) " · " (text::affected(insight)) }

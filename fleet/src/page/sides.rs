@@ -10,7 +10,7 @@ use crate::report::{PERCENTILES, Request, Row};
 use crate::store::Store;
 use crate::text::{count, figure, percent, printable};
 use crate::time::parse_moment;
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use maud::{Markup, html};
 
 /// One distribution.
@@ -29,15 +29,24 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
     let shared = address.request.selection.resolve(&known, now_ms).map_err(users_fault)?;
     let split = address.values("split").pop();
     let split_ms = split.as_deref().map(|day| parse_moment(day, now_ms)).transpose().map_err(users_fault)?;
-    let names: &[_] = if address.own.is_empty() { &["All"] } else { &["Before", "After"] };
-    let side = |name: &&'static str| {
-        let (mut request, mut terms) = (address.request.clone(), address.values(&name.to_lowercase()));
+    let is_impostor = match address.values("kind").pop().as_deref() {
+        None => false,
+        Some("impostor") => true,
+        Some(_) => return Err(users_fault(anyhow!("the only kind is impostor"))),
+    };
+    let names: &[_] = match address.own.iter().any(|(name, _)| *name != "kind") {
+        false => &["All"],
+        true if is_impostor => &["Real devices", "Impostors"],
+        true => &["Before", "After"],
+    };
+    let side = |(&name, parameter): (&&'static str, &str)| {
+        let (mut request, mut terms) = (address.request.clone(), address.values(parameter));
         request.selection.conditions.extend(terms.iter().cloned());
         let mut plan = request.plan(&known, now_ms).map_err(users_fault)?;
         plan.query.with_contexts = false;
         // A split outside the shared span of time must not widen it.
         if let Some((day, split_ms)) = split.as_ref().zip(split_ms) {
-            let is_before = *name == "Before";
+            let is_before = parameter == "before";
             terms.push(format!("{} {day}", if is_before { "until" } else { "since" }));
             if is_before && shared.until_ms.is_none_or(|until_ms| split_ms < until_ms) {
                 (plan.query.filter.until_ms, request.selection.until) = (Some(split_ms), split.clone());
@@ -45,9 +54,22 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
                 (plan.query.filter.since_ms, request.selection.since) = (Some(split_ms), split.clone());
             }
         }
-        Ok(Side { name, terms, request, row: plan.run(store)?.groups.pop() })
+        Ok((Side { name, terms, request, row: None }, plan.run(store)?.groups))
     };
-    names.iter().map(side).collect()
+    let loaded = names.iter().zip(["before", "after"]).map(side).collect::<Result<Vec<_>>>()?;
+
+    // `cpu` has a row for each engine. The sides must show the same one: that of which the smaller side has the most.
+    let samples = |row: &&Row| {
+        let of_side = |rows: &[Row]| rows.iter().find(|other| other.key == row.key).map_or(0, |other| other.count);
+        (loaded.iter().map(|(_, rows)| of_side(rows)).min(), row.count)
+    };
+    let key = loaded.iter().flat_map(|(_, rows)| rows).max_by_key(samples).map(|row| row.key.clone());
+    let with_row = |(mut side, rows): (Side, Vec<Row>)| {
+        side.row = rows.into_iter().find(|row| Some(&row.key) == key.as_ref());
+        side.terms.extend(side.row.iter().filter(|row| !row.key.is_empty()).map(Row::title));
+        side
+    };
+    Ok(loaded.into_iter().map(with_row).collect())
 }
 
 /// The whole document.
@@ -56,8 +78,10 @@ pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
     let series: Vec<_> =
         sides.iter().filter_map(|side| Some(Series { label: side.name.into(), ..side.row.as_ref()?.into() })).collect();
     let is_synthetic = sides.iter().filter_map(|side| side.row.as_ref()).any(|row| row.synthetic);
-    let title =
-        if sides.len() == 1 { format!("Distribution of {signal}") } else { format!("{signal}, before and after") };
+    let title = match sides {
+        [first, second] => format!("{signal}, {} and {}", first.name.to_lowercase(), second.name.to_lowercase()),
+        _ => format!("Distribution of {signal}"),
+    };
     let content = html! {
         (filters::bar(address, Medium::Served))
         @if series.is_empty() {

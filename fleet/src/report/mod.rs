@@ -1,15 +1,20 @@
 //! A report: the merged distribution of each group, with its figures. The other files here write it in each format.
 
 pub mod csv;
+mod evidence;
 pub mod hgrm;
 pub mod table;
 
 use crate::analysis::{clock_step_ms, interval::quantile_interval, modes};
+use crate::hangs::groups::Blocked;
 use crate::histogram::Histogram;
+use crate::memory::Usage;
 use crate::query::{Dimension, Query, Selection, comparable_within, parse_signal};
+use crate::record::PLUGINS_LABEL;
 use crate::store::{Group, Store};
 use crate::text::{count, label};
 use anyhow::{Context, Result, ensure};
+use evidence::Evidence;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
@@ -97,7 +102,17 @@ impl Request {
 }
 
 impl Plan {
-    /// Makes the report.
+    /// Makes the report, with each group's memory and hang signatures.
+    pub fn run_with_evidence(&self, store: &dyn Store) -> Result<Report> {
+        let mut report = self.run(store)?;
+        // Even finding no evidence takes a pass over the whole store.
+        if !report.groups.is_empty() && store.label_names()?.contains(PLUGINS_LABEL) {
+            Evidence::load(store, &self.query)?.add_to(&mut report);
+        }
+        Ok(report)
+    }
+
+    /// Makes the report from the histograms alone.
     pub fn run(&self, store: &dyn Store) -> Result<Report> {
         let (mut groups, empty): (Vec<_>, Vec<_>) =
             store.groups(&self.query)?.into_iter().partition(|group| group.samples > 0);
@@ -118,6 +133,7 @@ impl Plan {
             by,
             omitted_groups: all_groups - rows.len(),
             unclean_sessions_without_samples: empty.iter().map(|group| group.unclean_sessions).sum(),
+            evidence_one_in: None,
             groups: rows.into_iter().map(|(row, group)| row.completed(&group)).collect(),
         })
     }
@@ -139,6 +155,9 @@ pub struct Report {
     pub omitted_groups: usize,
     /// Sessions that died in a group which has no samples at all, and so no row.
     pub unclean_sessions_without_samples: u64,
+    /// If there was too much evidence from plugins, only one session in so many was read.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub evidence_one_in: Option<u64>,
     /// The rows.
     pub groups: Vec<Row>,
 }
@@ -151,6 +170,7 @@ impl Report {
             self.synthetic.then(|| "This includes synthetic data.".into()),
             (self.omitted_groups > 0).then(|| format!("Groups not shown: {}.", count(self.omitted_groups as u64))),
             (died > 0).then(|| format!("Sessions that ended uncleanly in groups with no samples: {}.", count(died))),
+            self.evidence_one_in.map(|one_in| format!("Memory and signatures are from one session in {one_in}.")),
             self.groups
                 .iter()
                 .any(|row| row.intervals.is_empty())
@@ -191,6 +211,10 @@ pub struct Row {
     pub clock_step_ms: f64,
     pub synthetic: bool,
     pub modes: Vec<modes::Mode>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub memory: Vec<Usage>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub hangs: Option<Blocked>,
     /// Weighted.
     #[serde(skip)]
     pub histogram: Histogram,

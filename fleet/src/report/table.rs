@@ -35,10 +35,10 @@ pub fn render(report: &Report) -> String {
         let _ = writeln!(text, "No {} samples match.", report.signal);
     } else {
         let axis = shared_axis(&report.groups);
-        let name = if report.by.is_empty() { "group".into() } else { printable(&report.by.join(" / ")) };
+        let name: String = if report.by.is_empty() { "group".into() } else { printable(&report.by.join(" / ")) };
         let figures =
             ["sessions", "p50", "p75", "p90", "p99", "max", "busy", "hang s/h", "hung", "unclean", "errors/h"];
-        let header = [name].into_iter().chain(figures.map(String::from)).chain([format!(
+        let header = [name.clone()].into_iter().chain(figures.map(String::from)).chain([format!(
             "{} to {} ms",
             figure(axis[0]),
             figure(axis[1])
@@ -58,6 +58,10 @@ pub fn render(report: &Report) -> String {
         }
         text += "Under each percentile: its 95% interval over sessions. hung, unclean: the share of sessions with a hang, or \
                  an unclean exit.\nThe bars have log scales on both axes.\n";
+        let evidence = super::evidence::tables(report, &name);
+        if !evidence.is_empty() {
+            let _ = writeln!(text, "{evidence}");
+        }
     }
     report.notes().iter().for_each(|note| _ = writeln!(text, "{note}"));
     text

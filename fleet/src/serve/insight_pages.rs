@@ -27,7 +27,7 @@ pub async fn insights(State(reader): State<Reader>, headers: HeaderMap, RawQuery
 }
 
 pub async fn sides(State(reader): State<Reader>, headers: HeaderMap, RawQuery(query): RawQuery) -> Response {
-    let address = match parameters::parse(SIDES, query, &["signal", "before", "after", "split", "scale"]) {
+    let address = match parameters::parse(SIDES, query, &["signal", "before", "after", "split", "kind", "scale"]) {
         Ok(address) => address,
         Err(error) => return mistake(&Address::at(SIDES), &error),
     };

@@ -94,7 +94,7 @@ async fn report(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Resp
         let known = store.label_names()?;
         match parse_request(&query.unwrap_or_default()).and_then(|request| request.plan(&known, crate::time::now_ms()))
         {
-            Ok(plan) => Ok(Json(plan.run(store)?).into_response()),
+            Ok(plan) => Ok(Json(plan.run_with_evidence(store)?).into_response()),
             Err(error) => Ok(refusal(&error)),
         }
     };

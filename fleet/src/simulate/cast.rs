@@ -29,6 +29,10 @@ pub struct Model {
     pub spread: f64,
     pub clock_step_ms: f64,
     pub crash_share: f64,
+    /// The median of `cpu`.
+    pub cpu_ms: f64,
+    /// The share of windows to which the last version adds an uncaught error.
+    pub release_error_share: f64,
     /// How much slower the last version and the firmware update make it.
     release_factor: f64,
     firmware_factor: f64,
@@ -49,6 +53,8 @@ const FOUR_MODES: Model = Model {
     spread: 0.12,
     clock_step_ms: 0.005,
     crash_share: 0.01,
+    cpu_ms: 1.6,
+    release_error_share: 0.0,
     release_factor: 1.0,
     firmware_factor: 1.0,
 };
@@ -61,6 +67,7 @@ const COARSE_CLOCK: Model = Model {
     blur: 0.2,
     clock_step_ms: 1.0,
     crash_share: 0.05,
+    cpu_ms: 3.5,
     ..FOUR_MODES
 };
 
@@ -74,6 +81,7 @@ pub const CAST: [Model; 6] = [
         blur: 0.6,
         spread: 0.3,
         crash_share: 0.03,
+        cpu_ms: 2.2,
         ..FOUR_MODES
     },
     Model {
@@ -83,6 +91,8 @@ pub const CAST: [Model; 6] = [
         typical_ms: [0.9, 2.4, 2.9, 7.0],
         blur: 0.2,
         crash_share: 0.003,
+        cpu_ms: 0.6,
+        release_error_share: 0.08,
         ..FOUR_MODES
     },
     COARSE_CLOCK,
@@ -93,6 +103,7 @@ pub const CAST: [Model; 6] = [
         typical_ms: [0.3, 0.5, 1.1, 2.2],
         clock_step_ms: 0.1,
         crash_share: 0.0,
+        cpu_ms: 0.1,
         ..COARSE_CLOCK
     },
     Model {
@@ -105,10 +116,32 @@ pub const CAST: [Model; 6] = [
     },
 ];
 
+pub fn is_latest(version: &str) -> bool {
+    VERSIONS.last() == Some(&version)
+}
+
 impl Model {
-    pub fn slowdown(&self, version: &str, is_updated: bool) -> f64 {
-        let release = if VERSIONS.last() == Some(&version) { self.release_factor } else { 1.0 };
-        release * if is_updated { self.firmware_factor } else { 1.0 }
+    pub fn release_slowdown(&self, version: &str) -> f64 {
+        if is_latest(version) { self.release_factor } else { 1.0 }
+    }
+
+    pub fn firmware_slowdown(&self, is_updated: bool) -> f64 {
+        if is_updated { self.firmware_factor } else { 1.0 }
+    }
+
+    /// The median `lag` of the activity that has this context.
+    pub fn typical_ms_in(&self, context: &Labels) -> f64 {
+        let is_it = |activity: &Activity| activity.context.iter().all(|(key, value)| context[*key] == *value);
+        self.typical_ms[ACTIVITIES.iter().position(is_it).unwrap_or_default()]
+    }
+
+    /// WebKit does not tell the size of its heap.
+    pub fn has_heap(&self) -> bool {
+        self.user_agent != WPE
+    }
+
+    pub fn is_tizen(&self) -> bool {
+        self.user_agent == TIZEN
     }
 
     pub fn device(&self, is_updated: bool) -> Labels {

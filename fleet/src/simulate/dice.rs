@@ -25,6 +25,11 @@ impl Dice {
         median * (sigma * normal).exp()
     }
 
+    /// One of the two whole numbers around `mean`, with that mean.
+    pub fn round(&mut self, mean: f64) -> usize {
+        (mean + self.0.f64()) as usize
+    }
+
     /// The index of one of `weights`, in proportion to them.
     pub fn pick(&mut self, weights: impl Iterator<Item = f64> + Clone) -> usize {
         let mut left = self.0.f64() * weights.clone().sum::<f64>();

@@ -1,11 +1,15 @@
 //! A seeded, made-up fleet, for trying the command and for benchmarks. Every summary is tagged `synthetic`.
 
 mod cast;
+mod diagnosis;
 pub mod dice;
+mod hangs;
+mod memory;
 
 use crate::histogram::{Histogram, wire};
 use crate::time::DAY_MS;
 use cast::{ACTIVITIES, CAST, Model, VERSIONS};
+use diagnosis::Viewing;
 use dice::Dice;
 use loopscope_summary::{Distribution, Dropped, Labels, ProbeInfo, Signal, Signals, Slice, Summary, VERSION};
 
@@ -39,7 +43,8 @@ impl Fleet {
         let released = ((progress + 0.1 * dice.uniform().ln()).max(0.0) * VERSIONS.len() as f64) as usize;
         let version = VERSIONS[released];
         let is_updated = dice.uniform() < (progress - 0.35) * 4.0;
-        let speed = dice.log_normal(1.0, model.spread) * model.slowdown(version, is_updated);
+        let hardware = dice.log_normal(1.0, model.spread) * model.firmware_slowdown(is_updated);
+        let speed = hardware * model.release_slowdown(version);
         let header = Summary {
             v: VERSION,
             session: format!("{:016x}", dice.bits()),
@@ -82,6 +87,7 @@ impl Fleet {
                 }
             })
             .collect();
+        Viewing { model, version, hardware }.add_to(&mut summaries);
         if dice.uniform() < model.crash_share {
             let (seq, start) = (summaries.len() as u32, header.start + samples as f64 * SAMPLE_INTERVAL_MS);
             let slices = vec![Slice { context: Labels::new(), active_ms: 0.0, signals: Signals::default() }];

@@ -31,4 +31,13 @@ fn lag_on_a_slow_cpu_is_the_device_and_on_a_usual_one_the_app() {
         .map(|group| group["key"]["engine"].clone())
         .collect();
     assert_eq!(engines, ["js", "wasm"]);
+    let metrics =
+        server.get("/v1/apps/tv-app/metrics?filter[metricType]=cpu&filter[deviceType]=all_devices", &[]).json();
+    let datasets = metrics["metrics"][0]["datasets"].as_array().unwrap().iter();
+    let medians = datasets.filter(|each| each["filterCriteria"]["percentile"] == "p50");
+    let by_engine = medians.map(|each| json!([each["filterCriteria"]["engine"], each["points"][0]["count"]]));
+    assert_eq!(by_engine.collect::<Vec<_>>(), [json!(["js", 40]), json!(["wasm", 160])]);
+    assert!(server.get("/distributions?signal=cpu", &[]).body.contains("Distribution of cpu on wasm"));
+    let sides = server.get("/sides?signal=cpu&before=model%3Dfine&after=model!%3Dfine", &[]).body;
+    assert_eq!(sides.matches("fine, wasm").count(), 2, "{sides}");
 }

@@ -157,11 +157,21 @@ fn impostors_get_their_filter_and_cause_no_regression() {
             (s.more, s.median_ms) = (json!({"tags": {"site": "lab's"}}), if s.version == "2.9" { 1.0 } else { 1.5 });
         }
     });
-    assert_eq!(verdicts(&folder, &[]), ["impostor unknown {chipset:X}", "impostor unknown {model:A}"]);
+    assert_eq!(verdicts(&folder, &[]), ["impostor unknown {model:A}"]);
     let insight = &insights(&folder, &[])[0];
     assert_eq!([&insight["separatedBy"], &insight["filter"]], [&json!("tags.site"), &json!(["tags.site!=lab's"])]);
     assert!(insight["summary"].as_str().unwrap().contains(r"--where 'tags.site!=lab'\''s'"));
     assert_eq!(verdicts(&folder, &["--where", "tags.site!=lab's"]), [""; 0]);
+}
+
+#[test]
+fn impostors_that_have_no_model_are_told_under_their_chipset() {
+    let folder = fleet(400, |s| {
+        if s.number % 4 == 0 {
+            (s.model, s.median_ms) = ("", 1.0);
+        }
+    });
+    assert_eq!(verdicts(&folder, &[]), ["impostor unknown {chipset:X}"]);
 }
 
 #[test]
@@ -197,6 +207,10 @@ fn launch_time_and_errors_reach_reports_and_insights() {
     signals.dedup();
     assert_eq!(signals, ["\"errors\"", "\"launch\""]);
     assert!(insights(&folder, &[]).iter().all(|insight| insight["affectedMs"] != 0));
+    assert!(insights(&folder, &["--signal", "errors"]).iter().map(|insight| &insight["signal"]).eq(["errors"]));
+    let metrics = folder.serve(&[]).get("/v1/apps/tv-app/metrics?filter[metricType]=errorRate", &[]).json();
+    assert_eq!(metrics["metrics"][0]["datasets"][0]["points"][1]["value"], 1440.0);
+    assert_eq!(metrics["insights"]["regressions"][0]["signal"], "errors");
     let by_version = folder.report(&["--by", "version", "--signal", "launch"]);
     assert_eq!([&by_version[0]["errorRate"], &by_version[1]["errorRate"]], [0.0, 1440.0]);
     assert!((by_version[1]["p50"].as_f64().unwrap() / 3000.0 - 1.0).abs() < 0.03);

@@ -3,6 +3,7 @@
 mod collector;
 mod compare;
 mod durability;
+mod hangs;
 mod health;
 mod import;
 mod import_samples;
@@ -13,6 +14,7 @@ mod memory;
 mod modes;
 mod report;
 mod scenario;
+mod simulate;
 mod study;
 mod support;
 mod user_agent;

@@ -42,6 +42,33 @@ fn leaks(folder: &Folder) -> Vec<Value> {
 }
 
 #[test]
+fn a_report_has_each_groups_memory_by_engine_and_source() {
+    let mut summaries = sessions("1", |minute| (HOME, 50.0 + minute));
+    for (mut other, number) in sessions("other", |_| (HOME, 200.0)).into_iter().zip(0..) {
+        other["app"]["version"] = json!("1");
+        if number % 2 == 0 {
+            other["device"]["browser"] = json!("Chromium 120");
+        } else {
+            other["plugins"]["memory"]["series"] = json!({"app": other["plugins"]["memory"]["series"]["heap"]});
+        }
+        summaries.push(other);
+    }
+    let folder = Folder::with(&[summaries, vec![summary("bare", 0, "A", &[1000])]].concat());
+    let [measured, bare] = &folder.report(&["--by", "version"])[..] else { panic!() };
+    let line = |usage: &Value| {
+        let tens = |figure: &Value| (figure.as_f64().unwrap() / 10.0).round() as i64 * 10;
+        json!([usage["browser"], usage["source"], tens(&usage["floorMb"]["p50"]), tens(&usage["leak"]["mbPerHour"])])
+    };
+    assert_eq!(
+        measured["memory"].as_array().unwrap().iter().map(line).collect::<Value>(),
+        json!([["Chromium 69", "heap", 90, 60], ["Chromium 69", "app", 200, 0], ["Chromium 120", "heap", 200, 0]])
+    );
+    assert_eq!(bare.get("memory"), None);
+    assert!(folder.run(&["report"]).contains("Chromium 120  heap"));
+    assert!(folder.run(&["report", "--format", "csv"]).contains(",Chromium 69,heap,"));
+}
+
+#[test]
 fn blames_the_version_and_the_screen_that_lose_the_memory() {
     let played = |minute: f64| (minute / 20.0).floor() * 10.0 + (minute % 20.0 - 10.0).max(0.0);
     let heavier = |minute| (screen_at(minute), [100.0, 160.0][screen_at(minute)]);

@@ -1,5 +1,7 @@
 //! `insights --webhook`, against a stand-in for Slack on loopback.
 
+use crate::hangs::{block, is_new};
+use crate::scenario::fleet;
 use crate::support::{BINARY, Folder, summary};
 use serde_json::Value;
 use std::io::{BufRead, BufReader, Read, Write};
@@ -83,6 +85,21 @@ fn it_waits_as_long_as_it_is_asked_to_within_reason() {
     folder.run(&args(&url));
     assert!(start.elapsed() >= Duration::from_secs(3));
     assert_eq!(texts.try_iter().count(), 4);
+}
+
+#[test]
+fn a_regression_links_to_its_signatures_whose_names_are_inert() {
+    let (url, texts) = slack(&[]);
+    let folder = fleet(400, |s| {
+        let factor = if is_new(s) { 2.0 } else { 1.0 };
+        s.median_ms *= factor;
+        block(s, &[("<!channel> sort", 300.0 * factor)]);
+    });
+    folder.run(&["insights", "--signal", "lag", "--webhook", &url]);
+    let text = texts.try_recv().unwrap();
+    let lead = text.lines().last().unwrap();
+    assert!(lead.starts_with("• &lt;!channel&gt; sort") && lead.contains("/hangs?version=2&amp;signature="), "{text}");
+    assert!(!text.contains("<!"), "{text}");
 }
 
 #[test]

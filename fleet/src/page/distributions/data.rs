@@ -83,7 +83,11 @@ impl Questions {
                 let (whole, days) = if groups.groups.len() + groups.omitted_groups == 0 {
                     (None, Vec::new())
                 } else {
-                    (whole.run(store)?.groups.pop(), days.run(store)?.groups)
+                    // `cpu` has a row for each engine, and the commonest stands for the whole.
+                    let whole = whole.run(store)?.groups.into_iter().max_by_key(|row| row.count);
+                    let mut days = days.run(store)?.groups;
+                    days.retain(|day| whole.as_ref().is_some_and(|whole| day.values().skip(1).eq(whole.values())));
+                    (whole, days)
                 };
                 Ok(Data { by, is_own_order, groups, whole, days, absent: Vec::new() })
             }

@@ -17,7 +17,14 @@ pub fn section(page: &Page, row: &Row) -> Result<Markup> {
     Ok(html! {
         (headline(row))
         section.card id="overall" {
-            header { h1 { "Distribution of " (page.data.groups.signal) (page.badge()) } (page.scale_switch()) }
+            header {
+                h1 {
+                    "Distribution of " (page.data.groups.signal)
+                    @if !row.key.is_empty() { " on " (row.title()) }
+                    (page.badge())
+                }
+                (page.scale_switch())
+            }
             div.beside {
                 div {
                     (chart::overall(&row.into(), &row.modes, page.address.is_linear)?)
