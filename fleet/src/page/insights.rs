@@ -57,9 +57,9 @@ fn entry(insight: &Insight) -> Markup {
             div {
                 p { (insight.summary) (synthetic_badge(insight.synthetic)) }
                 @for lead in text::leads(insight) {
-                    div.lead { a href=(lead.link) { (text::function(lead)) } " " (lead.change()) }
+                    div.lead { "Hang signature " a href=(lead.link) { (text::function(lead)) } " " (lead.change()) }
                 }
-                a.behind href=(insight.link) { (text::link_text(insight)) }
+                a href=(insight.link) { (text::link_text(insight)) }
             }
             div.amount {
                 b {

@@ -80,7 +80,7 @@ fn table(
         report.groups.iter().map(|row| (row, lines_of(row))).filter(|(_, lines)| !lines.is_empty()).collect();
     let more = match groups.len() {
         0 => return String::new(),
-        ..=MOST_SHOWN_GROUPS => String::new(),
+        1..=MOST_SHOWN_GROUPS => String::new(),
         all => format!(" (the first {MOST_SHOWN_GROUPS} of {} groups)", count(all as u64)),
     };
     let lines = groups.into_iter().take(MOST_SHOWN_GROUPS).flat_map(|(row, lines)| {
