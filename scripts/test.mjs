@@ -6,7 +6,7 @@ import { prepare } from './lib/prepare.mjs';
 import { ROOT, run, say } from './lib/run.mjs';
 import { rustEnvironment } from './lib/toolchain.mjs';
 
-/** `engines` and `package` install a lot, so they run only by name. */
+/** `clickhouse`, `export`, `package` and `engines` install a lot, so they run only by name. */
 const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'sinks', 'testing', 'demo', 'fleet'];
 
 await prepare();

@@ -1,4 +1,4 @@
-//! The HTTP client for posting to other systems. Their URLs can be secrets, so no error here quotes one.
+//! The HTTP client for other systems. Their URLs can be secrets, so no error here quotes one.
 
 use anyhow::{Result, anyhow, ensure};
 use std::net::IpAddr;

@@ -52,12 +52,15 @@ impl Record {
         crate::time::day_number(self.time_ms)
     }
 
-    /// The memory of the parts that can be large.
+    /// Its memory. The length of its JSON would not do: a histogram can inflate to hundreds of times that.
     pub fn rough_bytes(&self) -> usize {
+        const ENTRY_BYTES: usize = 96;
         let labels = self.slices.iter().flat_map(|slice| &slice.context).chain(&self.labels);
         let histograms = self.slices.iter().flat_map(|slice| &slice.signals);
-        labels.map(|(name, value)| name.len() + value.len() + 64).sum::<usize>()
-            + histograms.map(|(_, histogram)| size_of_val(histogram.as_slice())).sum::<usize>()
+        size_of::<Self>()
+            + self.slices.len() * ENTRY_BYTES
+            + labels.map(|(name, value)| ENTRY_BYTES + name.len() + value.len()).sum::<usize>()
+            + histograms.map(|(_, histogram)| ENTRY_BYTES + size_of_val(histogram.as_slice())).sum::<usize>()
             + self.evidence.as_ref().map_or(0, String::len)
     }
 }

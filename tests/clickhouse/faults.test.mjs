@@ -7,7 +7,7 @@ import { summaryOf } from '../fleet/support.mjs';
 import { makeTables, run, serve } from './support/command.mjs';
 import { startCluster, startSingle } from './support/servers.mjs';
 
-const DEVICES = 16;
+const DEVICES = 48;
 const SLICES = ['home', 'player'].map((screen) => ({ context: { screen }, lagMs: [5] }));
 const post = (url, summary) => fetch(url, { method: 'POST', body: JSON.stringify(summary) });
 
@@ -108,6 +108,16 @@ test('a collector that starts before ClickHouse says to retry, and then recovers
   await server.query('DROP DATABASE loopscope');
   await until(async () => (await post(summariesUrl, summary)).ok);
   assert.match(await run(['report', '--by', 'screen', '--store', server.url]), /player/);
+});
+
+test('posts that arrive together share their inserts', async (t) => {
+  const server = await startSingle(t);
+  const { summariesUrl } = await serve(t, server.url);
+  const template = summaryOf({ slices: SLICES });
+  const posts = Array.from({ length: 300 }, (_, number) => post(summariesUrl, { ...template, session: `${number}` }));
+  for (const response of await Promise.all(posts)) assert.equal(response.status, 200);
+  const inserts = Number(await server.query("SELECT value FROM system.events WHERE event = 'InsertQuery'"));
+  assert.ok(inserts >= 3 && inserts < posts.length / 2, `${inserts} inserts`);
 });
 
 test('slices that a dying collector left without a receipt count once after the retry', async (t) => {

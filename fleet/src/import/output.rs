@@ -9,7 +9,7 @@ use std::sync::mpsc::{Receiver, SyncSender};
 /// Each commit waits for the disk, so it must carry many records.
 const BATCH_RECORDS: usize = 5000;
 /// Ends a batch of unusually large summaries early.
-const BATCH_BYTES: usize = 24 * 1024 * 1024;
+const BATCH_BYTES: usize = 40 * 1024 * 1024;
 
 #[derive(Default)]
 pub struct Batch {

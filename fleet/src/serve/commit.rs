@@ -5,7 +5,6 @@ use super::room::{Room, Taken};
 use super::vitals::Vitals;
 use crate::record::Record;
 use crate::store::{Outcome, Store};
-use loopscope_summary::Labels;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 use tokio::sync::{mpsc, oneshot};
@@ -13,6 +12,9 @@ use tokio::sync::{mpsc, oneshot};
 /// Past this many waiting requests, the collector asks devices to come back later.
 const MAX_WAITING: usize = 1024;
 const MAX_BATCH_RECORDS: usize = 10_000;
+/// So many records are written at once, whatever spacing the store would like.
+const AMPLE_BATCH_RECORDS: usize = 500;
+const GATHER_STEP: Duration = Duration::from_millis(5);
 
 struct Job {
     records: Vec<Record>,
@@ -54,7 +56,7 @@ impl Committer {
         if records.is_empty() {
             return Ok(Vec::new());
         }
-        let room = self.room.take(records.iter().map(bytes_in_memory).sum()).ok_or(Reason::QueueFull)?;
+        let room = self.room.take(records.iter().map(Record::rough_bytes).sum()).ok_or(Reason::QueueFull)?;
         let (done, outcomes) = oneshot::channel();
         self.jobs.try_send(Job { records, room, done }).map_err(|_| Reason::QueueFull)?;
         // The write may yet succeed. The device's next attempt is then a repeat, which counts once.
@@ -66,29 +68,26 @@ impl Committer {
     }
 }
 
-/// An estimate. The body's length would not do: a histogram can inflate to hundreds of times its size on the wire.
-fn bytes_in_memory(record: &Record) -> usize {
-    const ENTRY_BYTES: usize = 96;
-    let of_labels = |labels: &Labels| labels.iter().map(|(key, value)| ENTRY_BYTES + key.len() + value.len()).sum();
-    let of_slices = record.slices.iter().map(|slice| {
-        let buckets: usize = slice.signals.iter().map(|(_, histogram)| histogram.buckets().len()).sum();
-        let context: usize = of_labels(&slice.context);
-        context + ENTRY_BYTES * (1 + slice.signals.len()) + buckets * size_of::<(u16, u64)>()
-    });
-    let evidence = record.evidence.as_ref().map_or(0, String::len);
-    size_of::<Record>() + of_labels(&record.labels) + evidence + of_slices.sum::<usize>()
-}
-
 fn write_batches(store: &dyn Store, mut jobs: mpsc::Receiver<Job>, vitals: &Vitals, metrics: &Metrics) {
+    let mut next_due = Instant::now();
     while let Some(first) = jobs.blocking_recv() {
         let (mut records, mut waiting) = (Vec::new(), Vec::new());
         let mut next = Some(first);
-        while let Some(job) = next {
+        while let Some(job) = next.take() {
             waiting.push((job.records.len(), job.room, job.done));
             records.extend(job.records);
-            next = if records.len() < MAX_BATCH_RECORDS { jobs.try_recv().ok() } else { None };
+            while next.is_none() && records.len() < MAX_BATCH_RECORDS {
+                next = jobs.try_recv().ok();
+                if next.is_none() {
+                    if records.len() >= AMPLE_BATCH_RECORDS || Instant::now() >= next_due {
+                        break;
+                    }
+                    std::thread::sleep(GATHER_STEP);
+                }
+            }
         }
         let start = Instant::now();
+        next_due = start + store.insert_spacing();
         let result = store.insert(&records);
         metrics.commit_seconds.observe(start.elapsed().as_secs_f64());
         vitals.note_write(result.as_ref().map(drop).map_err(crate::log::causes), Instant::now());

@@ -68,6 +68,9 @@ impl Reader {
             }
             self.metrics.failed_queries.inc();
             tracing::error!(error = crate::log::causes(&error), "a query failed");
+            if error.is::<crate::store::Unavailable>() {
+                return come_back("the store is down");
+            }
             failure(StatusCode::INTERNAL_SERVER_ERROR, "the store could not be read")
         })
     }

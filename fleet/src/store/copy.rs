@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use std::path::Path;
 
 const BATCH_RECORDS: usize = 10_000;
-const BATCH_BYTES: usize = 32 * 1024 * 1024;
+const BATCH_BYTES: usize = 80 * 1024 * 1024;
 
 /// What became of the summaries.
 #[derive(Debug, Default, serde::Serialize)]

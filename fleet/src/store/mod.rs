@@ -12,6 +12,7 @@ use anyhow::Result;
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use std::collections::BTreeSet;
 use std::sync::Arc;
+use std::time::Duration;
 
 pub use clickhouse::{DEFAULT_DATABASE, Layout};
 pub use copy::{Copied, Source};
@@ -196,6 +197,11 @@ pub struct Attachments {
 pub trait Store: Send + Sync {
     /// Stores `records` durably, and says what became of each. After an error, any of them may need to be sent again.
     fn insert(&self, records: &[Record]) -> Result<Vec<Outcome>>;
+
+    /// How long a collector should gather summaries from the start of one small insert to the start of the next.
+    fn insert_spacing(&self) -> Duration {
+        Duration::ZERO
+    }
 
     /// The names of the labels that occur. Empty only if the store is.
     fn label_names(&self) -> Result<BTreeSet<String>>;

@@ -2,15 +2,14 @@
 
 use super::address::Address;
 use super::binary::Decode;
+use crate::outbound;
 use crate::store::{TooManyGroups, Unavailable};
 use crate::text::printable;
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::*;
-use std::net::IpAddr;
 use std::time::Duration;
 use ureq::Agent;
-use ureq::http::Uri;
-use ureq::tls::{PemItem, RootCerts, TlsConfig};
+use ureq::tls::RootCerts;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// For the statements that a device waits for.
@@ -40,20 +39,10 @@ impl Client {
         let user = variable("CLICKHOUSE_USER").unwrap_or("default".into());
         let password = variable("CLICKHOUSE_PASSWORD").unwrap_or_default();
         let roots = variable("CLICKHOUSE_CA_FILE").map_or(Ok(RootCerts::WebPki), |path| {
-            read_roots(&path).with_context(|| format!("cannot use CLICKHOUSE_CA_FILE, {path}"))
+            outbound::read_authorities(&path).with_context(|| format!("cannot use CLICKHOUSE_CA_FILE, {path}"))
         })?;
-        let uri: Uri = address.origin.parse()?;
-        let host = uri.host().unwrap_or_default().trim_matches(['[', ']']);
-        let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-        #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
-        let _ = rustls::crypto::ring::default_provider().install_default();
-        let config = Agent::config_builder()
-            .http_status_as_error(false)
-            .max_redirects(0)
-            .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
-            .timeout_connect(Some(CONNECT_TIMEOUT))
-            .max_idle_age(IDLE_AGE)
-            .tls_config(TlsConfig::builder().root_certs(roots).build());
+        let config = outbound::config(&address.origin.parse()?, roots);
+        let config = config.timeout_connect(Some(CONNECT_TIMEOUT)).max_idle_age(IDLE_AGE);
         Ok(Self {
             agent: config.build().into(),
             origin: address.origin.clone(),
@@ -140,15 +129,4 @@ impl Client {
         let message = format!("ClickHouse at {} answered {status}: {}", self.origin, printable(&text));
         if status >= 500 { anyhow!(Unavailable(message)) } else { anyhow!(message) }
     }
-}
-
-fn read_roots(path: &str) -> Result<RootCerts> {
-    let mut roots = Vec::new();
-    for item in ureq::tls::parse_pem(&std::fs::read(path)?) {
-        if let PemItem::Certificate(certificate) = item? {
-            roots.push(certificate);
-        }
-    }
-    anyhow::ensure!(!roots.is_empty(), "it holds no PEM certificate");
-    Ok(roots.into())
 }

@@ -24,6 +24,7 @@ use client::Client;
 use connection::Connection;
 use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 pub use address::DEFAULT_DATABASE;
 pub use schema::Layout;
@@ -68,6 +69,11 @@ impl Store for ClickHouse {
             let mut known = lock(&connection.known_labels);
             write::insert(&connection.client, &mut known, records).inspect_err(|_| known.clear())
         })
+    }
+
+    /// Each insert makes files that the server must merge, however few its rows.
+    fn insert_spacing(&self) -> Duration {
+        Duration::from_millis(200)
     }
 
     fn label_names(&self) -> Result<BTreeSet<String>> {

@@ -14,7 +14,7 @@ use std::sync::Arc;
 pub fn read(db: &Connection, filter: &Filter, plugin: &str) -> Result<Attachments> {
     let mut statement = db.prepare(
         "SELECT session, seq, time_ms, duration_ms, label_set, sample_rate, evidence -> ?3 AS json FROM summaries
-         WHERE evidence IS NOT NULL AND +time_ms >= ?1 AND +time_ms < ?2 AND json IS NOT NULL",
+         WHERE evidence IS NOT NULL AND time_ms >= ?1 AND time_ms < ?2 AND json IS NOT NULL",
     )?;
     let mut rows =
         statement.query((filter.since_ms.unwrap_or(i64::MIN), filter.until_ms.unwrap_or(i64::MAX), plugin))?;

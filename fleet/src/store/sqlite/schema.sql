@@ -40,6 +40,7 @@ CREATE TABLE summaries (
 ) STRICT;
 
 CREATE INDEX summaries_by_time ON summaries (time_ms);
+CREATE INDEX evidence_by_time ON summaries (time_ms) WHERE evidence IS NOT NULL;
 CREATE INDEX unclean_sessions ON summaries (session) WHERE is_unclean;
 
 -- Which insights each webhook has had. Its URL is a secret, so only a hash of it is here.
