@@ -1,5 +1,6 @@
 // Both stores as they grow: collecting, importing and asking. `LOOPSCOPE_BENCH_SIZES` and `LOOPSCOPE_BENCH_STORES`
-// narrow it. The load, the command and ClickHouse all share this machine's cores.
+// (`sqlite`, `clickhouse`, `chdb`) choose what is run.
+// The load, the command and ClickHouse all share this machine's cores.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -34,17 +35,20 @@ const OPEN = {
     location: (name) => join(folder, name),
     bytes: async (name) => statSync(join(folder, name)).size,
   }),
-  async clickhouse(folder) {
-    const server = await (await ClickHouse.configure(folder)).start();
-    const bytes = async (/** @type {string} */ name) => {
-      while ((await server.query('SELECT count() FROM system.merges')) !== '0') await sleep(500);
-      return Number(
-        await server.query(`SELECT sum(bytes_on_disk) FROM system.parts WHERE active AND database = '${name}'`),
-      );
-    };
-    return { location: (name) => `${server.url}/${name}`, bytes, server };
-  },
+  clickhouse: async (folder) => served(await ClickHouse.configure(folder)),
+  chdb: async (folder) => served(await ClickHouse.current(folder)),
 };
+
+/** @param {ClickHouse} server */
+async function served(server) {
+  await server.start();
+  const bytes = async (/** @type {string} */ name) => {
+    while ((await server.query('SELECT count() FROM system.merges')) !== '0') await sleep(500);
+    const sql = `SELECT sum(bytes_on_disk) FROM system.parts WHERE active AND database = '${name}'`;
+    return Number(await server.query(sql));
+  };
+  return { location: (/** @type {string} */ name) => `${server.url}/${name}`, bytes, server };
+}
 
 /**
  * Runs `work`, and prints what it says with the server's share.

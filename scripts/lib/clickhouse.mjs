@@ -1,7 +1,8 @@
-// Runs Debian's ClickHouse on loopback, for tests and benchmarks.
+// Runs ClickHouse on loopback, for tests and benchmarks.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { debianPackage } from './packages.mjs';
+import { fileURLToPath } from 'node:url';
+import { debianPackage, pythonEnvironment } from './packages.mjs';
 import { freePorts, Service } from './service.mjs';
 
 const USERS = `<yandex>
@@ -14,6 +15,7 @@ const USERS = `<yandex>
 
 export class ClickHouse extends Service {
   /**
+   * Debian's server.
    * @param {string} folder Where its settings and data go.
    * @param {{ ports?: number[], settings?: string, users?: string }} [options] Three ports (HTTP, native and between
    *   replicas), and more XML for its two files.
@@ -41,6 +43,17 @@ export class ClickHouse extends Service {
       env: { LD_LIBRARY_PATH: libraries },
     });
     return Object.assign(server, { nativePort: native });
+  }
+
+  /**
+   * A current engine, which takes one statement at a time.
+   * @param {string} folder
+   */
+  static async current(folder) {
+    const [port = 0] = await freePorts(1);
+    const python = join(pythonEnvironment('chdb==4.5.1'), 'bin/python');
+    const script = fileURLToPath(new URL('chdb_server.py', import.meta.url));
+    return new ClickHouse([python, script, String(port)], { folder, port });
   }
 
   /** @param {string} sql */

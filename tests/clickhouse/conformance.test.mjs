@@ -19,7 +19,7 @@ async function passes(t, servers, { only = '', env } = {}) {
 /** Proves that the tests did not fall back on SQLite. */
 async function inserts(server) {
   const sql = "SELECT sum(value) FROM system.events WHERE event = 'InsertedRows'";
-  return Number(await (await fetch(server.url, { method: 'POST', body: sql })).text());
+  return Number(await server.query(sql));
 }
 
 test("every test of the command passes on Debian's server", async (t) => {

@@ -16,7 +16,7 @@ const COMMANDS = [
   ['hangs', ...JSON_FORMAT],
   ['memory', ...JSON_FORMAT],
 ];
-const PATHS = ['/?by=chipset', '/v1/apps', '/v1/report?by=chipset&signal=frame'];
+const PATHS = ['/', '/v1/apps', '/v1/report?by=chipset&signal=frame'];
 
 async function answers(t, store) {
   const all = [];
@@ -50,7 +50,9 @@ test('commands, the dashboard and the API answer alike from every store', async 
     await run(['copy', file, '--store', server.url]);
     assert.deepEqual(await answers(t, server.url), expected);
     const statements = (await run(['schema', '--database', 'other'])).split(';\n').filter(Boolean);
-    for (const body of statements) assert.ok((await fetch(server.url, { method: 'POST', body })).ok, body);
+    for (const sql of statements) await server.query(sql);
+    assert.match(await server.query('SHOW CREATE TABLE other.slices'), /fsync_after_insert = 1/);
+    assert.match(await server.query('SHOW CREATE TABLE loopscope.slices'), /fsync_after_insert = 1/);
   });
 
   await t.test('two shards of two replicas, also when a replica of each has died', async (t) => {

@@ -2,9 +2,8 @@
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { ClickHouse } from '../../../scripts/lib/clickhouse.mjs';
-import { debianPackage, pythonEnvironment } from '../../../scripts/lib/packages.mjs';
+import { debianPackage } from '../../../scripts/lib/packages.mjs';
 import { giveUp, which } from '../../../scripts/lib/run.mjs';
 import { freePorts, Service } from '../../../scripts/lib/service.mjs';
 
@@ -31,10 +30,7 @@ export async function startSingle(t, options) {
 /** A current ClickHouse. */
 export async function startChdb(t) {
   const { root, start } = workplace(t);
-  const [port] = await freePorts(1);
-  const python = join(pythonEnvironment('chdb==4.5.1'), 'bin/python');
-  const script = fileURLToPath(new URL('chdb_server.py', import.meta.url));
-  return start(new Service([python, script, String(port)], { folder: root, port }));
+  return start(await ClickHouse.current(root));
 }
 
 function zooKeeper(folder, port) {
@@ -43,7 +39,7 @@ function zooKeeper(folder, port) {
   mkdirSync(folder);
   const settings = ['dataDir=data', 'clientPortAddress=127.0.0.1', `clientPort=${port}`, 'admin.enableServer=false'];
   writeFileSync(join(folder, 'zoo.cfg'), [...settings, 'forceSync=no', 'maxSessionTimeout=120000'].join('\n'));
-  // The jar names what it needs at the places where an installed package has it.
+  // The jar looks for its libraries only where an installed package has them.
   const needs = ['zookeeper', 'zookeeper-jute', 'slf4j-api', 'metrics-core', 'snappy-java'];
   const classes = needs.map((name) => join(jars, `${name}.jar`));
   const main = 'org.apache.zookeeper.server.ZooKeeperServerMain';

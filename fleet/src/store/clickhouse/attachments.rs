@@ -17,7 +17,7 @@ pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachment
     let plugin = literal(plugin);
     let json = format!("plugin_evidence[indexOf(plugin_names, {plugin})]");
     let sample = |one_in: u64| {
-        rows(&filter, &format!("has(plugin_names, {plugin}) AND bitShiftRight(session_hash, 32) % {one_in} = 0"))
+        rows(&filter, Some(&format!("has(plugin_names, {plugin}) AND bitShiftRight(session_hash, 32) % {one_in} = 0")))
     };
 
     // A session is in every sample up to the greatest power of two that divides its number.

@@ -57,8 +57,8 @@ fn holds(condition: &Condition) -> String {
 /// The `FROM` and `WHERE` of the rows that `filter` accepts, each once. More conditions can follow with `AND`.
 ///
 /// `early` is tested before copies are merged, which spares reading the rest, so it must hold for all copies alike.
-pub fn rows(filter: &Filter, early: &str) -> String {
-    let (mut before, mut after) = (vec![early.to_owned()], vec!["1".to_owned()]);
+pub fn rows(filter: &Filter, early: Option<&str>) -> String {
+    let (mut before, mut after) = (Vec::from_iter(early.map(String::from)), vec!["1".to_owned()]);
     if let Some(since) = filter.since_ms {
         before.push(format!("time_ms >= {}", since.saturating_sub(COPY_DISTANCE_MS)));
         // In a form that no index understands, or the parts that hold the earlier copies would be skipped.
@@ -67,7 +67,8 @@ pub fn rows(filter: &Filter, early: &str) -> String {
     // The earliest copy stays, so a later one is never missed.
     before.extend(filter.until_ms.map(|until| format!("time_ms < {until}")));
     after.extend(filter.conditions.iter().map(holds));
-    format!("FROM slices FINAL PREWHERE {} WHERE {}", before.join(" AND "), after.join(" AND "))
+    let before = if before.is_empty() { String::new() } else { format!("PREWHERE {}", before.join(" AND ")) };
+    format!("FROM slices FINAL {before} WHERE {}", after.join(" AND "))
 }
 
 /// The columns that tell groups apart.

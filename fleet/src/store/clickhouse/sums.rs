@@ -29,7 +29,7 @@ impl Decode for Histogram {
 
 pub fn groups(client: &Client, query: &Query) -> Result<Vec<Group>> {
     let key = Key::new(&query.by);
-    let rows = rows(&query.filter, "NOT is_placeholder");
+    let rows = rows(&query.filter, None) + " AND NOT is_placeholder";
     // A group has up to 32 rows, and each takes the server a few KB. So past this many rows, the groups are counted first.
     let bounded = client.clone().with("max_rows_to_group_by", MAX_GROUPS).with("group_by_overflow_mode", "throw");
     let mut groups = match totals(&bounded, query, &key, &rows) {

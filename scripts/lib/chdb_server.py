@@ -13,7 +13,7 @@ session = Session("data")
 one_at_a_time = threading.Lock()
 
 
-def run(parameters, body):
+def run(parameters: dict[str, str], body: bytes) -> bytes:
     insert = parameters.pop("query", None)
     parameters.pop("wait_end_of_query", None)
     session.query(f"USE `{parameters.pop('database', 'default')}`")
@@ -33,7 +33,7 @@ def run(parameters, body):
 
 
 class Handler(BaseHTTPRequestHandler):
-    def do_POST(self):
+    def do_POST(self) -> None:
         body = self.rfile.read(int(self.headers["Content-Length"]))
         try:
             with one_at_a_time:
@@ -46,7 +46,7 @@ class Handler(BaseHTTPRequestHandler):
         self.end_headers()
         self.wfile.write(answer)
 
-    def log_message(self, *_):
+    def log_message(self, *_: object) -> None:
         pass
 
 
