@@ -16,7 +16,7 @@ const COMMANDS = [
   ['hangs', ...JSON_FORMAT],
   ['memory', ...JSON_FORMAT],
 ];
-const PATHS = ['/', '/v1/apps', '/v1/report?by=chipset&signal=frame'];
+const PATHS = ['/', '/distributions?by=model', '/v1/apps', '/v1/report?by=chipset&signal=frame'];
 
 async function answers(t, store) {
   const all = [];
