@@ -17,6 +17,10 @@ export default [
     languageOptions: { globals: { ...globals.browser, Loopscope: 'readonly' } },
   },
   {
+    files: ['bench/device/in-page/**'],
+    languageOptions: { globals: { BOOMR: 'readonly', DD_LOGS: 'readonly', hdr: 'readonly' } },
+  },
+  {
     files: ['www/**/*.js', 'tests/engines/**/*.js'],
     languageOptions: { ecmaVersion: 5, sourceType: 'script', globals: { ...globals.browser, Loopscope: 'readonly' } },
   },

@@ -1,0 +1,18 @@
+// Loopscope at its default settings, with `httpSink`.
+
+/**
+ * @param {import('./types.js').Settings} settings
+ * @returns {import('./types.js').Handle}
+ */
+export function beginLoopscope({ url, sampleIntervalMs = 1000, isEven }) {
+  const { random } = Math;
+  // Around 1/e, whose exponential draw is 1. `cpu` draws uniformly, and so runs every 52 s rather than every 60.
+  if (isEven) Math.random = () => 0.333 + 0.072 * random();
+  const probe = Loopscope.start({
+    app: { name: 'tv-app', version: '2.4.0' },
+    context: { screen: 'home' },
+    sink: Loopscope.httpSink(url),
+    sampleIntervalMs,
+  });
+  return { report: () => probe.flush(), visit: (screen) => probe.setContext({ screen }) };
+}

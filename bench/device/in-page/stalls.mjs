@@ -1,0 +1,36 @@
+// Keeps the page busy in a known pattern, and logs each task that does so.
+
+/** @typedef {'periodic' | 'rare and long' | 'bursty' | 'many short tasks'} Pattern */
+
+/** @param {Pattern} pattern */
+export function beginStalls(pattern) {
+  /** @type {import('../truth.mjs').Task[]} */
+  const log = [];
+  /** @type {(least: number, most: number) => number} */
+  const between = (least, most) => Math.round(least + (most - least) * Math.random());
+
+  /**
+   * @param {number} delayMs 5 or more, which is above the nesting clamp, so that the time of queueing is known
+   * @param {number} busyMs
+   * @param {() => void} [next]
+   */
+  function stall(delayMs, busyMs, next) {
+    const queued = performance.now() + delayMs;
+    setTimeout(() => {
+      for (const end = performance.now() + busyMs; performance.now() < end;);
+      log.push({ queued, end: performance.now() });
+      next?.();
+    }, delayMs);
+  }
+
+  const periodic = () => stall(700, 300, periodic);
+  const rare = () => stall(between(10_000, 40_000), between(600, 1800), rare);
+  /** @param {number} count */
+  const bursty = (count) => stall(count % 6 ? 20 : between(500, 3000), between(100, 300), () => bursty(count + 1));
+  function flood() {
+    for (let task = 1; task <= 50; task++) stall(300, 4, task === 50 ? flood : undefined);
+  }
+
+  ({ periodic, 'rare and long': rare, bursty: () => bursty(0), 'many short tasks': flood })[pattern]();
+  return log;
+}

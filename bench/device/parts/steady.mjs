@@ -1,0 +1,188 @@
+// What each contestant costs once it has settled: main-thread time, the longest task, memory and upload.
+//
+// All pages run side by side through one whole reporting period. Then the timed ones are throttled, one at a time.
+import { setTimeout as sleep } from 'node:timers/promises';
+import * as who from '../contestants.mjs';
+import { kilobytes, median, printTable, printVerdict, sum } from '../figures.mjs';
+import { allocatedBytes, heldBytes, watchLinearMemory } from '../heap.mjs';
+import { openTab, THROTTLED, withRig } from '../tab.mjs';
+import { longestTaskMs } from '../trace.mjs';
+
+/** @typedef {import('../contestants.mjs').Contestant} Contestant */
+/** @typedef {import('../tab.mjs').Tab} Tab */
+
+const LOOPSCOPES = [who.WASM, who.JS];
+const PEERS = [who.BOOMERANG, who.BOOMERANG_NO_FRAMES, who.BOOMERANG_POLLING, who.ARTICLE, who.PLAIN];
+const CONTESTANTS = [who.EMPTY, who.FLOOR, ...LOOPSCOPES, ...PEERS];
+const COPIES = 3;
+/** Past the first summary and the warm-up of `cpu`, and between two rounds, so that a period holds 30 of them. */
+const WARM_UP_MS = 63_000;
+const PERIOD_MS = 300_000;
+/** The period is read this long after its reports, which leaves the first of them out and takes the second in. */
+const UPLOAD_MS = 2000;
+const PERIODS_AN_HOUR = 3_600_000 / PERIOD_MS;
+const SCREENS = ['home', 'search', 'details', 'player'];
+/** Ten `lag` samples and one round of the other signals. */
+const TURN_MS = 10_000;
+const TARGET_RATIO = 1.25;
+const TARGET_TASK_MS = 16;
+
+/**
+ * Takes a contestant to the start of a reporting period. The function that it returns tells what it has sent since.
+ * @param {Tab} tab
+ * @param {Contestant} contestant
+ */
+async function settle(tab, contestant) {
+  const uploads = await tab.enter(contestant, { isEven: true });
+  await sleep(WARM_UP_MS);
+  // This one has no period, and a report would be a sixth sample.
+  if (contestant !== who.ARTICLE) await tab.runTask('contestant.report()');
+  await sleep(UPLOAD_MS);
+  uploads.length = 0;
+  return () => {
+    if (contestant.library && !uploads.length) throw new Error(`${contestant.name} sent nothing`);
+    return { requests: uploads.length, bytes: sum(uploads.map(({ bytes }) => bytes)) };
+  };
+}
+
+/** @type {(tab: Tab, work: () => Promise<unknown>) => Promise<number>} */
+async function spentMs(tab, work) {
+  const before = await tab.taskMs();
+  await work();
+  return (await tab.taskMs()) - before;
+}
+
+/** @type {(tab: Tab, contestant: Contestant) => Promise<{ ms: number, requests: number, bytes: number }>} */
+async function timePeriod(tab, contestant) {
+  const sent = await settle(tab, contestant);
+  return { ms: await spentMs(tab, () => sleep(PERIOD_MS)), ...sent() };
+}
+
+/** @type {(tab: Tab, contestant: Contestant) => Promise<{ allocated: number, held: number, linear: number }>} */
+async function weighPeriod(tab, contestant) {
+  const linearBytes = await watchLinearMemory(tab);
+  await settle(tab, contestant);
+  const allocated = await allocatedBytes(tab, () => sleep(PERIOD_MS));
+  return { allocated, held: await heldBytes(tab), linear: await linearBytes() };
+}
+
+/** @type {(tab: Tab, contestant: Contestant) => Promise<{ bytes: number }>} */
+async function tourPeriod(tab, contestant) {
+  const sent = await settle(tab, contestant);
+  for (const screen of SCREENS) {
+    await Promise.all([tab.runTask(`contestant.visit('${screen}')`), sleep(PERIOD_MS / SCREENS.length)]);
+  }
+  return sent();
+}
+
+/** @type {(tab: Tab) => Promise<{ ms: number, longestMs: number }>} */
+async function throttledTurn(tab) {
+  await tab.throttle(THROTTLED);
+  let ms = 0;
+  const longestMs = await longestTaskMs(tab, async () => {
+    ms = await spentMs(tab, () => sleep(TURN_MS));
+    await tab.runTask('contestant.report()');
+    await sleep(200);
+  });
+  await tab.close();
+  return { ms, longestMs };
+}
+
+/** @param {import('../tab.mjs').Rig} rig */
+async function runPages(rig) {
+  const entries = [];
+  for (const contestant of CONTESTANTS) {
+    const tabs = [];
+    for (let copy = 0; copy < COPIES; copy++) tabs.push(await openTab(rig));
+    entries.push({ contestant, tabs, weighed: await openTab(rig), touring: await openTab(rig) });
+  }
+  let delayMs = 0;
+  // Or every page would want the processor at the same moments.
+  const stagger = () => sleep((delayMs += 223));
+  const results = await Promise.all(
+    entries.map(async ({ contestant, tabs, weighed, touring }) => {
+      const [periods, memory, tour] = await Promise.all([
+        Promise.all(tabs.map((tab) => stagger().then(() => timePeriod(tab, contestant)))),
+        stagger().then(() => weighPeriod(weighed, contestant)),
+        stagger().then(() => tourPeriod(touring, contestant)),
+      ]);
+      /** @type {Awaited<ReturnType<typeof throttledTurn>>[]} */
+      const turns = [];
+      return { contestant, tabs, periods, memory, tour, turns };
+    }),
+  );
+  for (const { weighed, touring } of entries) await Promise.all([weighed.close(), touring.close()]);
+  for (let copy = 0; copy < COPIES; copy++) {
+    for (const { tabs, turns } of results) turns.push(await throttledTurn(tabs[copy]));
+  }
+  return results;
+}
+
+/** @typedef {Awaited<ReturnType<typeof runPages>>} Results in the order of `CONTESTANTS` */
+
+/** @param {Results} results */
+function printTime([empty, ...results]) {
+  /** @param {{ ms: number }[]} readings */
+  const typicalMs = (readings) => median(readings.map(({ ms }) => ms));
+  const perMinute = (/** @type {number} */ ms) => ((ms - typicalMs(empty.periods)) * 60_000) / PERIOD_MS;
+  const figures = results.map(({ contestant, periods, turns }) => ({
+    contestant,
+    ms: perMinute(typicalMs(periods)),
+    each: periods.map(({ ms }) => perMinute(ms).toFixed(1)).join(', '),
+    throttledMs: ((typicalMs(turns) - typicalMs(empty.turns)) * 60_000) / TURN_MS,
+    longestMs: median(turns.map(({ longestMs }) => longestMs)),
+  }));
+  const [floor] = figures;
+  const rows = figures.map(({ contestant, ms, each, throttledMs, longestMs }) => ({
+    Contestant: contestant.name,
+    'A minute': ms.toFixed(1),
+    'Each page': each,
+    'Against the floor': (ms / floor.ms).toFixed(2),
+    'A minute between reports, throttled': throttledMs.toFixed(0),
+    'Longest task, throttled': longestMs.toFixed(1),
+  }));
+  printTable(`Steady state: main-thread ms above an empty page, the median of ${COPIES} pages`, rows);
+  const own = figures.filter(({ contestant }) => LOOPSCOPES.includes(contestant));
+  printVerdict(
+    `at most ${TARGET_RATIO} times the floor`,
+    own.every(({ ms }) => ms <= TARGET_RATIO * floor.ms),
+  );
+  printVerdict(
+    `no task of ${TARGET_TASK_MS} ms in steady state, throttled`,
+    own.every(({ longestMs }) => longestMs < TARGET_TASK_MS),
+  );
+}
+
+/** @param {Results} results */
+function printMemory([empty, ...results]) {
+  const rows = results.map(({ contestant: { name, sampleIntervalMs }, memory }) => {
+    const bytesPerMs = (memory.allocated - empty.memory.allocated) / PERIOD_MS;
+    return {
+      Contestant: name,
+      'Heap, KB': kilobytes(memory.held - empty.memory.held),
+      'Linear memory, KiB': memory.linear / 1024 || '',
+      'Allocated a minute, KB': kilobytes(bytesPerMs * 60_000),
+      'For each sample, bytes': sampleIntervalMs ? Math.round(bytesPerMs * sampleIntervalMs) : '',
+    };
+  });
+  printTable('Memory above an empty page', rows);
+}
+
+/** @param {Results} results */
+function printUpload(results) {
+  const rows = results
+    .filter(({ contestant }) => contestant.library)
+    .map(({ contestant, periods, tour }) => ({
+      Contestant: contestant.name,
+      Requests: PERIODS_AN_HOUR * median(periods.map(({ requests }) => requests)),
+      'One screen, KB': kilobytes(PERIODS_AN_HOUR * median(periods.map(({ bytes }) => bytes))),
+      'Four screens, KB': kilobytes(PERIODS_AN_HOUR * tour.bytes),
+    }));
+  printTable('Upload an hour from an idle page, without headers', rows);
+}
+
+export const measure = () =>
+  withRig(async (rig) => {
+    const results = await runPages(rig);
+    for (const print of [printTime, printMemory, printUpload]) print(results);
+  });
