@@ -24,6 +24,9 @@ interface Entry {
   /** Grows with each attempt and arrival, so that the entry that has waited longest goes next. */
   turn: number;
   isBusy?: boolean;
+  isStored?: boolean;
+  /** It has had a beacon and no real attempt, and no later page will find it. */
+  needsAttempt?: boolean;
   /** Present while nobody waits for the attempt, so that `close` may leave no timer. */
   cancelTimeout?: Cancel | undefined;
 }
@@ -92,7 +95,7 @@ export function createOutbox(
     const json = JSON.stringify(summary);
     // Browsers may keep any character outside ASCII in two bytes, and UTF-8 needs up to three.
     const bytes = json.length + 2 * json.replace(/[ -~]+/g, '').length;
-    const entry = {
+    const entry: Entry = {
       key: entryKey(summary, sink.id),
       json,
       bytes,
@@ -101,7 +104,7 @@ export function createOutbox(
     };
     makeRoom(bytes);
     entries.push(entry);
-    store.set(entry.key, json);
+    entry.isStored = store.set(entry.key, json);
     return entry;
   }
 
@@ -139,6 +142,7 @@ export function createOutbox(
 
   function send(entry: Entry, done?: () => void): void {
     entry.isBusy = true;
+    entry.needsAttempt = false;
     entry.turn = turns++;
     const cancelTimeout = attempt(sink, entry.json, (hasArrived, outcome) => {
       entry.isBusy = false;
@@ -181,6 +185,7 @@ export function createOutbox(
       } else if (isHiding && quietly(() => sink.beacon?.(stamp(entry.json)))) {
         // Nobody acknowledges a beacon. Where a repeat does no harm, the entry waits for a real attempt.
         if (!sink.removesRepeats) remove(entry);
+        entry.needsAttempt = !entry.isStored;
       } else {
         return send(entry, done);
       }
@@ -199,7 +204,10 @@ export function createOutbox(
       isClosed = true;
       isForgotten = forget;
       setAwake(false);
-      entries.forEach((entry) => entry.cancelTimeout?.());
+      entries.forEach((entry) => {
+        entry.cancelTimeout?.();
+        if (entry.needsAttempt && !isForgotten && quietMs() <= 0) send(entry);
+      });
     },
   };
 }
