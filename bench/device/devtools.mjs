@@ -39,7 +39,7 @@ export function launchBrowser() {
   const fromBrowser = /** @type {import('node:stream').Readable} */ (child.stdio[4]);
   const exited = once(child, 'exit');
   /** Emits the protocol's events by name, and each reply under its command's number. */
-  const events = new EventEmitter();
+  const events = new EventEmitter().setMaxListeners(0);
   let lastId = 0;
   let unfinished = '';
 

@@ -31,9 +31,9 @@ export function quietly<T>(work: () => T): T | undefined {
 }
 
 /** The one guard: runs `work` and reports what it throws, under `code` unless it is a refused option. */
-export function guard<T>(report: Report, code: ErrorCode, work: () => T): T | undefined {
+export function guard<T, A>(report: Report, code: ErrorCode, work: (argument: A) => T, argument?: A): T | undefined {
   try {
-    return work();
+    return work(argument as A);
   } catch (thrown) {
     const isRefusal = quietly(() => (thrown as LoopscopeError).code === 'invalid-option');
     report(isRefusal ? (thrown as LoopscopeError) : createError(code, code, thrown));

@@ -3,6 +3,8 @@
 // The tools' versions are pinned. If an upgrade changes their output, a pattern stops matching and the build fails.
 
 const SHIMS = '../../pkg-template/src/compat/which-built-ins-are-missing';
+/** Exports that take and return plain numbers, and so need no glue. */
+const UNWRAPPED = ['wake', 'press'];
 
 /**
  * @param {string} code
@@ -39,7 +41,9 @@ export function binaryModule(binary) {
  */
 export function glueModule(glue, names) {
   const shortExport = Object.fromEntries(names.exports);
-  const api = [...glue.matchAll(/^export function ([a-z]\w*)/gm)].map(([, name]) => name);
+  const api = [...glue.matchAll(/^export function ([a-z]\w*)[^]*?\bwasm\.(\w+)/gm)].map(([, name, exported]) =>
+    UNWRAPPED.includes(name) ? `${name}: exports.${shortExport[exported]}` : name,
+  );
   const body = rewrite(glue, [
     [/^export /gm, ''],
     [/\bwasm\.(\w+)/g, (_, name) => `wasm.${shortExport[name]}`],
@@ -52,6 +56,7 @@ export function glueModule(glue, names) {
     // No export is called from inside another, so at most one value is borrowed.
     [/if \(stack_pointer == 1\) throw .*/, ''],
     [/(?<!function )getObject\((\w+)\)/g, (_, index) => `heap[${index}]`],
+    [/^function (__wbg_log_\w+)[^]*?^}/m, (_, name) => `const ${name} = Math.log;`],
     [/new Object\(\)/g, '{}'],
     [/new Array\(\)/g, '[]'],
     [/^let cachedTextDecoder[^]*?return cachedTextDecoder\.decode\(bytes\);\n}/m, ''],

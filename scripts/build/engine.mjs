@@ -42,7 +42,8 @@ export function buildEngine() {
   const binary = `${OUT}/probe.wasm`;
   const lowering = '--enable-bulk-memory --llvm-memory-copy-fill-lowering --strip-target-features --strip-producers';
   binaryen('wasm-opt', ['build/bindgen/probe_bg.wasm', ...lowering.split(' '), '-o', lowered]);
-  const shrinking = '--mvp-features --traps-never-happen --zero-filled-memory -Oz --gufa -Oz --converge';
+  // Rebuilding the control flow from a flat form saves more than assuming that nothing traps, and keeps every check.
+  const shrinking = '--mvp-features --zero-filled-memory -Oz --gufa --flatten --rereloop -Oz -Oz --converge';
   const names = binaryen('wasm-opt', [
     lowered,
     ...shrinking.split(' '),

@@ -36,7 +36,9 @@ async function compile(name) {
   });
   const lowered = await transform(bundle.outputFiles[0].text, {
     swcrc: false,
-    jsc: { target: 'es5', loose: true, assumptions: { noDocumentAll: true } },
+    // Down to ES5. Nothing asks whether a value is a symbol, so `typeof` needs no helper.
+    env: { forceAllTransforms: true, loose: true, exclude: ['transform-typeof-symbol'] },
+    jsc: { loose: true, assumptions: { noDocumentAll: true } },
   });
   const code = await minifyEntry(name, lowered.code);
   const [, statements, list] = /^([^]*)export\{([^}]*)\};$/.exec(code) ?? [];

@@ -15,8 +15,8 @@ const LOOPSCOPES = [who.WASM, who.JS];
 const PEERS = [who.BOOMERANG, who.BOOMERANG_NO_FRAMES, who.BOOMERANG_POLLING, who.ARTICLE, who.PLAIN];
 const CONTESTANTS = [who.EMPTY, who.FLOOR, ...LOOPSCOPES, ...PEERS];
 const COPIES = 3;
-/** Past the first summary and the warm-up of `cpu`, and between two rounds, so that a period holds 30 of them. */
-const WARM_UP_MS = 63_000;
+/** Just past the warm-up of `cpu`, so that the period holds five of its samples, as an average one does. */
+const WARM_UP_MS = 55_000;
 const PERIOD_MS = 300_000;
 /** The period is read this long after its reports, which leaves the first of them out and takes the second in. */
 const UPLOAD_MS = 2000;

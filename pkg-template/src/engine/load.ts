@@ -4,7 +4,7 @@ import type { Engine, EngineName, Loader } from './types.js';
 
 const LOAD_TIMEOUT_MS = 20000;
 
-/** Each try starts in a task of its own, so that it never adds to the app's start-up task. */
+/** Each try starts in a task of its own and `onLoad` gets another, so that start-up is never one long task. */
 export function loadEngine(
   loaders: Loader[],
   onLoad: (engine: Engine, name: EngineName) => void,
@@ -31,7 +31,7 @@ export function loadEngine(
       (loaders[turn] as Loader)((engine, name) => {
         if (turn !== ownTurn) return;
         endTurn();
-        onLoad(engine, name);
+        timer = setTimer(() => onLoad(engine, name), 0);
       }, fail);
     } catch (cause) {
       fail(cause);

@@ -45,12 +45,11 @@ export function createMeter(
   let intervalMs = 0;
   let stall: Stall | undefined;
   let verdict = 0;
-  let lastWake = 0;
   let stopHearingKeys: Cancel | undefined;
 
   const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
   const tell = (work: (plugin: Plugin) => void): void => tellPlugins(config.plugins, events.report, work);
-  const wakeEngine = (): boolean => engine.wake(lastWake);
+  const page = document;
 
   // The engine names a stall from inside a call, when a plugin must not yet call back into it.
   function announceStall(): void {
@@ -60,13 +59,14 @@ export function createMeter(
   }
 
   const scheduler = createScheduler(
+    // This runs about twice a second with cold caches, where a function costs more to enter than to run. So an
+    // ordinary wake-up calls nothing but the engine.
     (wake) => {
       if (!intervalMs) return;
-      if (isPageHidden()) return events.onHidden();
-      lastWake = wake;
+      if (page.hidden !== false && isPageHidden()) return events.onHidden();
       verdict = 0;
-      const isDue = call(wakeEngine);
-      announceStall();
+      const isDue = guard(events.onTrap, 'engine-failed', engine.wake, wake);
+      if (stall) announceStall();
       if (isDue) events.onDue();
       if (verdict) events.onVerdict(verdict);
     },

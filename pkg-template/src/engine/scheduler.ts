@@ -30,11 +30,12 @@ export function createScheduler(
   const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
   // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
   const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
+  const then = resolved && unpatched(resolved, 'then');
   const frames: number[] = [];
   let sender: MessagePort | undefined;
   let stopReceiving: Cancel;
 
-  // One function for each number, so that a sample leaves no closure behind.
+  // One function for each number, so that a sample leaves no closure behind. The frequent callers look first.
   const callback = (wake: number): (() => void) =>
     (callbacks[wake] ||= () => {
       timers[wake] = 0;
@@ -43,8 +44,8 @@ export function createScheduler(
 
   return {
     timer(wake, delayMs) {
-      clearTimer(timers[wake]);
-      timers[wake] = setTimer(callback(wake), (wake === SETTLE && this.holdMs) || delayMs);
+      if (timers[wake]) clearTimer(timers[wake]);
+      timers[wake] = setTimer(callbacks[wake] || callback(wake), (wake === SETTLE && this.holdMs) || delayMs);
     },
     message(wake) {
       if (!sender) {
@@ -56,11 +57,11 @@ export function createScheduler(
       sender.postMessage(0);
     },
     microtask(wake) {
-      if (resolved) unpatched(resolved, 'then').call(resolved, callback(wake));
-      return !!resolved;
+      if (then) then.call(resolved, callback(wake));
+      return !!then;
     },
     frame(wake) {
-      frames[wake] = requestFrame.call(window, callback(wake));
+      frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
       return true;
     },
     cancel() {

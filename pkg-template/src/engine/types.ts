@@ -37,7 +37,8 @@ export interface Engine {
     signals: number,
     opensSession: boolean,
   ): void;
-  wake(wake: number): boolean;
+  /** 1 if the window is due to close. */
+  wake(this: void, wake: number): number;
   press(ageMs: number): void;
   enter(context: string): void;
   summarize(closing: Closing, header: Header): Summary;

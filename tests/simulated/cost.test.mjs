@@ -1,0 +1,93 @@
+// The costs that do not depend on the speed of the machine. `npm run bench` measures the others.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { beginFloor } from '../../bench/device/in-page/floor.mjs';
+import { beginLoopscope } from '../../bench/device/in-page/loopscope.mjs';
+import { Page, seededRandom } from '../support/simulated-page.mjs';
+
+const HOUR_MS = 3_600_000;
+const UPLOAD_BUDGET_BYTES = 36_000;
+const UPLOAD_BUDGET_REQUESTS = 13;
+/** On a clock that stands still during a task, the probe would give `cpu` up. */
+const CLOCK_READ_MS = 0.005;
+const USER_AGENT =
+  'Mozilla/5.0 (SMART-TV; LINUX; Tizen 5.5) AppleWebKit/537.36 (KHTML, like Gecko) 69.0.3497.106.1/5.5 TV Safari/537.36';
+
+/** The first hour of a TV whose every callback is up to 8 ms late, with a key press and some work every 5 s. */
+async function uploadsOfAnHour(seed, screens) {
+  const random = seededRandom(seed);
+  const page = new Page({ seed, clockReadMs: CLOCK_READ_MS });
+  const { device, window } = page;
+  const queue = device.queue.bind(device);
+  device.queue = (owner, kind, delayMs, callback) => queue(owner, kind, delayMs + 8 * random() ** 3, callback);
+  window.navigator.userAgent = USER_AGENT;
+  const sizes = [];
+  page.network = ({ summary }) => (sizes.push(JSON.stringify(summary).length), { status: 204 });
+  const { probe } = await page.run({
+    sink: page.httpSink(),
+    context: { screen: screens[0] },
+    device: { platform: 'tizen', brand: 'Samsung', model: 'UN55TU8000', chipset: '20_NIKEL', firmware: '1402.5' },
+  });
+  while (device.now < HOUR_MS) {
+    probe.setContext({ screen: screens[Math.floor(device.now / 75_000) % screens.length] });
+    page.emit('keydown', { timeStamp: device.now });
+    page.block(400 * random() ** 3);
+    await page.idle(Math.min(5000, HOUR_MS - device.now));
+  }
+  return { requests: sizes.length, bytes: sizes.reduce((sum, size) => sum + size) };
+}
+
+test('an hour of one screen stays within the upload budget', async (t) => {
+  for (const seed of [1, 2, 3]) {
+    const { requests, bytes } = await uploadsOfAnHour(seed, ['home']);
+    t.diagnostic(`${bytes} bytes in ${requests} requests`);
+    assert.ok(bytes <= UPLOAD_BUDGET_BYTES, `${bytes} bytes`);
+    assert.ok(requests <= UPLOAD_BUDGET_REQUESTS, `${requests} requests`);
+  }
+});
+
+test('four screens in each window take no more requests', async (t) => {
+  const { requests, bytes } = await uploadsOfAnHour(1, ['home', 'search', 'details', 'player']);
+  t.diagnostic(`${bytes} bytes in ${requests} requests`);
+  assert.ok(requests <= UPLOAD_BUDGET_REQUESTS, `${requests} requests`);
+});
+
+test('the default script never runs the engine that it does not use', async () => {
+  /** The translation keeps its memory in an `ArrayBuffer`, and the binary is unpacked into a `Uint8Array`. */
+  async function watch(globals) {
+    const page = new Page({ script: 'loopscope.min.js', globals });
+    page.evaluate(`var made = { buffers: 0, unpacked: 0 };
+      ArrayBuffer = new Proxy(ArrayBuffer, { construct: (type, args) => (made.buffers++, new type(...args)) });
+      Uint8Array = new Proxy(Uint8Array, {
+        construct: (type, args) => ((made.unpacked += typeof args[0] === 'number'), new type(...args)),
+      });`);
+    const { probe, summaries } = await page.run();
+    await page.idle(60_000);
+    probe.stop();
+    const { buffers, unpacked } = page.window.made;
+    return { engine: summaries[0].probe.engine, ranTranslation: buffers > 0, unpackedBinary: unpacked > 0 };
+  }
+  assert.deepEqual(await watch({}), { engine: 'wasm', ranTranslation: false, unpackedBinary: true });
+  assert.deepEqual(await watch({ WebAssembly: undefined }), {
+    engine: 'js',
+    ranTranslation: true,
+    unpackedBinary: false,
+  });
+});
+
+test("the benchmark's floor runs as many timers, messages and frames as the probe", async () => {
+  async function countCallbacks(begin) {
+    const page = new Page({ clockReadMs: CLOCK_READ_MS });
+    const counts = { timer: 0, message: 0, frame: 0, request: 0 };
+    const queue = page.device.queue.bind(page.device);
+    page.device.queue = (owner, kind, delayMs, callback) =>
+      queue(owner, kind, delayMs, () => (counts[kind]++, callback()));
+    page.evaluate(`(${begin})({ url: '/', isEven: true })`);
+    await page.idle(HOUR_MS);
+    return counts;
+  }
+  const [floor, probe] = [await countCallbacks(beginFloor), await countCallbacks(beginLoopscope)];
+  for (const kind of ['timer', 'message', 'frame']) {
+    assert.ok(Math.abs(floor[kind] / probe[kind] - 1) < 0.01, `${kind}: ${floor[kind]} against ${probe[kind]}`);
+  }
+});
