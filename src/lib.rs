@@ -25,6 +25,6 @@ mod time;
 
 pub use contexts::MAX_CONTEXTS;
 pub use host::{Host, Wake};
-pub use probe::{Closing, Config, Header, Probe};
+pub use probe::{Closing, Config, Probe};
 pub use signals::SignalSet;
 pub use time::Millis;

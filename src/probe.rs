@@ -6,7 +6,7 @@ use crate::flush::FlushSchedule;
 use crate::recorder::{Recorder, Stopwatch};
 use crate::signals::{cpu::Cpu, frames::Frames, input::Input, lag::Lag, queues::Queues};
 use crate::{Host, Millis, SignalSet, Wake};
-use loopscope_summary::{Dropped, ProbeInfo, Signal, Slice, Summary, VERSION};
+use loopscope_summary::{Dropped, Measured, Signal, Slice};
 
 /// A longer silence is taken for standby, not for a stall.
 pub(crate) const GAP_LIMIT: Millis = Millis(30_000.0);
@@ -41,19 +41,6 @@ pub enum Closing {
     Stop,
     /// Measuring ends because the page is hidden or paused. They are dropped and counted.
     Hide,
-}
-
-/// The parts of a summary that the probe does not measure. See [`Summary`] and [`ProbeInfo`].
-#[allow(missing_docs)]
-pub struct Header<T, L> {
-    pub session: T,
-    pub seq: u32,
-    /// The wall clock now. Counting back from it keeps `start` right when that clock was set during the window.
-    pub epoch_ms: f64,
-    pub app: L,
-    pub tags: L,
-    pub device: L,
-    pub probe: ProbeInfo<T>,
 }
 
 /// The probe. `C` identifies a context.
@@ -168,8 +155,8 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         self.enter_context(now);
     }
 
-    /// The window as a summary. After [`Closing::Stop`] or [`Closing::Hide`] the probe is spent.
-    pub fn summarize<L: From<C>>(&mut self, closing: Closing, header: Header<H::Text, L>) -> Summary<H::Text, L> {
+    /// The window's part of a summary. After [`Closing::Stop`] or [`Closing::Hide`] the probe is spent.
+    pub fn summarize<L: From<C>>(&mut self, closing: Closing) -> Measured<H::Text, L> {
         let now = self.host.now();
         self.advance(now);
         if closing == Closing::Stop {
@@ -185,32 +172,13 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             self.dropped.hidden = pending;
         }
         let duration_ms = (now - self.window_start).rounded();
-        let Header { session, seq, epoch_ms, app, tags, device, probe } = header;
-        let summary = Summary {
-            v: VERSION,
-            session,
-            seq,
-            start: epoch_ms - duration_ms,
-            duration_ms,
-            sent: None,
-            app,
-            tags,
-            device,
-            probe,
-            slices: self.slices(),
-            dropped: self.dropped,
-            unclean: false,
-            tier: None,
-            launch_ms: None,
-            errors: None,
-            plugins: None,
-        };
+        let measured = Measured { duration_ms, slices: self.slices(), dropped: self.dropped };
         match closing {
             Closing::Snapshot => {}
             Closing::Due | Closing::Flush => self.open_next_window(now),
             Closing::Stop | Closing::Hide => self.host.cancel_all(),
         }
-        summary
+        measured
     }
 
     fn slices<L: From<C>>(&mut self) -> Vec<Slice<H::Text, L>> {

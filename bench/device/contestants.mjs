@@ -33,6 +33,12 @@ export const EMPTY = { name: 'Empty page', library: '', begin: () => ({ report()
 export const FLOOR = { name: 'Floor', library: '', begin: beginFloor, sampleIntervalMs: 1000 };
 export const WASM = loopscope('Loopscope, wasm', 'loopscope.wasm.min.js');
 export const JS = loopscope('Loopscope, ES5', 'loopscope.es5.min.js');
+/** These show what `cpu`'s arithmetic costs, which the floor does not do. */
+export const WITHOUT_CPU = [WASM, JS].map((whole) => ({
+  ...whole,
+  name: `${whole.name}, no cpu`,
+  options: { signals: ['lag', 'task', 'microtask', 'raf', 'frame', 'input'] },
+}));
 /** Once it has loaded, this is `WASM`. */
 export const BOTH_ENGINES = loopscope('Loopscope, default', 'loopscope.min.js');
 export const BOOMERANG = boomerang('Boomerang', {});

@@ -53,8 +53,6 @@ export function glueModule(glue, names) {
     // Both engines convert their own arguments, and no address has its top bit set.
     [/(?<=const val\d+ = )\+/g, ''],
     [/ptr = ptr >>> 0;| \/ 1\b/g, ''],
-    // No export is called from inside another, so at most one value is borrowed.
-    [/if \(stack_pointer == 1\) throw .*/, ''],
     [/(?<!function )getObject\((\w+)\)/g, (_, index) => `heap[${index}]`],
     [/^function (__wbg_log_\w+)[^]*?^}/m, (_, name) => `const ${name} = Math.log;`],
     [/new Object\(\)/g, '{}'],

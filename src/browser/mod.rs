@@ -8,7 +8,7 @@ use crate::{Closing, Config, Millis, Probe, SignalSet, Wake};
 use host::{Page, Scheduler};
 use lol_alloc::{FreeListAllocator, LockedAllocator};
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use values::{ContextKey, JsHeader};
+use values::{ContextKey, Opaque};
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
 
@@ -68,7 +68,7 @@ pub fn enter(context: JsValue) {
 
 /// See [`Probe::summarize`]. `closing` counts the variants of [`Closing`] from 0.
 #[wasm_bindgen]
-pub fn summarize(closing: u8, header: &JsHeader) -> JsValue {
+pub fn summarize(closing: u8) -> JsValue {
     let closing = match closing {
         0 => Closing::Snapshot,
         1 => Closing::Due,
@@ -76,7 +76,7 @@ pub fn summarize(closing: u8, header: &JsHeader) -> JsValue {
         3 => Closing::Stop,
         _ => Closing::Hide,
     };
-    let summary = probe().as_mut().map(|probe| probe.summarize(closing, header.read()));
+    let summary = probe().as_mut().map(|probe| probe.summarize::<Opaque>(closing));
     if matches!(closing, Closing::Stop | Closing::Hide) {
         *probe() = None;
     }

@@ -17,6 +17,8 @@ const TASK_SPACING: Millis = Millis(20.0);
 const WARM_UP_TASKS: u8 = 6;
 /// A sample is the median of three tasks. Their minimum would dodge throttling.
 const TIMED_TASKS: u8 = 3;
+/// If the first two are this near, the third is not run: the median would lie between them, whatever it read.
+const AGREEMENT: f64 = 1.1;
 /// Samples are this many times further apart than those of `lag`.
 const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
 
@@ -47,13 +49,15 @@ impl Cpu {
         let [older, newer] = self.readings;
         self.readings = [newer, reading];
         self.tasks_left -= 1;
-        if self.tasks_left > 0 {
+        let (low, high) = (newer.min(reading), newer.max(reading));
+        let agree = self.tasks_left == 1 && high <= low * AGREEMENT;
+        if self.tasks_left > 0 && !agree {
             host.set_timer(Wake::CPU, TASK_SPACING);
             return None;
         }
         self.tasks_left = TIMED_TASKS;
         Self::arm(host, sample_interval);
-        Some(older.min(newer).max(older.max(newer).min(reading)))
+        Some(if agree { (low + high) * 0.5 } else { older.max(low).min(high) })
     }
 
     /// Works until the clock has passed `time`. Returns what it then read, and the number of batches.

@@ -9,14 +9,18 @@ use crate::recorder::{Recorder, Stopwatch};
 use crate::{Host, Millis, Wake};
 use loopscope_summary::Signal;
 
-/// However sparse the sampling, this many timers are armed.
+/// However sparse the sampling, at least this many timers are armed.
 const LEAST_TIMERS: usize = 4;
 /// Dense sampling arms enough further timers to reach about this far ahead.
 const HORIZON: Millis = Millis(560.0);
 /// Keeps the timers' numbers inside a `Wake`.
 const MOST_TIMERS: usize = 64;
+/// Timers are set this many at a time. Setting one with cold caches takes far longer than setting the next.
+const BATCH_TIMERS: usize = 8;
 /// A timer this early means that the clock stood still while timers went on, as in some kinds of sleep.
 const EARLY_LIMIT: Millis = Millis(20.0);
+
+const FREE: Stopwatch = Stopwatch { since: Millis::NEVER, slot: Slot::NONE };
 
 /// A due time that passed without a timer. Small, because a 30 s stall at a 10 ms gap leaves 3,000 of them.
 struct Missed {
@@ -29,8 +33,9 @@ pub(crate) struct Lag {
     mean_gap: Millis,
     /// The first due time that has neither a timer nor a place in `missed`.
     next_due: Millis,
-    /// By timer number. Each starts at its due time.
+    /// By timer number. Each starts at its due time, which is never for a timer that is free.
     armed: Vec<Stopwatch>,
+    free_timers: usize,
     missed: Vec<Missed>,
     missed_from: Millis,
 }
@@ -42,6 +47,7 @@ impl Lag {
             mean_gap: Millis::NEVER,
             next_due: Millis::NEVER,
             armed: Vec::new(),
+            free_timers: 0,
             missed: Vec::new(),
             missed_from: Millis::NEVER,
         }
@@ -51,10 +57,11 @@ impl Lag {
         self.mean_gap = mean_gap;
         self.next_due = host.now();
         self.draw(host);
-        for timer in 0..LEAST_TIMERS + ((HORIZON.0 / mean_gap.0) as usize).min(MOST_TIMERS - LEAST_TIMERS) {
-            let due = self.draw(host);
-            self.armed.push(Stopwatch { since: arm(host, timer, due), slot: current });
+        let kept_armed = LEAST_TIMERS + ((HORIZON.0 / mean_gap.0) as usize).min(MOST_TIMERS - LEAST_TIMERS);
+        for _ in 1..kept_armed + BATCH_TIMERS {
+            self.armed.push(FREE);
         }
+        self.arm_free_timers(host, current);
     }
 
     pub fn wake<C: Clone + PartialEq>(
@@ -66,15 +73,17 @@ impl Lag {
         recorder: &mut Recorder<C>,
     ) {
         let timer = usize::from(wake.0.wrapping_sub(Wake::FIRST_LAG.0));
-        let Some(&watch) = self.armed.get(timer) else { return };
-        let due = if watch.since - now > EARLY_LIMIT {
-            watch.since
-        } else {
-            recorder.record(host, Signal::Lag, watch, now);
-            self.record_missed(host, now, current, recorder);
-            self.draw(host)
-        };
-        self.armed[timer] = Stopwatch { since: arm(host, timer, due), slot: current };
+        let Some(armed) = self.armed.get_mut(timer).filter(|watch| is_armed(watch)) else { return };
+        if armed.since - now > EARLY_LIMIT {
+            *armed = Stopwatch { since: arm(host, timer, armed.since), slot: current };
+            return;
+        }
+        recorder.record(host, Signal::Lag, std::mem::replace(armed, FREE), now);
+        self.record_missed(host, now, current, recorder);
+        self.free_timers += 1;
+        if self.free_timers == BATCH_TIMERS {
+            self.arm_free_timers(host, current);
+        }
     }
 
     /// Ends the measuring. What is already overdue counts with the wait that it has had so far.
@@ -112,12 +121,21 @@ impl Lag {
     }
 
     pub fn visit_slots(&mut self, visit: &mut impl FnMut(&mut Slot)) {
-        self.armed.iter_mut().for_each(|watch| visit(&mut watch.slot));
+        self.armed.iter_mut().filter(|watch| is_armed(watch)).for_each(|watch| visit(&mut watch.slot));
         self.missed.iter_mut().for_each(|missed| visit(&mut missed.slot));
     }
 
     pub fn first_due(&self) -> Millis {
         self.armed.iter().fold(Millis::NEVER, |first, watch| first.min(watch.since))
+    }
+
+    fn arm_free_timers(&mut self, host: &impl Host, current: Slot) {
+        self.free_timers = 0;
+        for timer in 0..self.armed.len() {
+            if !is_armed(&self.armed[timer]) {
+                self.armed[timer] = Stopwatch { since: arm(host, timer, self.draw(host)), slot: current };
+            }
+        }
     }
 
     fn record_missed<C: Clone + PartialEq>(
@@ -148,11 +166,15 @@ impl Lag {
     }
 }
 
+fn is_armed(watch: &Stopwatch) -> bool {
+    watch.since < Millis::NEVER
+}
+
 /// Sets a timer and returns when it really becomes due: delays are whole milliseconds and count from the moment of the call.
 fn arm(host: &impl Host, timer: usize, due: Millis) -> Millis {
     let now = host.now();
     let delay = Millis((due - now).max(Millis(0.0)).0.ceil());
-    // `timer` is under MOST_TIMERS.
+    // `timer` is under MOST_TIMERS + BATCH_TIMERS.
     host.set_timer(Wake(Wake::FIRST_LAG.0 + timer as u8), delay);
     now + delay
 }

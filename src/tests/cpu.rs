@@ -39,6 +39,17 @@ fn tasks_are_short_and_neither_cold_ones_nor_one_outlier_count() {
 }
 
 #[test]
+fn two_tasks_that_agree_make_a_sample() {
+    let mut sim = device(0.01, 0.0);
+    for _ in 0..8 {
+        sim.wake(Wake::CPU);
+    }
+    sim.close(Closing::Stop);
+    let cpu = sim.samples(Signal::Cpu);
+    assert!(cpu.len() == 1 && (4.9..5.1).contains(&ms_at(&cpu, 0.5)));
+}
+
+#[test]
 fn a_clock_that_stands_still_gives_no_sample_and_no_second_try() {
     let mut sim = device(0.0, 0.0);
     sim.idle(100_000.0);

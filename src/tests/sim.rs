@@ -1,10 +1,10 @@
 //! A simulated page: a clock, a first-in first-out task queue, frames at 60 Hz and seeded dice.
 
-use crate::{Closing, Config, Header, Host, Millis, Probe, SignalSet, Wake};
+use crate::{Closing, Config, Host, Millis, Probe, SignalSet, Wake};
 use base64::prelude::*;
 use hdrhistogram::Histogram;
 use hdrhistogram::serialization::Deserializer;
-use loopscope_summary::{ProbeInfo, Signal, Summary};
+use loopscope_summary::{Measured, Signal};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -15,7 +15,7 @@ pub const OVERFLOW: u32 = u32::MAX;
 pub const FRAME_MS: f64 = 16.0;
 
 /// Contexts are numbers here.
-pub type TestSummary = Summary<String, u32>;
+pub type TestSummary = Measured<String, u32>;
 
 enum Task {
     Probe(Wake),
@@ -128,6 +128,8 @@ pub struct Sim {
     probe: Option<Probe<SimHost, u32>>,
     context: u32,
     pub summaries: Vec<TestSummary>,
+    /// When each of `summaries` began.
+    pub starts: Vec<f64>,
 }
 
 impl Sim {
@@ -153,7 +155,14 @@ impl Sim {
             signals,
             opens_session: true,
         };
-        Self { host: SimHost(Rc::new(RefCell::new(world))), config, probe: None, context: 0, summaries: Vec::new() }
+        Self {
+            host: SimHost(Rc::new(RefCell::new(world))),
+            config,
+            probe: None,
+            context: 0,
+            starts: Vec::new(),
+            summaries: Vec::new(),
+        }
     }
 
     pub fn started(seed: u64, sample_interval_ms: f64, signals: SignalSet) -> Self {
@@ -221,17 +230,12 @@ impl Sim {
     }
 
     pub fn summarize(&mut self, closing: Closing) -> TestSummary {
-        let text = String::new;
-        let sample_interval_ms = self.config.sample_interval.0;
-        let probe =
-            ProbeInfo { version: text(), engine: text(), sample_interval_ms, sample_rate: 1.0, clock_step_ms: 0.0 };
-        let seq = self.summaries.len() as u32;
-        let header = Header { session: text(), seq, epoch_ms: self.now(), app: 0, tags: 0, device: 0, probe };
-        self.probe.as_mut().unwrap().summarize(closing, header)
+        self.probe.as_mut().unwrap().summarize(closing)
     }
 
     pub fn close(&mut self, closing: Closing) -> &TestSummary {
         let summary = self.summarize(closing);
+        self.starts.push(self.now() - summary.duration_ms);
         self.summaries.push(summary);
         self.summaries.last().unwrap()
     }

@@ -14,7 +14,7 @@ fn the_first_window_is_short_and_the_rest_follow_without_a_break() {
     sim.idle(3_600_000.0);
     assert!((15_000.0..=30_000.0).contains(&sim.summaries[0].duration_ms));
     assert!(sim.summaries[2..].iter().all(|summary| summary.duration_ms == 300_000.0));
-    assert!(sim.summaries.windows(2).all(|pair| pair[0].start + pair[0].duration_ms == pair[1].start));
+    assert!(sim.starts.windows(2).zip(&sim.summaries).all(|(pair, first)| pair[0] + first.duration_ms == pair[1]));
 }
 
 #[test]
@@ -24,7 +24,7 @@ fn a_fleet_that_starts_together_does_not_report_together() {
         let mut sim = Sim::started(seed, 10_000.0, LAG_ONLY);
         sim.idle(3_600_000.0);
         assert!(sim.summaries.len() <= 13);
-        by_tenth_of_interval[(sim.summaries[5].start % 300_000.0 / 30_000.0) as usize] += 1;
+        by_tenth_of_interval[(sim.starts[5] % 300_000.0 / 30_000.0) as usize] += 1;
     }
     assert!(by_tenth_of_interval.iter().all(|devices| *devices < 80), "{by_tenth_of_interval:?}");
 }

@@ -25,9 +25,21 @@ pub const HANG_MICROS: u32 = 250_000;
 /// Names with text values.
 pub type Labels = BTreeMap<String, String>;
 
-/// One window of one session.
+/// The fields of a summary that the engine measures. On the device, TypeScript puts the others around them.
 #[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "read", derive(serde::Deserialize))]
+#[serde(rename_all = "camelCase")]
+pub struct Measured<T = String, L = Labels> {
+    /// How long the window was open.
+    pub duration_ms: f64,
+    /// One for each context that was current in the window.
+    pub slices: Vec<Slice<T, L>>,
+    /// What was left out.
+    pub dropped: Dropped,
+}
+
+/// One window of one session.
+#[cfg(feature = "read")]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[serde(
     rename_all = "camelCase",
     bound(deserialize = "T: serde::Deserialize<'de>, L: serde::Deserialize<'de> + Default")
@@ -62,37 +74,29 @@ pub struct Summary<T = String, L = Labels> {
     #[serde(default)]
     pub dropped: Dropped,
     /// The session ended with no hide or stop. Such a summary has no samples, and the next launch sends it.
-    #[cfg_attr(feature = "read", serde(default, skip_serializing_if = "std::ops::Not::not"))]
-    #[cfg_attr(not(feature = "read"), serde(skip))]
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub unclean: bool,
     /// `high`, `mid` or `low`: what the app was told the device can do.
-    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
-    #[cfg_attr(not(feature = "read"), serde(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub tier: Option<T>,
     /// The time from the page's start to `markLaunched`, in one summary of a session.
-    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
-    #[cfg_attr(not(feature = "read"), serde(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub launch_ms: Option<f64>,
     /// The uncaught errors in the window.
-    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
-    #[cfg_attr(not(feature = "read"), serde(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub errors: Option<u32>,
     /// Evidence, by plugin name.
-    #[cfg_attr(feature = "read", serde(skip_serializing_if = "Option::is_none"))]
-    #[cfg_attr(not(feature = "read"), serde(skip))]
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub plugins: Option<Evidence>,
 }
 
-/// What plugins add. On the device, TypeScript fills this in, like every field that is skipped there.
+/// What plugins add.
 #[cfg(feature = "read")]
 pub type Evidence = serde_json::Value;
-/// What plugins add. On the device, TypeScript fills this in, like every field that is skipped there.
-#[cfg(not(feature = "read"))]
-pub type Evidence = ();
 
 /// How a summary's samples were taken.
-#[derive(Clone, Debug, PartialEq, Serialize)]
-#[cfg_attr(feature = "read", derive(serde::Deserialize))]
+#[cfg(feature = "read")]
+#[derive(Clone, Debug, PartialEq, Serialize, serde::Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct ProbeInfo<T = String> {
     /// The version of the npm package.

@@ -10,8 +10,10 @@ export function beginFloor() {
   let cpuTasks = 0;
 
   function nothing() {}
-  function lag() {
-    setTimeout(lag, 4000);
+  // Eight at a time, as the probe sets them, which is cheaper than one by one.
+  function setLagTimers() {
+    for (let second = 1; second < 8; second++) setTimeout(nothing, 1000 * second);
+    setTimeout(setLagTimers, 8000);
   }
   function round() {
     setTimeout(round, 10_000);
@@ -28,7 +30,7 @@ export function beginFloor() {
     if (++frames % 6) requestAnimationFrame(frame);
   }
   function cpu() {
-    setTimeout(cpu, ++cpuTasks % 3 ? 20 : 52_000);
+    setTimeout(cpu, ++cpuTasks % 2 ? 20 : 52_000);
   }
   function flush() {
     setTimeout(flush, 300_000);
@@ -36,7 +38,7 @@ export function beginFloor() {
 
   port1.addEventListener('message', message);
   port1.start();
-  for (const delayMs of [500, 1500, 2500, 3500]) setTimeout(lag, delayMs);
+  setTimeout(setLagTimers, 500);
   setTimeout(round, 10_000);
   setTimeout(cpu, 52_000);
   setTimeout(flush, 300_000);

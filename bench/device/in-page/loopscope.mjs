@@ -2,9 +2,10 @@
 
 /**
  * @param {import('./types.js').Settings} settings
+ * @param {{ signals?: import('../../../pkg-template/src/types.js').SignalName[] }} [options]
  * @returns {import('./types.js').Handle}
  */
-export function beginLoopscope({ url, sampleIntervalMs = 1000, isEven }) {
+export function beginLoopscope({ url, sampleIntervalMs = 1000, isEven }, options) {
   const { random } = Math;
   // Around 1/e, whose exponential draw is 1. `cpu` draws uniformly, and so runs every 52 s rather than every 60.
   if (isEven) Math.random = () => 0.333 + 0.072 * random();
@@ -13,6 +14,7 @@ export function beginLoopscope({ url, sampleIntervalMs = 1000, isEven }) {
     context: { screen: 'home' },
     sink: Loopscope.httpSink(url),
     sampleIntervalMs,
+    ...options,
   });
   return { report: () => probe.flush(), visit: (screen) => probe.setContext({ screen }) };
 }

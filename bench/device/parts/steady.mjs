@@ -13,7 +13,7 @@ import { longestTaskMs } from '../trace.mjs';
 
 const LOOPSCOPES = [who.WASM, who.JS];
 const PEERS = [who.BOOMERANG, who.BOOMERANG_NO_FRAMES, who.BOOMERANG_POLLING, who.ARTICLE, who.PLAIN];
-const CONTESTANTS = [who.EMPTY, who.FLOOR, ...LOOPSCOPES, ...PEERS];
+const CONTESTANTS = [who.EMPTY, who.FLOOR, ...LOOPSCOPES, ...who.WITHOUT_CPU, ...PEERS];
 const COPIES = 3;
 /** Just past the warm-up of `cpu`, so that the period holds five of its samples, as an average one does. */
 const WARM_UP_MS = 55_000;
@@ -26,6 +26,9 @@ const SCREENS = ['home', 'search', 'details', 'player'];
 const TURN_MS = 10_000;
 const TARGET_RATIO = 1.25;
 const TARGET_TASK_MS = 16;
+
+/** @type {(contestant: Contestant) => boolean} */
+const isAside = (contestant) => who.WITHOUT_CPU.some((each) => each === contestant);
 
 /**
  * Takes a contestant to the start of a reporting period. The function that it returns tells what it has sent since.
@@ -113,7 +116,9 @@ async function runPages(rig) {
   );
   for (const { weighed, touring } of entries) await Promise.all([weighed.close(), touring.close()]);
   for (let copy = 0; copy < COPIES; copy++) {
-    for (const { tabs, turns } of results) turns.push(await throttledTurn(tabs[copy]));
+    for (const { contestant, tabs, turns } of results) {
+      if (!isAside(contestant)) turns.push(await throttledTurn(tabs[copy]));
+    }
   }
   return results;
 }
@@ -138,8 +143,8 @@ function printTime([empty, ...results]) {
     'A minute': ms.toFixed(1),
     'Each page': each,
     'Against the floor': (ms / floor.ms).toFixed(2),
-    'A minute between reports, throttled': throttledMs.toFixed(0),
-    'Longest task, throttled': longestMs.toFixed(1),
+    'A minute between reports, throttled': isAside(contestant) ? '' : throttledMs.toFixed(0),
+    'Longest task, throttled': isAside(contestant) ? '' : longestMs.toFixed(1),
   }));
   printTable(`Steady state: main-thread ms above an empty page, the median of ${COPIES} pages`, rows);
   const own = figures.filter(({ contestant }) => LOOPSCOPES.includes(contestant));

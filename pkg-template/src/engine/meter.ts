@@ -7,7 +7,7 @@ import { guard, type Report } from '../errors.js';
 import { merge } from '../labels.js';
 import { type Config, SIGNALS } from '../options.js';
 import { addEvidence, tellPlugins } from '../plugins.js';
-import type { Labels, Plugin, Stall, Summary } from '../types.js';
+import type { App, Labels, Plugin, Stall, Summary } from '../types.js';
 import { createScheduler } from './scheduler.js';
 import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
 
@@ -119,22 +119,30 @@ export function createMeter(
     take(closing, seq, device) {
       // Until it begins again, the engine may still hold a discarded window.
       if (!intervalMs) return undefined;
-      const summary = call(() =>
-        engine.summarize(closing, [
-          session,
-          seq,
-          Date.now(),
-          merge(config.app, {}),
-          merge(config.tags, {}),
-          device,
-          PACKAGE_VERSION,
-          name,
-          intervalMs,
-          config.sampleRate,
+      const epochMs = Date.now();
+      const measured = call(() => engine.summarize(closing));
+      if (!measured) return undefined;
+      const summary: Summary = {
+        v: 1,
+        session,
+        seq,
+        // Counting back from now keeps this right when the wall clock was set during the window.
+        start: epochMs - measured.durationMs,
+        durationMs: measured.durationMs,
+        app: merge(config.app, {}) as Labels & App,
+        tags: merge(config.tags, {}),
+        device,
+        probe: {
+          version: PACKAGE_VERSION,
+          engine: name,
+          sampleIntervalMs: intervalMs,
+          sampleRate: config.sampleRate,
           clockStepMs,
-        ]),
-      );
-      if (summary && closing !== SNAPSHOT) {
+        },
+        slices: measured.slices,
+        dropped: measured.dropped,
+      };
+      if (closing !== SNAPSHOT) {
         announceStall();
         tell((plugin) => addEvidence(plugin, summary, closing === DUE));
         if (closing >= STOP) end(closing === HIDE ? 'hide' : 'stop');

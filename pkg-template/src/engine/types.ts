@@ -1,6 +1,6 @@
 // The boundary with the Rust crate: see `src/browser/`.
 import type { Clock } from '../clock.js';
-import type { Labels, Summary } from '../types.js';
+import type { Summary } from '../types.js';
 import type { Scheduler } from './scheduler.js';
 
 /** `Closing` in `src/probe.rs`. */
@@ -11,19 +11,8 @@ export const STOP = 3;
 export const HIDE = 4;
 export type Closing = typeof SNAPSHOT | typeof DUE | typeof FLUSH | typeof STOP | typeof HIDE;
 
-export type Header = [
-  session: string,
-  seq: number,
-  epochMs: number,
-  app: Labels,
-  tags: Labels,
-  device: Labels,
-  version: string,
-  engine: EngineName,
-  sampleIntervalMs: number,
-  sampleRate: number,
-  clockStepMs: number,
-];
+/** `Measured` in `summary/src/lib.rs`. */
+export type Measured = Pick<Summary, 'durationMs' | 'slices' | 'dropped'>;
 
 /** One instance of the crate, with a memory of its own. */
 export interface Engine {
@@ -41,7 +30,7 @@ export interface Engine {
   wake(this: void, wake: number): number;
   press(ageMs: number): void;
   enter(context: string): void;
-  summarize(closing: Closing, header: Header): Summary;
+  summarize(closing: Closing): Measured;
 }
 
 export type EngineName = Summary['probe']['engine'];
