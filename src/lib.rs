@@ -1,4 +1,4 @@
-//! The Loopscope probe: schedules measurements of the event loop, decides what counts as a sample and builds summaries.
+//! The Loopscope probe: schedules measurements of the event loop, decides what counts as a sample and sums them up.
 //!
 //! Everything outside `browser` gets its clock, timers and randomness from a [`Host`], so it runs natively on a
 //! simulated event loop.
