@@ -11,18 +11,18 @@ const CATEGORIES = ['disabled-by-default-devtools.timeline', 'blink.user_timing'
  * @param {import('./tab.mjs').Tab} tab
  * @param {() => Promise<unknown>} work
  */
-export async function longestTaskMs({ browser, evaluate }, work) {
+export async function longestTaskMs({ browser, send, evaluate }, work) {
   /** @type {TraceEvent[]} */
   const events = [];
   const collect = (/** @type {{ value: TraceEvent[] }} */ { value }) => {
     for (const event of value) if (event.name === 'RunTask' || event.name === MARK) events.push(event);
   };
   browser.events.on('Tracing.dataCollected', collect);
-  await browser.send('Tracing.start', { traceConfig: { includedCategories: CATEGORIES, excludedCategories: ['*'] } });
+  await send('Tracing.start', { traceConfig: { includedCategories: CATEGORIES, excludedCategories: ['*'] } });
   await evaluate(`void performance.mark('${MARK}')`);
   await work();
   await evaluate(`void performance.mark('${MARK}')`);
-  await Promise.all([once(browser.events, 'Tracing.tracingComplete'), browser.send('Tracing.end')]);
+  await Promise.all([once(browser.events, 'Tracing.tracingComplete'), send('Tracing.end')]);
   browser.events.off('Tracing.dataCollected', collect);
 
   const [from, to] = events.filter(({ name }) => name === MARK).sort((a, b) => a.ts - b.ts);

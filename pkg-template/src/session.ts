@@ -1,6 +1,7 @@
 // A session's state: decides when the engine loads, when it measures and where its summaries go.
 //
 // Every change is followed by `reconcile`, which makes the measuring match the state. Changes run one at a time.
+import { createChores } from './chores.js';
 import { type Cancel, listen } from './clock.js';
 import { isPageHidden } from './compat/is-the-page-hidden.js';
 import { createDelivery, type Delivery } from './delivery/index.js';
@@ -63,6 +64,7 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
   let delivery: Delivery | undefined;
   let cancelLoad: Cancel | undefined;
 
+  const chores = createChores(run);
   const setHidden = (hidden: boolean): void => run(() => (isHidden = hidden));
   const cancels = [
     watchVisibility(setHidden),
@@ -106,7 +108,9 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     delivery?.presence.mark(summary && assign(summary, { unclean: true, durationMs: 0, errors: 0, slices, dropped }));
   }
 
-  function closeWindow(closing: Closing, done?: Done): void {
+  /** A window that has merely run its time is stored and sent in later tasks. Any other may be the session's last. */
+  function closeWindow(closing: Closing, done?: Done, isRoutine?: boolean): void {
+    chores.finish();
     // The app's own listener may hear of a hide first, and call `flush` or `stop`.
     if (intervalMs && isPageHidden()) {
       isHidden = true;
@@ -117,9 +121,12 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     const summary = take(closing);
     windowTier = tiering.tier();
     if (closing >= STOP) intervalMs = 0;
+    // Not a later one, which would send what was measured before a withdrawal of consent.
+    const taker = delivery;
+    const put = (): void => (summary && taker ? taker.put(summary, closing === HIDE, done) : done?.());
+    if (isRoutine && closing === DUE) return chores.spread([mark, put]);
     mark();
-    if (summary && delivery) delivery.put(summary, closing === HIDE, done);
-    else done?.();
+    put();
   }
 
   function forgetCounts(): void {
@@ -136,6 +143,7 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
   function end(how: Status): void {
     ending ||= how;
     discardWindow();
+    chores.finish();
     meter = undefined;
     cancelLoad?.();
     cancels.forEach((cancel) => cancel());
@@ -150,7 +158,7 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
 
   function load(): Cancel {
     const events = {
-      onDue: () => run(() => closeWindow(DUE)),
+      onDue: (isRoutine: boolean) => run(() => closeWindow(DUE, undefined, isRoutine)),
       onVerdict: (rank: number) => run(() => config.consent && tiering.demote(config, rank)),
       onHidden() {
         setHidden(true);

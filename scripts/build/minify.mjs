@@ -9,7 +9,7 @@ export const INTERNAL_NAMES = `
   adopt attach begin bytes callBack cancelTimeout config countLost depth detect enqueue enter hear imports interject
   isBusy isInsideChange json labels leastIntervalMs loaders needsEngine onDue onHidden onTrap override presence put
   recheck reconcile report run setAwake setPaused stalled summarize take timer turn wake wasReported work worth
-  demote judged onVerdict recall tiering isStored needsAttempt press mark
+  demote judged onVerdict recall tiering isStored needsAttempt press mark spread finish
 `
   .trim()
   .split(/\s+/);

@@ -91,3 +91,30 @@ test("the benchmark's floor runs as many timers, messages and frames as the prob
     assert.ok(Math.abs(floor[kind] / probe[kind] - 1) < 0.01, `${kind}: ${floor[kind]} against ${probe[kind]}`);
   }
 });
+
+test('a window that has run its time is sent from a later task, or by whatever comes first', async () => {
+  /** Calls `interrupt` straight after the task in which the first window closes. */
+  async function closeThen(interrupt) {
+    const page = new Page();
+    const queue = page.device.queue.bind(page.device);
+    let sentInThatTask;
+    page.device.queue = (owner, kind, delayMs, callback) =>
+      queue(owner, kind, delayMs, () => {
+        callback();
+        if (sentInThatTask !== undefined || !probe.snapshot()?.seq) return;
+        sentInThatTask = summaries.length;
+        interrupt(probe, page);
+      });
+    const { probe, summaries } = page.start();
+    await page.idle(31_000);
+    assert.equal(sentInThatTask, 0);
+    return { seqs: summaries.map(({ seq }) => seq), stored: page.device.items.size, isIdle: !page.pending.length };
+  }
+  assert.deepEqual(await closeThen(() => {}), { seqs: [0], stored: 1, isIdle: false });
+  assert.deepEqual(await closeThen((probe) => probe.flush()), { seqs: [0, 1], stored: 1, isIdle: false });
+  assert.deepEqual(await closeThen((probe) => probe.stop()), { seqs: [0, 1], stored: 0, isIdle: true });
+  assert.deepEqual(await closeThen((_, page) => page.setHidden(true)), { seqs: [0, 1], stored: 0, isIdle: true });
+  assert.deepEqual(await closeThen((probe) => probe.setConsent(false)), { seqs: [], stored: 0, isIdle: true });
+  const changeMind = (probe) => [false, true].forEach((consent) => probe.setConsent(consent));
+  assert.deepEqual((await closeThen(changeMind)).seqs.includes(0), false);
+});

@@ -1,6 +1,6 @@
 // What each contestant costs once it has settled: main-thread time, the longest task, memory and upload.
 //
-// All pages run side by side through one whole reporting period. Then the timed ones are throttled, one at a time.
+// All pages run side by side through one whole reporting period. Then some are throttled, one at a time.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as who from '../contestants.mjs';
 import { kilobytes, median, printTable, printVerdict, sum } from '../figures.mjs';
@@ -78,14 +78,27 @@ async function tourPeriod(tab, contestant) {
   return sent();
 }
 
+/**
+ * Lets a page settle, with a way to fire the timer that ends its period, so that no turn has to wait for that.
+ * @type {(tab: Tab, contestant: Contestant) => Promise<void>}
+ */
+async function awaitTurn(tab, contestant) {
+  await tab.evaluate(`{
+    const set = setTimeout;
+    window.endPeriod = () => contestant.report();
+    window.setTimeout = (callback, ms) => (ms === ${PERIOD_MS} && (endPeriod = callback), set(callback, ms));
+  }`);
+  await settle(tab, contestant);
+}
+
 /** @type {(tab: Tab) => Promise<{ ms: number, longestMs: number }>} */
 async function throttledTurn(tab) {
   await tab.throttle(THROTTLED);
   let ms = 0;
   const longestMs = await longestTaskMs(tab, async () => {
     ms = await spentMs(tab, () => sleep(TURN_MS));
-    await tab.runTask('contestant.report()');
-    await sleep(200);
+    await tab.runTask('endPeriod()');
+    await sleep(300);
   });
   await tab.close();
   return { ms, longestMs };
@@ -93,28 +106,32 @@ async function throttledTurn(tab) {
 
 /** @param {import('../tab.mjs').Rig} rig */
 async function runPages(rig) {
+  /** @param {number} count */
+  const openTabs = (count) => Promise.all(Array.from({ length: count }, () => openTab(rig)));
   const entries = [];
   for (const contestant of CONTESTANTS) {
-    const tabs = [];
-    for (let copy = 0; copy < COPIES; copy++) tabs.push(await openTab(rig));
-    entries.push({ contestant, tabs, weighed: await openTab(rig), touring: await openTab(rig) });
+    const timed = await openTabs(COPIES);
+    const tabs = await openTabs(isAside(contestant) ? 0 : COPIES);
+    entries.push({ contestant, timed, tabs, weighed: await openTab(rig), touring: await openTab(rig) });
   }
   let delayMs = 0;
   // Or every page would want the processor at the same moments.
-  const stagger = () => sleep((delayMs += 223));
+  const stagger = () => sleep((delayMs += 131));
   const results = await Promise.all(
-    entries.map(async ({ contestant, tabs, weighed, touring }) => {
+    entries.map(async ({ contestant, timed, tabs, weighed, touring }) => {
       const [periods, memory, tour] = await Promise.all([
-        Promise.all(tabs.map((tab) => stagger().then(() => timePeriod(tab, contestant)))),
+        Promise.all(timed.map((tab) => stagger().then(() => timePeriod(tab, contestant)))),
         stagger().then(() => weighPeriod(weighed, contestant)),
         stagger().then(() => tourPeriod(touring, contestant)),
+        ...tabs.map((tab) => stagger().then(() => awaitTurn(tab, contestant))),
       ]);
       /** @type {Awaited<ReturnType<typeof throttledTurn>>[]} */
       const turns = [];
       return { contestant, tabs, periods, memory, tour, turns };
     }),
   );
-  for (const { weighed, touring } of entries) await Promise.all([weighed.close(), touring.close()]);
+  for (const { timed, weighed, touring } of entries)
+    await Promise.all([...timed, weighed, touring].map((tab) => tab.close()));
   for (let copy = 0; copy < COPIES; copy++) {
     for (const { contestant, tabs, turns } of results) {
       if (!isAside(contestant)) turns.push(await throttledTurn(tabs[copy]));

@@ -12,6 +12,8 @@ import { createScheduler } from './scheduler.js';
 import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
 
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
+/** `Wake::FLUSH` in `src/host.rs`. */
+const WINDOW_TIMER = 0;
 
 export interface Meter {
   begin(sampleIntervalMs: number, opensSession: boolean): void;
@@ -24,7 +26,8 @@ export interface Meter {
 }
 
 export interface MeterEvents {
-  onDue(): void;
+  /** `isRoutine` if the window has run its time, and was not cut short by a long stall or a full table. */
+  onDue(isRoutine: boolean): void;
   /** `lag` has stayed at the level of a lower tier. */
   onVerdict(rank: number): void;
   /** The page turned out to be hidden, or to have been suspended, before any event said so. */
@@ -67,7 +70,7 @@ export function createMeter(
       verdict = 0;
       const isDue = guard(events.onTrap, 'engine-failed', engine.wake, wake);
       if (stall) announceStall();
-      if (isDue) events.onDue();
+      if (isDue) events.onDue(wake === WINDOW_TIMER);
       if (verdict) events.onVerdict(verdict);
     },
     (startMs, durationMs) => (stall = { startMs, durationMs }),
