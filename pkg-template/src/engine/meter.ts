@@ -7,11 +7,13 @@ import { guard, type Report } from '../errors.js';
 import { merge } from '../labels.js';
 import { type Config, SIGNALS } from '../options.js';
 import { addEvidence, tellPlugins } from '../plugins.js';
-import type { Labels, Plugin, Stall, Summary } from '../types.js';
+import type { App, Labels, Plugin, Stall, Summary } from '../types.js';
 import { createScheduler } from './scheduler.js';
 import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
 
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
+/** `Wake::FLUSH` in `src/host.rs`. */
+const WINDOW_TIMER = 0;
 
 export interface Meter {
   begin(sampleIntervalMs: number, opensSession: boolean): void;
@@ -24,7 +26,8 @@ export interface Meter {
 }
 
 export interface MeterEvents {
-  onDue(): void;
+  /** `isRoutine` if the window has run its time, and was not cut short by a long stall or a full table. */
+  onDue(isRoutine: boolean): void;
   /** `lag` has stayed at the level of a lower tier. */
   onVerdict(rank: number): void;
   /** The page turned out to be hidden, or to have been suspended, before any event said so. */
@@ -45,12 +48,11 @@ export function createMeter(
   let intervalMs = 0;
   let stall: Stall | undefined;
   let verdict = 0;
-  let lastWake = 0;
   let stopHearingKeys: Cancel | undefined;
 
   const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
   const tell = (work: (plugin: Plugin) => void): void => tellPlugins(config.plugins, events.report, work);
-  const wakeEngine = (): boolean => engine.wake(lastWake);
+  const page = document;
 
   // The engine names a stall from inside a call, when a plugin must not yet call back into it.
   function announceStall(): void {
@@ -60,14 +62,15 @@ export function createMeter(
   }
 
   const scheduler = createScheduler(
+    // This runs about twice a second with cold caches, where a function costs more to enter than to run. So an
+    // ordinary wake-up calls nothing but the engine.
     (wake) => {
       if (!intervalMs) return;
-      if (isPageHidden()) return events.onHidden();
-      lastWake = wake;
+      if (page.hidden !== false && isPageHidden()) return events.onHidden();
       verdict = 0;
-      const isDue = call(wakeEngine);
-      announceStall();
-      if (isDue) events.onDue();
+      const isDue = guard(events.onTrap, 'engine-failed', engine.wake, wake);
+      if (stall) announceStall();
+      if (isDue) events.onDue(wake === WINDOW_TIMER);
       if (verdict) events.onVerdict(verdict);
     },
     (startMs, durationMs) => (stall = { startMs, durationMs }),
@@ -119,22 +122,30 @@ export function createMeter(
     take(closing, seq, device) {
       // Until it begins again, the engine may still hold a discarded window.
       if (!intervalMs) return undefined;
-      const summary = call(() =>
-        engine.summarize(closing, [
-          session,
-          seq,
-          Date.now(),
-          merge(config.app, {}),
-          merge(config.tags, {}),
-          device,
-          PACKAGE_VERSION,
-          name,
-          intervalMs,
-          config.sampleRate,
+      const epochMs = Date.now();
+      const measured = call(() => engine.summarize(closing));
+      if (!measured) return undefined;
+      const summary: Summary = {
+        v: 1,
+        session,
+        seq,
+        // Counting back from now keeps this right when the wall clock was set during the window.
+        start: epochMs - measured.durationMs,
+        durationMs: measured.durationMs,
+        app: merge(config.app, {}) as Labels & App,
+        tags: merge(config.tags, {}),
+        device,
+        probe: {
+          version: PACKAGE_VERSION,
+          engine: name,
+          sampleIntervalMs: intervalMs,
+          sampleRate: config.sampleRate,
           clockStepMs,
-        ]),
-      );
-      if (summary && closing !== SNAPSHOT) {
+        },
+        slices: measured.slices,
+        dropped: measured.dropped,
+      };
+      if (closing !== SNAPSHOT) {
         announceStall();
         tell((plugin) => addEvidence(plugin, summary, closing === DUE));
         if (closing >= STOP) end(closing === HIDE ? 'hide' : 'stop');
