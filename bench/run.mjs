@@ -9,6 +9,8 @@ const PARTS = {
   startup: () => import('./device/parts/startup.mjs'),
   steady: () => import('./device/parts/steady.mjs'),
   accuracy: () => import('./device/parts/accuracy.mjs'),
+  fleet: () => import('./fleet/peers.mjs'),
+  scale: () => import('./fleet/scale.mjs'),
 };
 const DEFAULT_PARTS = ['size', 'startup', 'steady', 'accuracy'];
 
