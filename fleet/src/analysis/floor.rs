@@ -3,7 +3,7 @@
 use super::interval::student;
 use statrs::distribution::ContinuousCDF;
 
-/// The readings are cut into this many runs, and the lowest of each stands for the floor.
+/// The readings are cut into at least this many runs, and the lowest of each stands for the floor.
 const BLOCKS: usize = 8;
 /// This share of the time is left out at the start, while caches fill and code is compiled.
 const WARM_UP_SHARE: f64 = 0.25;
@@ -121,10 +121,12 @@ fn after_warm_up(readings: &[Reading]) -> &[Reading] {
     &readings[readings.partition_point(|reading| reading.hours < end)..]
 }
 
-/// The lowest reading of each of `blocks` equal runs.
+/// The lowest reading of each of at least `blocks` runs, if there are so many readings.
+///
+/// The runs are exactly equal, since a longer one would have a lower lowest reading and tilt the line. The few readings
+/// left over are the earliest.
 fn lows(readings: &[Reading], blocks: usize) -> Vec<Reading> {
-    let run = |block: usize| &readings[block * readings.len() / blocks..(block + 1) * readings.len() / blocks];
-    (0..blocks).filter_map(|block| lowest(run(block))).collect()
+    readings.rchunks_exact((readings.len() / blocks).max(1)).rev().filter_map(lowest).collect()
 }
 
 /// The reading that is nearest the floor.

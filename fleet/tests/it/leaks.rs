@@ -79,3 +79,17 @@ fn puts_the_level_at_the_foot_of_the_sawtooth() {
     assert!((80.0..83.0).contains(&level(&readings).unwrap()));
     assert_eq!(level(&readings[..2]), None);
 }
+
+#[test]
+fn a_level_floor_reads_as_level_whatever_the_number_of_readings() {
+    let mut dice = fastrand::Rng::with_seed(1);
+    for count in [23, 26, 29, 34] {
+        let mut rate = || {
+            let reading = |index| Reading { hours: f64::from(index) / 720.0, mb: 50.0 + 10.0 * dice.f64() };
+            trend(&(0..count).map(reading).collect::<Vec<_>>(), false).unwrap().rate
+        };
+        // One rate scatters by about 100 MB an hour, so this mean by 0.7.
+        let mean = (0..20_000).map(|_| rate()).sum::<f64>() / 20_000.0;
+        assert!(mean.abs() < 3.0, "{count} readings: {mean} MB an hour");
+    }
+}
