@@ -1,0 +1,50 @@
+// Sorts every fenced block and shell line by how it is checked, or by why it is not run.
+import { PAGES } from './pages.mjs';
+
+/** Each is matched against a shell line, or against a whole block of another kind. */
+export const NOT_RUN = [
+  { match: /^(\w+=\S+ )*npm /, why: 'it installs or builds; the `package` and `demo` suites do that' },
+  { match: /^cargo /, why: 'it compiles; the `package` suite installs the command' },
+  { match: /^node (--test|examples\/|bench\/)/, why: 'it is another suite, or takes a browser and minutes' },
+  { match: /^for .* clickhouse-client /, why: 'it needs a cluster; the `clickhouse` suite makes one' },
+  { match: /^<remote_servers>/, why: 'it needs a cluster; the `clickhouse` suite makes one' },
+  { match: /^limit_req_zone /, why: 'the `export` suite runs it in nginx' },
+  { match: /^\[Unit\]/, why: 'it needs systemd' },
+  { match: /^scrape_configs:/, why: 'it needs Prometheus' },
+  { match: /^while \(place < kept/, why: 'it quotes one line of an example' },
+  { match: /^\{"format":1,/, why: 'it is an abridged record' },
+  { match: /^(Regression, cause|Loopscope: lag in)/, why: 'it is output' },
+  { match: /^TV: +schedule/, why: 'it is a diagram' },
+];
+
+const KINDS = { sh: 'shell', js: 'script', html: 'script', json: 'json', csv: 'csv', promql: 'promql' };
+
+function kindOf({ language, code }) {
+  if (language) return KINDS[language];
+  if (code.startsWith('$ ')) return 'shell';
+  return code.startsWith('GET /') ? 'routes' : undefined;
+}
+
+const excuseFor = (code) => NOT_RUN.find(({ match }) => match.test(code));
+
+/** A shell block's commands. A blank line starts another `alternative`, which does not build on the one before. */
+function linesOf({ language, code }) {
+  const typed = language ? code : code.match(/(?<=^\$ ).*/gm).join('\n');
+  return typed.split('\n\n').flatMap((paragraph, alternative) =>
+    paragraph
+      .replace(/\\\n\s*/g, '')
+      .split('\n')
+      .map((line) => line.replace(/(^|\s)#.*/, '').trim())
+      .filter(Boolean)
+      .map((line) => ({ code: line, alternative, excuse: excuseFor(line) })),
+  );
+}
+
+export const BLOCKS = PAGES.flatMap((page) => page.blocks).map((block) => {
+  const kind = kindOf(block);
+  return kind === 'shell'
+    ? { ...block, kind, lines: linesOf(block) }
+    : { ...block, kind, excuse: excuseFor(block.code) };
+});
+
+export const blocksOf = (kind) => BLOCKS.filter((block) => block.kind === kind && !block.excuse);
