@@ -1,4 +1,4 @@
-//! The Loopscope probe: schedules measurements of the event loop, decides what counts as a sample and builds summaries.
+//! The Loopscope probe: schedules measurements of the event loop, decides what counts as a sample and sums them up.
 //!
 //! Everything outside `browser` gets its clock, timers and randomness from a [`Host`], so it runs natively on a
 //! simulated event loop.
@@ -25,6 +25,6 @@ mod time;
 
 pub use contexts::MAX_CONTEXTS;
 pub use host::{Host, Wake};
-pub use probe::{Closing, Config, Header, Probe};
+pub use probe::{Closing, Config, Probe};
 pub use signals::SignalSet;
 pub use time::Millis;
