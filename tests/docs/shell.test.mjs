@@ -24,16 +24,14 @@ const collector = await startCollector({
 after(() => collector.stop());
 
 function launch(t, script, cwd) {
-  // A group of its own, so that a signal reaches the command and not only its shell.
   const child = spawn('bash', ['-e', '-o', 'pipefail', '-c', script], {
     cwd,
     env: { ...ENV, LOOPSCOPE_TOKEN: TOKEN },
     stdio: ['ignore', 'pipe', 'pipe'],
-    detached: true,
   });
   const job = { output: '', ended: once(child, 'close').then(([status]) => status) };
   job.isRunning = () => child.exitCode === null && !child.signalCode;
-  job.signal = (name) => job.isRunning() && process.kill(-child.pid, name);
+  job.signal = (name) => child.kill(name);
   for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (job.output += chunk));
   t.after(() => job.signal('SIGKILL'));
   return job;
@@ -73,6 +71,7 @@ for (const { place, lines } of blocksOf('shell')) {
       }
       const folder = (folders[alternative] ??= furnishedFolder());
       const earlier = receiver.requests.length;
+      // `exec`, so that a signal reaches the command and not its shell.
       const job = launch(t, [...prelude, ENDLESS.test(line) ? `exec env ${line}` : line].join('\n'), folder);
       if (ENDLESS.test(line)) {
         await seeWorking(job, line, () => receiver.requests.length > earlier);

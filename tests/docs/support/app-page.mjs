@@ -1,10 +1,13 @@
 // A simulated page in which a snippet finds the built package, and stand-ins for all that an app would have.
+import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { transformSync } from 'esbuild';
 import { Page } from '../../support/simulated-page.mjs';
 
 const nodeRequire = createRequire(import.meta.url);
+/** None of them can reach the network. */
+const FROM_NODE = ['hdr-histogram-js', 'node:fs', 'node:module'];
 const nothing = () => {};
 
 /** It answers as every vendor does on success, and nothing leaves the process. */
@@ -32,16 +35,16 @@ function vendorSdks() {
 }
 
 export class AppPage extends Page {
+  /** Stand-ins for imports, by name. The package's own are added as they are asked for. */
+  modules = {};
   probes = [];
   /** The sinks that were made and not yet given to a probe. */
   looseSinks = new Set();
   /** How many summaries each sink of each probe was given. */
   deliveries = [];
 
-  /** `modules` are further imports, by name. */
-  constructor({ script, modules = {}, globals } = {}) {
+  constructor({ script, globals } = {}) {
     super({ script, globals: { ...vendorSdks(), ...globals } });
-    this.modules = modules;
     const { window } = this;
     window.XMLHttpRequest = requestClass(this);
     window.document.body = { classList: { toggle: nothing }, setAttribute: nothing };
@@ -54,6 +57,7 @@ export class AppPage extends Page {
     if (!this.modules[name] && /^loopscope(\/|$)/.test(name)) {
       this.modules[name] = this.#watch(this.#load(readFileSync(nodeRequire.resolve(name), 'utf8')));
     }
+    assert.ok(this.modules[name] || FROM_NODE.includes(name), `the import ${name} has no stand-in`);
     return this.modules[name] ?? nodeRequire(name);
   };
 
