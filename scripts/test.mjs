@@ -7,7 +7,7 @@ import { ROOT, run, say } from './lib/run.mjs';
 import { rustEnvironment } from './lib/toolchain.mjs';
 
 /** `clickhouse`, `export`, `package` and `engines` install a lot, so they run only by name. */
-const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'sinks', 'testing', 'demo', 'fleet'];
+const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'sinks', 'testing', 'demo', 'fleet', 'docs'];
 
 await prepare();
 ensureChromium();

@@ -62,9 +62,17 @@ test('reaching a store', async (t) => {
   await t.test('a wrong URL is explained, and makes no database', async () => {
     await refuses(['report', '--store', `${server.url}/typo`], {}, /there is no store at http:.*\/typo/);
     await refuses(['report', '--store', `postgres://${host}/tv`], {}, /a file's path or a ClickHouse URL/);
+    await refuses(['simulate', '--store', `${host}/tv`], {}, /start it with http:/);
     await refuses(['simulate', '--store', `${server.url}/a;b`], {}, /letters, digits/);
     await refuses(['report', '--store', `http://127.0.0.1:${server.nativePort}`], {}, /HTTP/);
     assert.deepEqual((await server.query('SHOW DATABASES')).split('\n').sort(), ['default', 'system', 'tv']);
+  });
+
+  await t.test("another program's table is not taken for the store's", async () => {
+    await server.query('CREATE DATABASE other');
+    await server.query('CREATE TABLE other.labels (name String, day Int32) ENGINE = MergeTree ORDER BY name');
+    await refuses(['serve', '--listen', '127.0.0.1:0', '--store', `${server.url}/other`], {}, /table labels/);
+    assert.equal(await server.query('SHOW TABLES FROM other'), 'labels');
   });
 
   await t.test('a store of a later version is refused', async () => {

@@ -8,7 +8,7 @@ use crate::histogram::{Histogram, bucket_of};
 use crate::query::{Filter, Query};
 use crate::record::Record;
 use crate::text::excerpt;
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -38,6 +38,11 @@ fn limit_passed(dimension: &str, values: u64, dimensions: u64) -> Option<String>
         _ => return None,
     };
     Some(format!("{} would pass the limit of {limit}", excerpt(dimension)))
+}
+
+/// A session ends after its windows open, so older exits need not be searched. The spare day is for corrected clocks.
+fn first_day_of_exits(filter: &Filter) -> i32 {
+    crate::time::day_number(filter.since_ms.unwrap_or(i64::MIN)).saturating_sub(1)
 }
 
 /// The error of a store that is down or failing, and may be back later.
@@ -123,7 +128,7 @@ pub struct Group {
     pub sessions: u64,
     /// Those of them with a hang here.
     pub sessions_with_hang: u64,
-    /// Those of them that ended uncleanly, wherever and whenever.
+    /// Those of them that ended uncleanly, wherever and however much later.
     pub unclean_sessions: u64,
     /// For each session group that counts errors, its windows by their number of errors, as if that were microseconds.
     /// Empty if contexts are asked about, since errors belong to the whole window.
@@ -246,6 +251,11 @@ pub fn open(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
     Ok(if is_url(location) {
         Arc::new(clickhouse::ClickHouse::new(location, if_missing)?)
     } else {
+        let port = location.split('/').next().and_then(|first| first.rsplit_once(':')).map(|(_, port)| port);
+        ensure!(
+            port.is_none_or(|port| port.parse::<u16>().is_err()) || std::path::Path::new(location).exists(),
+            "the store looks like a server's address: start it with http:// or https://, or a file's path with ./"
+        );
         Arc::new(sqlite::Sqlite::open(location.as_ref(), if_missing)?)
     })
 }

@@ -115,15 +115,16 @@ impl Client {
     }
 
     fn refusal(&self, status: u16, answer: &[u8]) -> anyhow::Error {
-        let mut text = String::from_utf8_lossy(answer).trim().to_owned();
-        if !self.password.is_empty() {
-            text = text.replace(&self.password, "***").replace(&self.authorization, "***");
-        }
+        let text = String::from_utf8_lossy(answer);
         if text.starts_with(TOO_MANY_ROWS) {
             return anyhow!(TooManyGroups);
         }
         if status == 401 || WRONG_CREDENTIALS.iter().any(|code| text.starts_with(code)) {
             return anyhow!("{} refuses the credentials: check CLICKHOUSE_USER and CLICKHOUSE_PASSWORD", self.origin);
+        }
+        let mut text = text.replace(&self.authorization, "***");
+        if !self.password.is_empty() {
+            text = text.replace(&self.password, "***");
         }
         let text: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(500).collect();
         let message = format!("ClickHouse at {} answered {status}: {}", self.origin, printable(&text));

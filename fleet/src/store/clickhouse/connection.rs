@@ -3,7 +3,7 @@
 use super::address::Address;
 use super::client::Client;
 use super::labels::KnownLabels;
-use super::schema::{Layout, VERSION};
+use super::schema::{Layout, VERSION, column_names};
 use crate::store::IfMissing;
 use anyhow::{Result, ensure};
 use std::sync::Mutex;
@@ -42,11 +42,20 @@ impl Connection {
                 if_missing == IfMissing::Create,
                 "there is no store at {address}: make one with `serve`, `import`, `simulate` or `copy`"
             );
-            let is_cluster_under_way = tables.iter().any(|name| name == "slices_local");
             ensure!(
-                !is_cluster_under_way,
+                !tables.iter().any(|name| name == "slices_local"),
                 "{address} has only some of a cluster's tables: run all of `loopscope schema`"
             );
+            // Another collector may be making ours. Any other table must not be written to, let alone deleted from.
+            let find = format!(
+                "SELECT table, groupArray(name) FROM system.columns WHERE database = '{database}' GROUP BY table"
+            );
+            for (table, columns) in client.select::<(String, Vec<String>)>(&find)? {
+                ensure!(
+                    column_names(&table).iter().all(|ours| columns.contains(ours)),
+                    "{address} has another program's table {table}: choose another database"
+                );
+            }
             let fsync: Vec<String> =
                 client.select("SELECT name FROM system.merge_tree_settings WHERE name = 'fsync_after_insert'")?;
             let statements = Layout { has_fsync: !fsync.is_empty(), ..Layout::default() }.statements(database)?;

@@ -113,9 +113,14 @@ impl Layout {
     }
 }
 
-/// The table `name` and its columns, for an insert. Naming them lets an operator add columns.
-pub fn insert_target(name: &str) -> String {
-    let columns = tables().into_iter().find(|table| table.name == name).map(|table| table.columns).unwrap_or_default();
-    let names: Vec<_> = columns.split(", ").filter_map(|column| column.split(' ').next()).collect();
-    format!("{name} ({})", names.join(", "))
+/// None, if the store has no table of that name.
+pub fn column_names(table: &str) -> Vec<String> {
+    let ours = tables().into_iter().find(|ours| ours.name == table);
+    let columns = ours.iter().flat_map(|ours| ours.columns.split(", "));
+    columns.filter_map(|column| column.split(' ').next()).map(String::from).collect()
+}
+
+/// `table` and its columns, for an insert. Naming them lets an operator add columns.
+pub fn insert_target(table: &str) -> String {
+    format!("{table} ({})", column_names(table).join(", "))
 }

@@ -6,7 +6,7 @@ use super::sql::{Key, rows};
 use crate::histogram::Histogram;
 use crate::query::Query;
 use crate::record::SESSION_GROUPS;
-use crate::store::{Group, LagTimes, MAX_GROUPS, TooManyGroups};
+use crate::store::{Group, LagTimes, MAX_GROUPS, TooManyGroups, first_day_of_exits};
 use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
 
@@ -60,7 +60,10 @@ fn totals(client: &Client, query: &Query, key: &Key, rows: &str) -> Result<Group
     let samples = format!("{signal}_samples");
     let belongs = format!("(NOT is_sessionless AND ({samples} > 0 OR is_unclean AND {is_whole}))");
     let hangs = "(NOT is_sessionless AND hang_ms > 0)";
-    let is_unclean = "session_hash GLOBAL IN (SELECT session_hash FROM receipts WHERE is_unclean = 1)";
+    let is_unclean = format!(
+        "session_hash GLOBAL IN (SELECT session_hash FROM receipts WHERE is_unclean = 1 AND day >= {})",
+        first_day_of_exits(&query.filter)
+    );
     let has_errors = format!("toUInt64(has_errors AND NOT is_unclean AND {is_whole})");
     let sql = format!(
         "SELECT {}toUInt8(if(is_sessionless, 0, session_hash % {SESSION_GROUPS})) AS session_group,

@@ -4,7 +4,8 @@ use super::scan::{DAMAGED, label_set, scan};
 use crate::histogram::{Accumulator, DenseBudget, bucket_of};
 use crate::query::Query;
 use crate::record::{SESSION_GROUPS, session_hash};
-use crate::store::{Group, LagTimes};
+use crate::store::{Group, LagTimes, first_day_of_exits};
+use crate::time::DAY_MS;
 use anyhow::{Context, Result};
 use loopscope_summary::Signal;
 use rusqlite::Connection;
@@ -101,8 +102,10 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
         Ok(())
     })?;
 
-    let mut select = db.prepare("SELECT session FROM summaries WHERE is_unclean")?;
-    let unclean = select.query_map([], |row| Ok(session_hash(row.get_ref(0)?.as_str()?)))?.collect::<Result<_, _>>()?;
+    let mut select = db.prepare("SELECT session FROM summaries WHERE is_unclean AND +time_ms >= ?1")?;
+    let from_ms = i64::from(first_day_of_exits(&query.filter)) * DAY_MS;
+    let unclean =
+        select.query_map([from_ms], |row| Ok(session_hash(row.get_ref(0)?.as_str()?)))?.collect::<Result<_, _>>()?;
     let groups = all.into_iter().zip(keys).map(|(sums, key)| sums.finish(db, key, &unclean));
     let mut groups = groups.collect::<Result<Vec<_>>>()?;
     groups.retain(|group| group.samples > 0 || group.sessions > 0);

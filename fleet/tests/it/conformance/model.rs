@@ -87,7 +87,12 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
 }
 
 pub fn groups(records: &[Record], query: &Query) -> Vec<Group> {
-    let unclean = records.iter().filter(|record| record.is_unclean).map(|record| &record.session).collect();
+    let first_day = query.filter.since_ms.map_or(i32::MIN, |since| time::day_number(since) - 1);
+    let unclean = records
+        .iter()
+        .filter(|record| record.is_unclean && record.day() >= first_day)
+        .map(|record| &record.session)
+        .collect();
     let groups = divided(records, query).into_iter().map(|(key, rows)| group(key, &rows, query, &unclean));
     groups.filter(|group| group.samples > 0 || group.sessions > 0).collect()
 }
