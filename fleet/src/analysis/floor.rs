@@ -3,7 +3,7 @@
 use super::interval::student;
 use statrs::distribution::ContinuousCDF;
 
-/// The readings are cut into at least this many runs, and the lowest of each stands for the floor.
+/// The readings are cut into this many runs, and the lowest of each stands for the floor.
 const BLOCKS: usize = 8;
 /// This share of the time is left out at the start, while caches fill and code is compiled.
 const WARM_UP_SHARE: f64 = 0.25;
@@ -121,12 +121,17 @@ fn after_warm_up(readings: &[Reading]) -> &[Reading] {
     &readings[readings.partition_point(|reading| reading.hours < end)..]
 }
 
-/// The lowest reading of each of at least `blocks` runs, if there are so many readings.
+/// The lowest reading of each of `blocks` runs, once each.
 ///
-/// The runs are exactly equal, since a longer one would have a lower lowest reading and tilt the line. The few readings
-/// left over are the earliest.
+/// The runs are exactly equal, and overlap a little to be so: a longer one would have a lower lowest reading, and tilt
+/// the line.
 fn lows(readings: &[Reading], blocks: usize) -> Vec<Reading> {
-    readings.rchunks_exact((readings.len() / blocks).max(1)).rev().filter_map(lowest).collect()
+    let length = readings.len().div_ceil(blocks);
+    let last_start = (readings.len() - length) as f64;
+    let start = |block: usize| (last_start * block as f64 / (blocks - 1).max(1) as f64).round() as usize;
+    let mut lows: Vec<_> = (0..blocks).filter_map(|block| lowest(&readings[start(block)..][..length])).collect();
+    lows.dedup();
+    lows
 }
 
 /// The reading that is nearest the floor.
