@@ -4,6 +4,7 @@ import { once } from 'node:events';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { connect, createServer } from 'node:net';
 import { join } from 'node:path';
+import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const START_LIMIT_MS = 180_000;
@@ -25,12 +26,22 @@ export async function freePorts(count) {
   return ports;
 }
 
-/** @param {number} port */
-async function isListening(port) {
+/** @typedef {{ ask: string, answer: string }} Greeting What to send, and a text that shows that the server is ready. */
+
+/**
+ * @param {number} port
+ * @param {Greeting} [greeting]
+ */
+async function isReady(port, greeting) {
   const socket = connect(port, '127.0.0.1');
-  const isOpen = await once(socket, 'connect').catch(() => false);
-  socket.destroy();
-  return Boolean(isOpen);
+  try {
+    await once(socket, 'connect');
+    return !greeting || (socket.write(greeting.ask) && (await text(socket)).includes(greeting.answer));
+  } catch {
+    return false;
+  } finally {
+    socket.destroy();
+  }
 }
 
 export class Service {
@@ -39,7 +50,8 @@ export class Service {
 
   /**
    * @param {string[]} command
-   * @param {{ folder: string, port: number, env?: NodeJS.ProcessEnv }} options It runs in `folder`, and logs there.
+   * @param {{ folder: string, port: number, env?: NodeJS.ProcessEnv, greeting?: Greeting }} options It runs and logs in
+   *   `folder`.
    */
   constructor(command, options) {
     this.command = command;
@@ -50,14 +62,14 @@ export class Service {
 
   /** Resolves once it takes connections. It can be started again after `kill`. */
   async start() {
-    const { folder, port, env } = this.options;
+    const { folder, port, env, greeting } = this.options;
     const [program = '', ...args] = this.command;
     const logPath = join(folder, 'output.log');
     const log = openSync(logPath, 'a');
     const child = spawn(program, args, { cwd: folder, env: { ...process.env, ...env }, stdio: ['ignore', log, log] });
     this.child = child;
     closeSync(log);
-    for (const end = Date.now() + START_LIMIT_MS; !(await isListening(port)); await sleep(50)) {
+    for (const end = Date.now() + START_LIMIT_MS; !(await isReady(port, greeting)); await sleep(50)) {
       if (child.exitCode !== null || child.signalCode || Date.now() > end) {
         throw new Error(`${program} did not start:\n${readFileSync(logPath, 'utf8').slice(-3000)}`);
       }

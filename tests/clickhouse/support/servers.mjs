@@ -43,7 +43,9 @@ function zooKeeper(folder, port) {
   const needs = ['zookeeper', 'zookeeper-jute', 'slf4j-api', 'metrics-core', 'snappy-java'];
   const classes = needs.map((name) => join(jars, `${name}.jar`));
   const main = 'org.apache.zookeeper.server.ZooKeeperServerMain';
-  return new Service([java, '-Xmx256m', '-cp', classes.join(':'), main, 'zoo.cfg'], { folder, port });
+  // It takes connections a while before it serves.
+  const greeting = { ask: 'srvr', answer: 'Mode: standalone' };
+  return new Service([java, '-Xmx256m', '-cp', classes.join(':'), main, 'zoo.cfg'], { folder, port, greeting });
 }
 
 /** The cluster `fleet`, of two shards. Resolves to each shard's replicas. */
