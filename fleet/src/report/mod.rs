@@ -104,12 +104,19 @@ impl Request {
 impl Plan {
     /// Makes the report, with each group's memory and hang signatures.
     pub fn run_with_evidence(&self, store: &dyn Store) -> Result<Report> {
-        let mut report = self.run(store)?;
-        // Even finding no evidence takes a pass over the whole store.
-        if !report.groups.is_empty() && store.label_names()?.contains(PLUGINS_LABEL) {
-            Evidence::load(store, &self.query)?.add_to(&mut report);
+        // Even finding no evidence can take a pass over the store.
+        if !store.label_names()?.contains(PLUGINS_LABEL) {
+            return self.run(store);
         }
-        Ok(report)
+        std::thread::scope(|scope| {
+            let evidence = scope.spawn(|| Evidence::load(store, &self.query));
+            let mut report = self.run(store)?;
+            let evidence = evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            if !report.groups.is_empty() {
+                evidence.add_to(&mut report);
+            }
+            Ok(report)
+        })
     }
 
     /// Makes the report from the histograms alone.

@@ -27,7 +27,7 @@ pub const MAX_DIMENSIONS: u64 = 500;
 pub const MAX_GROUPS: usize = 200_000;
 
 /// The most evidence in one answer.
-pub const MAX_ATTACHMENT_BYTES: usize = 64_000_000;
+pub const MAX_ATTACHMENT_BYTES: usize = 32_000_000;
 
 /// The limit that a store would pass with so many `values` of `dimension`, among so many `dimensions`.
 fn limit_passed(dimension: &str, values: u64, dimensions: u64) -> Option<String> {
