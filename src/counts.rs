@@ -1,13 +1,13 @@
 //! A window's histograms in sparse form: only the buckets that have samples.
 //!
-//! A full HdrHistogram takes 10 KB, and a window can have 175 of them. One full histogram is kept: it decides each
-//! sample's bucket, and takes each series in turn when the summary is built.
+//! A full HdrHistogram takes 10 KB, and a window can have 175 of them. So the library only says where buckets begin and
+//! end. Its own percentiles would walk through thousands of empty ones, in 64-bit sums that the ES5 engine emulates.
 
 use crate::contexts::Slot;
 use crate::time::Micros;
 use crate::{Host, encode};
 use hdrhistogram::Histogram;
-use loopscope_summary::{Distribution, HIGHEST_MICROS, LOWEST_MICROS, SIGNIFICANT_DIGITS, Signal, Signals};
+use loopscope_summary::{Distribution, LOWEST_MICROS, SIGNIFICANT_DIGITS, Signal, Signals};
 
 /// The window closes early at this many buckets, which bounds both memory and the size of a summary.
 const FULL_BUCKETS: usize = 4096;
@@ -41,22 +41,23 @@ impl Bucket {
 pub(crate) struct Counts {
     /// Sorted by series and value.
     buckets: Vec<Bucket>,
-    histogram: Histogram<u32>,
+    /// Never recorded into. Buckets do not depend on the highest value, so it has the least range that is allowed.
+    layout: Histogram<u8>,
     pub is_full: bool,
 }
 
 impl Counts {
     pub fn new() -> Self {
-        let Ok(histogram) = Histogram::new_with_bounds(LOWEST_MICROS.into(), HIGHEST_MICROS.into(), SIGNIFICANT_DIGITS)
-        else {
+        let lowest = u64::from(LOWEST_MICROS);
+        let Ok(layout) = Histogram::new_with_bounds(lowest, 2 * lowest, SIGNIFICANT_DIGITS) else {
             unreachable!("the bounds are valid constants")
         };
-        Self { buckets: Vec::new(), histogram, is_full: false }
+        Self { buckets: Vec::new(), layout, is_full: false }
     }
 
     pub fn record(&mut self, Sample { slot, signal, value }: Sample) {
         // No greater than `value`, so it fits.
-        let lowest = Micros(self.histogram.lowest_equivalent(value.0.into()) as u32);
+        let lowest = Micros(self.layout.lowest_equivalent(value.0.into()) as u32);
         let new = Bucket { slot, signal, lowest, count: 1 };
         let index = self.buckets.partition_point(|bucket| bucket.precedes(&new));
         match self.buckets.get_mut(index) {
@@ -76,31 +77,38 @@ impl Counts {
         self.is_full = false;
     }
 
-    pub fn signals_of<H: Host>(&mut self, host: &H, slot: Slot) -> Signals<H::Text> {
+    pub fn signals_of<H: Host>(&self, host: &H, slot: Slot) -> Signals<H::Text> {
         let mut signals = Vec::new();
         for series in self.buckets.chunk_by(|a, b| a.series() == b.series()) {
             if series[0].slot == slot {
-                signals.push((series[0].signal, distribution(host, series, &mut self.histogram)));
+                signals.push((series[0].signal, self.distribution(host, series)));
             }
         }
         Signals(signals)
     }
-}
 
-fn distribution<H: Host>(host: &H, series: &[Bucket], histogram: &mut Histogram<u32>) -> Distribution<H::Text> {
-    histogram.reset();
-    for bucket in series {
-        histogram.saturating_record_n(bucket.lowest.0.into(), bucket.count.into());
-    }
-    // Values stay under 2^26, and 2,560 buckets of under 2^16 samples stay under 2^32.
-    let ms_at = |quantile| f64::from(histogram.value_at_quantile(quantile) as u32) / 1000.0;
-    Distribution {
-        count: histogram.len() as u32,
-        p50: ms_at(0.5),
-        p75: ms_at(0.75),
-        p90: ms_at(0.9),
-        p99: ms_at(0.99),
-        max: ms_at(1.0),
-        hdr: host.base64(&encode::compressed(series)),
+    fn distribution<H: Host>(&self, host: &H, series: &[Bucket]) -> Distribution<H::Text> {
+        // 2,560 buckets of under 2^16 samples stay under 2^32.
+        let count: u32 = series.iter().map(|bucket| u32::from(bucket.count)).sum();
+        let ms_at = |quantile: f64| {
+            let (mut seen, mut lowest) = (0, 0);
+            for bucket in series {
+                if f64::from(seen) < quantile * f64::from(count) {
+                    seen += u32::from(bucket.count);
+                    lowest = bucket.lowest.0;
+                }
+            }
+            // Values stay under 2^26.
+            f64::from(self.layout.highest_equivalent(lowest.into()) as u32) / 1000.0
+        };
+        Distribution {
+            count,
+            p50: ms_at(0.5),
+            p75: ms_at(0.75),
+            p90: ms_at(0.9),
+            p99: ms_at(0.99),
+            max: ms_at(1.0),
+            hdr: host.base64(&encode::compressed(series)),
+        }
     }
 }
