@@ -67,7 +67,8 @@ export function launchBrowser() {
   }
 
   async function close() {
-    child.kill();
+    // After a signal, its other processes would still be writing to the profile.
+    await send('Browser.close').catch(() => child.kill());
     await exited;
     rmSync(profile, { recursive: true, force: true, maxRetries: 10 });
   }

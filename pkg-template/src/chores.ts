@@ -16,14 +16,14 @@ export function createChores(run: (chore: Chore) => void): Chores {
   let timer: number | undefined;
 
   function spread(chores: Chore[]): void {
-    left = chores;
+    clearTimer(timer);
+    left = left.concat(chores);
     if (left.length) timer = setTimer(() => run(next), 0);
   }
 
   function next(): void {
-    const chore = left[0];
-    clearTimer(timer);
-    spread(left.slice(1));
+    const chore = left.shift();
+    spread([]);
     chore?.();
   }
 

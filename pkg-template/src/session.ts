@@ -20,7 +20,10 @@ import { watchVisibility } from './visibility.js';
 type Done = (() => void) | undefined;
 
 export interface Session {
+  /** Provisional until storage has been read, which may hold the collector's order to switch off. */
   status(): Status;
+  /** Reads storage now, if its own task has not yet come. */
+  open(): void;
   reconcile(): void;
   snapshot(): Summary | undefined;
   setContext(context: Labels): void;
@@ -63,7 +66,10 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
   let meter: Meter | undefined;
   let delivery: Delivery | undefined;
   let cancelLoad: Cancel | undefined;
+  /** The first use of storage can wait on the flash, so it is kept out of the task that calls `start`. */
+  let isStarting = config.consent;
 
+  tiering.recall(config);
   const chores = createChores(run);
   const setHidden = (hidden: boolean): void => run(() => (isHidden = hidden));
   const cancels = [
@@ -74,6 +80,12 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
   const wantedIntervalMs = (): number => Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
   const snapshot = (): Summary | undefined => take(SNAPSHOT);
   const detect = (): void => device.detect(() => run(mark));
+
+  if (isStarting) chores.spread([() => (isStarting = false)]);
+
+  function open(): void {
+    if (config.consent && !ending) delivery ||= createDelivery(id, config, report, run);
+  }
 
   function countError(): void {
     // Those of the launch go into the first window.
@@ -169,7 +181,12 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     };
     return loadEngine(
       loaders,
-      (engine, name) => run(() => (meter = createMeter(engine, name, id, config, events))),
+      (engine, name) =>
+        run(() => {
+          const made = createMeter(engine, name, id, config, events);
+          if (status() === 'loading') detect();
+          chores.spread([() => (meter = made)]);
+        }),
       (cause) => fail(createError('engine-failed', 'the engine did not load', cause)),
     );
   }
@@ -177,12 +194,11 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
   function reconcile(): void {
     if (ending) return;
     if (isHidden || isPaused) isLaunching = false;
-    if (config.consent) {
-      delivery ||= createDelivery(id, config, report, run);
-      tiering.recall(config);
-    } else discardWindow();
+    if (!config.consent) discardWindow();
     // The table needs the model also in a session that does not measure.
     if (config.tiers) detect();
+    if (isStarting) return;
+    open();
     const state = status();
     if (state === 'loading') cancelLoad ||= load();
     if (intervalMs && (state !== 'running' || intervalMs !== wantedIntervalMs())) {
@@ -201,6 +217,7 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
 
   return {
     status,
+    open,
     reconcile,
     snapshot,
     mark,

@@ -35,6 +35,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   let withdrawals = 0;
 
   function status(): Status {
+    if (session) guard(report, 'internal', session.open);
     const state = session ? session.status() : 'failed';
     return isStopped && state !== 'failed' ? 'stopped' : state;
   }
@@ -75,7 +76,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     if (typeof document === 'undefined') return report(createError('engine-failed', 'start() needs a browser page'));
     session = createSession({ id, config, device, tiering, loaders, report, run: interject });
     interject();
-    knownTier = tiering.tier();
+    if (config.onTier) knownTier = tiering.tier();
     onTier = config.onTier;
   });
 

@@ -16,7 +16,7 @@ type Demotion = [tier: Tier, epochMs: number, appVersion: string, firmware: stri
 
 export interface Tiering {
   tier(): Tier;
-  /** Reads an earlier launch's demotion, the first time only. Needs consent. */
+  /** Has an earlier launch's demotion count. It is read when first needed, and only with consent. */
   recall(config: Config): void;
   /** Takes the engine's verdict. Needs consent. */
   demote(config: Config, rank: number): void;
@@ -29,9 +29,17 @@ function lookUp(tiers: Record<string, string> | undefined, label: string | undef
 
 export function createTiering(table: TierTable | undefined, device: Device): Tiering {
   let measured = 0;
+  let recalled: Config | undefined;
   let earlier: Demotion | [] | undefined;
 
+  function readEarlier({ app, persist }: Config): Demotion | [] {
+    const stored = readJson<Demotion>(openStore(persist), DEMOTION + app.name);
+    // A clock that was set back must not stretch it by years.
+    return stored && stored[2] === app.version && Math.abs(Date.now() - stored[1]) < DEMOTION_LIFE_MS ? stored : [];
+  }
+
   function currentRank(): number {
+    if (recalled?.consent) earlier ||= readEarlier(recalled);
     const { model, chipset, firmware } = device.labels();
     const listed = quietly(() => {
       const byModel = lookUp(table!.models, model);
@@ -44,13 +52,7 @@ export function createTiering(table: TierTable | undefined, device: Device): Tie
 
   return {
     tier: () => TIERS[currentRank()]!,
-    recall({ app, persist }) {
-      if (earlier) return;
-      const stored = readJson<Demotion>(openStore(persist), DEMOTION + app.name);
-      // A clock that was set back must not stretch it by years.
-      earlier =
-        stored && stored[2] === app.version && Math.abs(Date.now() - stored[1]) < DEMOTION_LIFE_MS ? stored : [];
-    },
+    recall: (config) => (recalled = config),
     demote({ app, persist }, rank) {
       if (rank > currentRank()) {
         const demotion = [TIERS[rank], Date.now(), app.version, device.labels().firmware];

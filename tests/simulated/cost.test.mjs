@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { beginFloor } from '../../bench/device/in-page/floor.mjs';
 import { beginLoopscope } from '../../bench/device/in-page/loopscope.mjs';
-import { Page, seededRandom } from '../support/simulated-page.mjs';
+import { Device, Page, seededRandom } from '../support/simulated-page.mjs';
 
 const HOUR_MS = 3_600_000;
 const UPLOAD_BUDGET_BYTES = 36_000;
@@ -90,6 +90,51 @@ test("the benchmark's floor runs as many timers, messages and frames as the prob
   for (const kind of ['timer', 'message', 'frame']) {
     assert.ok(Math.abs(floor[kind] / probe[kind] - 1) < 0.01, `${kind}: ${floor[kind]} against ${probe[kind]}`);
   }
+});
+
+test('`start` leaves storage to a later task, unless the app asks what only storage can tell', async () => {
+  const device = new Device();
+  const first = new Page({ device });
+  first.network = () => ({ status: 200, body: '{"control":{"enabled":false}}' });
+  (await first.run({ sink: first.httpSink() })).probe.stop();
+  await device.idle(1000);
+  device.items.set('loopscope:1:t:tv-app', JSON.stringify(['low', first.evaluate('Date.now()'), '1.0.0']));
+
+  function launch() {
+    const page = new Page({ device, script: 'loopscope.wasm.min.js' });
+    const { localStorage } = page.window;
+    let uses = 0;
+    Object.defineProperty(page.window, 'localStorage', { get: () => (uses++, localStorage) });
+    const { probe } = page.start();
+    probe.setContext({ screen: 'home' });
+    assert.equal(uses, 0);
+    return { page, probe };
+  }
+  assert.equal(launch().probe.status(), 'sampled-out');
+  assert.equal(launch().probe.tier(), 'low');
+
+  const { page, probe } = launch();
+  const heard = [];
+  probe.ready((status) => heard.push(status));
+  await page.idle(1000);
+  assert.deepEqual({ heard, engines: page.memories.length }, { heard: ['sampled-out'], engines: 0 });
+});
+
+test('a session that is stopped between any two tasks of its start-up leaves nothing behind', async () => {
+  let tasks = 0;
+  for (let status = 'loading'; status === 'loading'; tasks++) {
+    const page = new Page();
+    const { probe, errors } = page.start();
+    for (let task = 0; task < tasks; task++) {
+      const [[id, { callback }]] = page.device.tasksOf(page);
+      page.device.cancel(id);
+      callback();
+    }
+    status = probe.status();
+    probe.stop();
+    assert.deepEqual([page.pending, page.listeners, [...page.device.items], errors], [[], [], [], []]);
+  }
+  assert.ok(tasks > 4, `${tasks} tasks`);
 });
 
 test('a window that has run its time is sent from a later task, or by whatever comes first', async () => {
