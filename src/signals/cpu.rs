@@ -15,9 +15,10 @@ const TASK_TIME: Millis = Millis(0.45);
 const TASK_SPACING: Millis = Millis(20.0);
 /// The first tasks run code that is not yet optimised, and read several times too high.
 const WARM_UP_TASKS: u8 = 6;
-/// A sample is the median of three tasks. Their minimum would dodge throttling.
+/// A sample is the median of three tasks at the most. Their minimum would dodge throttling.
 const TIMED_TASKS: u8 = 3;
-/// If the first two are this near, the third is not run: the median would lie between them, whatever it read.
+/// A reading this near to the last sample is no outlier, and is a sample by itself. If the first two are this near,
+/// the third is not run: the median would lie between them, whatever it read.
 const AGREEMENT: f64 = 1.1;
 /// Samples are this many times further apart than those of `lag`.
 const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
@@ -25,7 +26,7 @@ const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
 pub(crate) struct Cpu {
     /// Until the next sample is complete.
     tasks_left: u8,
-    /// Of the last two tasks.
+    /// Of the last two tasks. Between samples, the second is the last sample.
     readings: [Millis; 2],
     state: u32,
 }
@@ -47,17 +48,22 @@ impl Cpu {
         let (end, batches) = self.work_past(host, tick + TASK_TIME)?;
         let reading = (end - tick) * (BATCHES_IN_A_MILLION / f64::from(batches));
         let [older, newer] = self.readings;
-        self.readings = [newer, reading];
         self.tasks_left -= 1;
+        // What the warm-up read must confirm nothing.
+        self.readings = [newer, if self.tasks_left < TIMED_TASKS { reading } else { Millis(0.0) }];
         let (low, high) = (newer.min(reading), newer.max(reading));
-        let agree = self.tasks_left == 1 && high <= low * AGREEMENT;
-        if self.tasks_left > 0 && !agree {
-            host.set_timer(Wake::CPU, TASK_SPACING);
-            return None;
-        }
-        self.tasks_left = TIMED_TASKS;
+        let sample = match (self.tasks_left, high <= low * AGREEMENT) {
+            (0, _) => older.max(low).min(high),
+            (1, true) => (low + high) * 0.5,
+            (_, true) => reading,
+            (_, false) => {
+                host.set_timer(Wake::CPU, TASK_SPACING);
+                return None;
+            }
+        };
+        (self.tasks_left, self.readings[1]) = (TIMED_TASKS, sample);
         Self::arm(host, sample_interval);
-        Some(if agree { (low + high) * 0.5 } else { older.max(low).min(high) })
+        Some(sample)
     }
 
     /// Works until the clock has passed `time`. Returns what it then read, and the number of batches.

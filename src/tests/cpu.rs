@@ -50,6 +50,26 @@ fn two_tasks_that_agree_make_a_sample() {
 }
 
 #[test]
+fn one_task_makes_a_sample_only_if_it_agrees_with_the_last_sample() {
+    let mut sim = device(0.01, 0.0);
+    for _ in 0..8 {
+        sim.wake(Wake::CPU);
+    }
+    let mut task = |batch_ms| {
+        sim.close(Closing::Flush);
+        sim.summaries.clear();
+        sim.world().read_cost_ms = batch_ms;
+        sim.wake(Wake::CPU);
+        sim.close(Closing::Flush);
+        let cpu = sim.samples(Signal::Cpu);
+        (!cpu.is_empty()).then(|| (ms_at(&cpu, 0.5) * 10.0).round() / 10.0)
+    };
+    assert_eq!(task(0.0108), Some(5.4), "its own reading, not the last one");
+    assert_eq!([0.05, 0.01, 0.012].map(&mut task), [None, None, Some(6.0)], "an outlier");
+    assert_eq!([0.02, 0.02, 0.02].map(&mut task), [None, Some(10.0), Some(10.0)], "a device that has slowed down");
+}
+
+#[test]
 fn a_clock_that_stands_still_gives_no_sample_and_no_second_try() {
     let mut sim = device(0.0, 0.0);
     sim.idle(100_000.0);

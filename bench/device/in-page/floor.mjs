@@ -7,7 +7,6 @@ export function beginFloor() {
   const { port1, port2 } = new MessageChannel();
   const resolved = Promise.resolve();
   let frames = 0;
-  let cpuTasks = 0;
 
   function nothing() {}
   // Eight at a time, as the probe sets them, which is cheaper than one by one.
@@ -30,7 +29,7 @@ export function beginFloor() {
     if (++frames % 6) requestAnimationFrame(frame);
   }
   function cpu() {
-    setTimeout(cpu, ++cpuTasks % 2 ? 20 : 52_000);
+    setTimeout(cpu, 52_000);
   }
   function flush() {
     setTimeout(flush, 300_000);
