@@ -13,6 +13,8 @@ use loopscope_summary::{Distribution, LOWEST_MICROS, SIGNIFICANT_DIGITS, Signal,
 const FULL_BUCKETS: usize = 4096;
 /// It also closes at this count in one bucket. The margin to 2^16 is more than one wake-up can add.
 const FULL_COUNT: u16 = 60_000;
+/// Samples are put into buckets this many at a time. With cold caches the first takes far longer than the rest.
+const BATCH_SAMPLES: usize = 32;
 
 #[derive(Clone, Copy)]
 pub(crate) struct Sample {
@@ -41,6 +43,7 @@ impl Bucket {
 pub(crate) struct Counts {
     /// Sorted by series and value.
     buckets: Vec<Bucket>,
+    unsorted: Vec<Sample>,
     /// Never recorded into. Buckets do not depend on the highest value, so it has the least range that is allowed.
     layout: Histogram<u8>,
     pub is_full: bool,
@@ -52,10 +55,23 @@ impl Counts {
         let Ok(layout) = Histogram::new_with_bounds(lowest, 2 * lowest, SIGNIFICANT_DIGITS) else {
             unreachable!("the bounds are valid constants")
         };
-        Self { buckets: Vec::new(), layout, is_full: false }
+        Self { buckets: Vec::new(), unsorted: Vec::new(), layout, is_full: false }
     }
 
-    pub fn record(&mut self, Sample { slot, signal, value }: Sample) {
+    pub fn record(&mut self, sample: Sample) {
+        self.unsorted.push(sample);
+        if self.unsorted.len() == BATCH_SAMPLES {
+            self.sort();
+        }
+    }
+
+    fn sort(&mut self) {
+        while let Some(sample) = self.unsorted.pop() {
+            self.add_to_bucket(sample);
+        }
+    }
+
+    fn add_to_bucket(&mut self, Sample { slot, signal, value }: Sample) {
         // No greater than `value`, so it fits.
         let lowest = Micros(self.layout.lowest_equivalent(value.0.into()) as u32);
         let new = Bucket { slot, signal, lowest, count: 1 };
@@ -74,10 +90,12 @@ impl Counts {
 
     pub fn clear(&mut self) {
         self.buckets.clear();
+        self.unsorted.clear();
         self.is_full = false;
     }
 
-    pub fn signals_of<H: Host>(&self, host: &H, slot: Slot) -> Signals<H::Text> {
+    pub fn signals_of<H: Host>(&mut self, host: &H, slot: Slot) -> Signals<H::Text> {
+        self.sort();
         let mut signals = Vec::new();
         for series in self.buckets.chunk_by(|a, b| a.series() == b.series()) {
             if series[0].slot == slot {

@@ -181,8 +181,8 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         measured
     }
 
-    fn slices<L: From<C>>(&self) -> Vec<Slice<H::Text, L>> {
-        let Recorder { contexts, counts, .. } = &self.recorder;
+    fn slices<L: From<C>>(&mut self) -> Vec<Slice<H::Text, L>> {
+        let Recorder { contexts, counts, .. } = &mut self.recorder;
         let mut slices = Vec::new();
         for (slot, entry) in (0..).map(Slot).zip(&contexts.entries) {
             let active_ms = entry.active.rounded();

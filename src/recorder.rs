@@ -71,6 +71,7 @@ impl<C: Clone + PartialEq> Recorder<C> {
     }
 
     /// Tells the host of a stall once it is sure to be one, and returns its length.
+    #[inline(always)]
     pub fn announce_stall(&mut self, host: &impl Host) -> Option<Millis> {
         let (start, duration) = self.stall.take_if(|_| self.held.is_empty())?;
         host.stalled(start, duration);

@@ -79,7 +79,9 @@ impl Lag {
             return;
         }
         recorder.record(host, Signal::Lag, std::mem::replace(armed, FREE), now);
-        self.record_missed(host, now, current, recorder);
+        if self.next_due <= now || !self.missed.is_empty() {
+            self.record_missed(host, now, current, recorder);
+        }
         self.free_timers += 1;
         if self.free_timers == BATCH_TIMERS {
             self.arm_free_timers(host, current);
