@@ -9,6 +9,11 @@ pub const SESSION_GROUPS: usize = 32;
 /// The label that marks made-up data, with the value `true`.
 pub const SYNTHETIC_LABEL: &str = "tags.synthetic";
 
+/// Whether `labels` mark their summary as made up.
+pub fn is_synthetic(labels: &Labels) -> bool {
+    labels.get(SYNTHETIC_LABEL).is_some_and(|value| value == "true")
+}
+
 /// The label that lists the plugins whose evidence a window has, as in `hangs,memory`. A store that lacks it need not
 /// be searched for evidence.
 pub const PLUGINS_LABEL: &str = "probe.plugins";

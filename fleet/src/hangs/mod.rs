@@ -16,7 +16,7 @@ pub mod trend;
 
 use crate::analysis::releases::Releases;
 use crate::query::{BadRequest, CONTEXT, Condition, Dimension, Filter, Selection};
-use crate::record::SYNTHETIC_LABEL;
+use crate::record::is_synthetic;
 use crate::store::{Attachment, Attachments, Store};
 use crate::text::excerpt;
 use anyhow::Result;
@@ -245,7 +245,7 @@ impl Version {
 
     /// Whether any of it is made up.
     pub fn is_synthetic(&self) -> bool {
-        self.windows.iter().any(|window| label(window, SYNTHETIC_LABEL) == "true")
+        self.windows.iter().any(|window| is_synthetic(&window.labels))
     }
 
     /// How long the plugin watched.

@@ -4,7 +4,7 @@ use super::evidence::{self, Gauge, Source};
 use crate::analysis::floor::{self, Reading};
 use crate::analysis::leaks;
 use crate::query::{Dimension, Filter};
-use crate::record::SYNTHETIC_LABEL;
+use crate::record::is_synthetic;
 use crate::store::{Attachment, Store};
 use crate::time::HOUR_MS;
 use anyhow::Result;
@@ -46,7 +46,7 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
     let attachments = store.attachments(filter, "memory")?;
     let mut groups = Groups { one_in: attachments.one_in, ..Groups::default() };
     for windows in attachments.items.chunk_by(|a, b| a.session == b.session) {
-        groups.is_synthetic |= windows[0].labels.get(SYNTHETIC_LABEL).is_some_and(|value| value == "true");
+        groups.is_synthetic |= is_synthetic(&windows[0].labels);
         for (key, mut session) in split(windows, filter, by) {
             session.series.values_mut().for_each(|points| points.sort_by(|a, b| a.ms.total_cmp(&b.ms)));
             groups.sessions.entry(key).or_default().push(session);

@@ -68,24 +68,29 @@ impl Committer {
     }
 }
 
+/// The jobs for one write. While they are few, it waits until `due` for more.
+fn gather(first: Job, jobs: &mut mpsc::Receiver<Job>, due: Instant) -> Vec<Job> {
+    let mut records = first.records.len();
+    let mut batch = vec![first];
+    while records < MAX_BATCH_RECORDS {
+        match jobs.try_recv() {
+            Ok(job) => {
+                records += job.records.len();
+                batch.push(job);
+            }
+            Err(_) if records >= AMPLE_BATCH_RECORDS || Instant::now() >= due => break,
+            Err(_) => std::thread::sleep(GATHER_STEP),
+        }
+    }
+    batch
+}
+
 fn write_batches(store: &dyn Store, mut jobs: mpsc::Receiver<Job>, vitals: &Vitals, metrics: &Metrics) {
     let mut next_due = Instant::now();
     while let Some(first) = jobs.blocking_recv() {
-        let (mut records, mut waiting) = (Vec::new(), Vec::new());
-        let mut next = Some(first);
-        while let Some(job) = next.take() {
-            waiting.push((job.records.len(), job.room, job.done));
-            records.extend(job.records);
-            while next.is_none() && records.len() < MAX_BATCH_RECORDS {
-                next = jobs.try_recv().ok();
-                if next.is_none() {
-                    if records.len() >= AMPLE_BATCH_RECORDS || Instant::now() >= next_due {
-                        break;
-                    }
-                    std::thread::sleep(GATHER_STEP);
-                }
-            }
-        }
+        let mut batch = gather(first, &mut jobs, next_due);
+        let counts: Vec<usize> = batch.iter().map(|job| job.records.len()).collect();
+        let records: Vec<Record> = batch.iter_mut().flat_map(|job| std::mem::take(&mut job.records)).collect();
         let start = Instant::now();
         next_due = start + store.insert_spacing();
         let result = store.insert(&records);
@@ -95,7 +100,7 @@ fn write_batches(store: &dyn Store, mut jobs: mpsc::Receiver<Job>, vitals: &Vita
         if let Ok(outcomes) = result {
             metrics.count_outcomes(&outcomes);
             let mut outcomes = outcomes.into_iter();
-            for (count, room, done) in waiting {
+            for (Job { room, done, .. }, count) in batch.into_iter().zip(counts) {
                 drop(room);
                 let _ = done.send(outcomes.by_ref().take(count).collect());
             }

@@ -3,7 +3,7 @@
 use super::binary::{Encode, encode_array};
 use super::schema::LABEL_COLUMNS;
 use crate::histogram::{Histogram, bucket_of};
-use crate::record::{Record, RecordSlice, SYNTHETIC_LABEL, session_hash};
+use crate::record::{Record, RecordSlice, is_synthetic, session_hash};
 use crate::store::LagTimes;
 use anyhow::Result;
 use loopscope_summary::Signal;
@@ -27,7 +27,7 @@ impl Identity {
 
 pub fn append(record: &Record, identity: Identity, bytes: &mut Vec<u8>) -> Result<()> {
     let hour = crate::time::hour(record.time_ms);
-    let is_synthetic = record.labels.get(SYNTHETIC_LABEL).is_some_and(|value| value == "true");
+    let is_synthetic = is_synthetic(&record.labels);
     // A summary without slices still has its evidence.
     let placeholder = [RecordSlice::default()];
     let slices = if record.slices.is_empty() { &placeholder[..] } else { &record.slices };

@@ -4,7 +4,7 @@
 
 use super::slices::{self, StoredSlice};
 use crate::query::{Dimension, Filter};
-use crate::record::{SYNTHETIC_LABEL, session_hash};
+use crate::record::{is_synthetic, session_hash};
 use crate::store::{MAX_GROUPS, TooManyGroups};
 use crate::time::{self, HOUR_MS};
 use anyhow::{Context, Result, ensure};
@@ -121,7 +121,7 @@ pub fn scan(
         let (labels_id, time_ms): (i64, i64) = (row.get(0)?, row.get(1)?);
         let (summary, is_synthetic) = remembered(&mut summaries, labels_id, || {
             let labels = label_set(db, labels_id)?;
-            Ok((summary_part.number_of(&labels), labels.get(SYNTHETIC_LABEL).is_some_and(|value| value == "true")))
+            Ok((summary_part.number_of(&labels), is_synthetic(&labels)))
         })?;
         let Some(summary) = summary else { continue };
         let hour = remembered(&mut hours, time_ms.div_euclid(HOUR_MS), || {
