@@ -56,7 +56,7 @@ export async function costOf(program, args, input = []) {
  * @param {number} runs
  * @param {() => Promise<Cost>} run
  */
-export async function median(runs, run) {
+export async function medianRun(runs, run) {
   const costs = [];
   while (costs.length < runs) costs.push(await run());
   return /** @type {Cost} */ (costs.sort((a, b) => a.seconds - b.seconds)[runs >> 1]);

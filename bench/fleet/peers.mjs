@@ -5,7 +5,7 @@ import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import { buildCommand } from '../../scripts/lib/command.mjs';
 import { pythonEnvironment } from '../../scripts/lib/packages.mjs';
-import { costOf, describe, median, scratchFolder } from './cost.mjs';
+import { costOf, describe, medianRun, scratchFolder } from './cost.mjs';
 import { chunks, syntheticSummaries } from './summaries.mjs';
 
 const SUMMARIES = 100_000;
@@ -40,18 +40,20 @@ export async function measure() {
   );
 
   let stores = 0;
-  const load = await median(3, () => costOf(command, ['import', at('fleet.jsonl'), '--store', at(`${stores++}.db`)]));
+  const load = await medianRun(3, () =>
+    costOf(command, ['import', at('fleet.jsonl'), '--store', at(`${stores++}.db`)]),
+  );
   console.log(`  loopscope import, every signal: ${describe(load)}; ${bytesEach('0.db')}`);
   const ask = ['report', '--by', 'model', '--format', 'json', '--store', at('0.db')];
-  const report = await median(3, () => costOf(command, ask));
+  const report = await medianRun(3, () => costOf(command, ask));
   console.log(`  loopscope report: ${describe(report)}`);
   const { groups } = JSON.parse(report.stdout);
 
-  const merged = await median(3, () => script('merge_histograms.py', at('fleet.jsonl')));
+  const merged = await medianRun(3, () => script('merge_histograms.py', at('fleet.jsonl')));
   console.log(`  Python, lag only, no store: ${describe(merged)}; differs by ${difference(groups, merged.stdout)}`);
 
-  const loaded = await median(3, () => script('duck.py', at(`${stores++}.duckdb`), at('samples.parquet')));
+  const loaded = await medianRun(3, () => script('duck.py', at(`${stores++}.duckdb`), at('samples.parquet')));
   console.log(`  DuckDB load from Parquet, lag only: ${describe(loaded)}; ${bytesEach('3.duckdb')}`);
-  const asked = await median(3, () => script('duck.py', at('3.duckdb')));
+  const asked = await medianRun(3, () => script('duck.py', at('3.duckdb')));
   console.log(`  DuckDB query: ${describe(asked)}; differs by ${difference(groups, asked.stdout)}`);
 }

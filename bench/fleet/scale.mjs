@@ -6,7 +6,7 @@ import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ClickHouse } from '../../scripts/lib/clickhouse.mjs';
 import { buildCommand, startCollector } from '../../scripts/lib/command.mjs';
-import { costOf, cpuSeconds, describe, median, peakMegabytes, scratchFolder } from './cost.mjs';
+import { costOf, cpuSeconds, describe, medianRun, peakMegabytes, scratchFolder } from './cost.mjs';
 import { postAll } from './devices.mjs';
 import { chunks, syntheticSummaries } from './summaries.mjs';
 
@@ -103,7 +103,7 @@ export async function measure() {
         await step(
           store,
           name,
-          async () => describe(await median(runs, () => costOf(command, [...args, ...where]))),
+          async () => describe(await medianRun(runs, () => costOf(command, [...args, ...where]))),
           runs,
         );
       }
