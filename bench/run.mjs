@@ -9,6 +9,7 @@ const PARTS = {
   startup: () => import('./device/parts/startup.mjs'),
   steady: () => import('./device/parts/steady.mjs'),
   accuracy: () => import('./device/parts/accuracy.mjs'),
+  sparse: async () => ({ measure: (await import('./device/parts/accuracy.mjs')).measureSparsely }),
   fleet: () => import('./fleet/peers.mjs'),
   scale: () => import('./fleet/scale.mjs'),
 };
