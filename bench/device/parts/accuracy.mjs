@@ -137,7 +137,7 @@ export const measureSparsely = () =>
     run(rig, {
       rate: THROTTLED,
       gapMs: THROTTLED * DENSE_GAP_MS,
-      patterns: ['periodic', 'bursty'],
+      patterns: ['periodic', 'bursty', 'bursty, 40 ms apart'],
       pages: PAGES.slice(0, 2),
     }),
   );
