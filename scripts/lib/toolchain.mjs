@@ -64,11 +64,9 @@ function addTool(env, { crate, program, version }) {
   env.PATH = join(root, 'bin') + delimiter + env.PATH;
   if (output(program, ['--version'], env)?.split(' ')[1] === version) return;
   say(`building ${program} ${version} into ${root} (once; a few minutes)`);
-  run(
-    'cargo',
-    ['install', '--quiet', '--debug', '--force', crate, '--version', version, '--bin', program, '--root', root],
-    { env },
-  );
+  const install = ['install', '--quiet', '--debug', '--force', `${crate}@${version}`, '--bin', program, '--root', root];
+  // A tool's newest dependencies come to need a newer Rust than the pinned one, and a mirror may lack its locked ones.
+  if (output('cargo', [...install, '--locked'], env) === undefined) run('cargo', install, { env });
 }
 
 /** The environment in which `cargo`, `wasm-pack` and `wasm-bindgen` are the pinned ones. */
