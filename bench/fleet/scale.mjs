@@ -10,9 +10,10 @@ import { costOf, cpuSeconds, describe, medianRun, peakMegabytes, scratchFolder }
 import { postAll } from './devices.mjs';
 import { chunks, syntheticSummaries } from './summaries.mjs';
 
-const SIZES = (process.env.LOOPSCOPE_BENCH_SIZES ?? '1000000,10000000').split(',').map(Number);
+const SIZES = (process.env.LOOPSCOPE_BENCH_SIZES ?? '100000,1000000,10000000').split(',').map(Number);
 const STORES = (process.env.LOOPSCOPE_BENCH_STORES ?? 'sqlite,clickhouse').split(',');
-const LOAD = { count: 200_000, connections: 800 };
+const POSTS = 200_000;
+const CONNECTIONS = [64, 800];
 /** Past this size a question is asked once, not three times. */
 const MOST_TO_REPEAT = 1_000_000;
 const BY_MODEL = ['report', '--by', 'model', '--format', 'json'];
@@ -66,17 +67,19 @@ async function step({ server }, name, work, runs = 1) {
 /**
  * @param {string} command
  * @param {Store} store
+ * @param {number} connections
  */
-async function collect(command, store) {
+async function collect(command, store, connections) {
+  const name = `posted_${connections}`;
   const live = syntheticSummaries(command, { startMs: Date.now() });
-  const collector = await startCollector({ command, store: store.location('posted'), port: 0 });
-  await step(store, `serve, ${LOAD.count} requests over ${LOAD.connections} connections`, async () => {
+  const collector = await startCollector({ command, store: store.location(name), port: 0 });
+  await step(store, `serve, ${POSTS} requests over ${connections} connections`, async () => {
     const began = performance.now();
-    await postAll(collector.summariesUrl, live, LOAD);
+    await postAll(collector.summariesUrl, live, { count: POSTS, connections });
     const seconds = (performance.now() - began) / 1000;
     const cost = { seconds, cpuSeconds: cpuSeconds(collector.pid), megabytes: peakMegabytes(collector.pid) };
-    await store.bytes('posted');
-    return `${Math.round(LOAD.count / seconds)} a second; ${describe(cost)}`;
+    await store.bytes(name);
+    return `${Math.round(POSTS / seconds)} a second; ${describe(cost)}`;
   });
   await collector.stop();
 }
@@ -88,7 +91,7 @@ export async function measure() {
     const store = await OPEN[kind]?.(scratchFolder());
     if (!store) throw new Error(`LOOPSCOPE_BENCH_STORES takes ${Object.keys(OPEN)}`);
     console.log(`\n${kind}, synthetic summaries`);
-    await collect(command, store);
+    for (const connections of CONNECTIONS) await collect(command, store, connections);
     const where = ['--store', store.location('grown')];
     for (const [index, size] of SIZES.entries()) {
       const had = SIZES[index - 1] ?? 0;
