@@ -1,4 +1,4 @@
-//! `cargo bench --bench study [-- RUNS]`: how often the statistics are right, on seeded synthetic fleets.
+//! `cargo bench -p loopscope --bench study [-- RUNS]`: how often the statistics are right, on seeded synthetic fleets.
 
 mod fleet;
 mod trials;
