@@ -3,12 +3,21 @@ import globals from 'globals';
 import typescript from 'typescript-eslint';
 
 const SOURCE = 'pkg-template/src';
-const TIMERS = ['setTimeout', 'setInterval', 'clearTimeout', 'requestAnimationFrame', 'performance'];
+const TIMERS = [
+  'setTimeout',
+  'setInterval',
+  'clearTimeout',
+  'requestAnimationFrame',
+  'performance',
+];
 
 export default [
   { ignores: ['**/dist/', 'build/', 'target/'] },
   js.configs.recommended,
-  ...typescript.configs.recommended.map((config) => ({ ...config, files: ['**/*.ts', '**/*.tsx'] })),
+  ...typescript.configs.recommended.map((config) => ({
+    ...config,
+    files: ['**/*.ts', '**/*.tsx'],
+  })),
   { rules: { eqeqeq: 'error' } },
   { files: ['**/*.mjs', '**/*.cjs'], languageOptions: { globals: globals.node } },
   // Tests hold functions that run in the page.
@@ -22,17 +31,29 @@ export default [
   },
   {
     files: ['www/**/*.js', 'tests/engines/**/*.js'],
-    languageOptions: { ecmaVersion: 5, sourceType: 'script', globals: { ...globals.browser, Loopscope: 'readonly' } },
+    languageOptions: {
+      ecmaVersion: 5,
+      sourceType: 'script',
+      globals: { ...globals.browser, Loopscope: 'readonly' },
+    },
   },
   {
     files: [`${SOURCE}/**/*.ts`],
-    rules: { 'no-restricted-globals': ['error', ...TIMERS.map((name) => ({ name, message: 'clock.ts owns time.' }))] },
+    rules: {
+      'no-restricted-globals': [
+        'error',
+        ...TIMERS.map((name) => ({ name, message: 'clock.ts owns time.' })),
+      ],
+    },
   },
   {
     // Imports run one way, so that a further import never pulls in the core or an engine.
     files: [`${SOURCE}/{sinks,hangs,testing,memory,compat,identity,delivery}/**/*.ts`],
     rules: {
-      'no-restricted-imports': ['error', { patterns: ['**/engine/*', '**/entries/*', '**/session.js', '**/start.js'] }],
+      'no-restricted-imports': [
+        'error',
+        { patterns: ['**/engine/*', '**/entries/*', '**/session.js', '**/start.js'] },
+      ],
     },
   },
 ];

@@ -17,7 +17,10 @@ const DEFAULT_PARTS = ['size', 'startup', 'steady', 'accuracy'];
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_PARTS;
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));
-if (unknown) giveUp(`the benchmark has no part called ${unknown}: choose from ${Object.keys(PARTS).join(', ')}`);
+if (unknown)
+  giveUp(
+    `the benchmark has no part called ${unknown}: choose from ${Object.keys(PARTS).join(', ')}`,
+  );
 
 await prepare();
 console.log(`${cpus().length} cores of ${cpus()[0]?.model}`);
@@ -26,5 +29,7 @@ for (const name of names) {
   const [began, loadBefore] = [Date.now(), loadavg()[0]];
   await (await PARTS[/** @type {keyof typeof PARTS} */ (name)]()).measure();
   const seconds = Math.round((Date.now() - began) / 1000);
-  console.log(`\n${name} took ${seconds} s; load average ${loadBefore} before and ${loadavg()[0]} after.`);
+  console.log(
+    `\n${name} took ${seconds} s; load average ${loadBefore} before and ${loadavg()[0]} after.`,
+  );
 }

@@ -22,7 +22,9 @@ function portFrom(variable, fallback) {
 
 /** @type {(variable: string, port: number, problem: string) => never} */
 const refusePort = (variable, port, problem) =>
-  giveUp(`Port ${port} ${problem}. Set ${variable} to another, or run "${variable}=0 npm start" to take any free one.`);
+  giveUp(
+    `Port ${port} ${problem}. Set ${variable} to another, or run "${variable}=0 npm start" to take any free one.`,
+  );
 
 const port = portFrom('PORT', 8080);
 const collectorPort = portFrom('COLLECTOR_PORT', port === 0 ? 0 : 8787);
@@ -40,10 +42,11 @@ const command = buildCommand();
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => process.exit(0));
 
 mkdirSync(dirname(store), { recursive: true });
-const collector = await startCollector({ command, store, port: collectorPort }).catch((/** @type {Error} */ error) =>
-  error.message.includes('already in use')
-    ? refusePort('COLLECTOR_PORT', collectorPort, 'is already in use')
-    : giveUp(`The collector did not start.\n${error.message}`),
+const collector = await startCollector({ command, store, port: collectorPort }).catch(
+  (/** @type {Error} */ error) =>
+    error.message.includes('already in use')
+      ? refusePort('COLLECTOR_PORT', collectorPort, 'is already in use')
+      : giveUp(`The collector did not start.\n${error.message}`),
 );
 collector.ended.then(() => giveUp('The collector has ended, so the demo ends too.'));
 
@@ -52,7 +55,11 @@ const { url } = await serveDemo({
   collectorUrl: collector.summariesUrl,
   onSummary: (summary) => console.log(`\n${describeSummary(summary)}`),
 }).catch((/** @type {NodeJS.ErrnoException} */ error) =>
-  refusePort('PORT', port, error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`),
+  refusePort(
+    'PORT',
+    port,
+    error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`,
+  ),
 );
 
 console.log(`

@@ -7,7 +7,17 @@ import { ROOT, run, say } from './lib/run.mjs';
 import { rustEnvironment } from './lib/toolchain.mjs';
 
 /** `clickhouse`, `export`, `package` and `engines` install a lot, so they run only by name. */
-const DEFAULT_SUITES = ['rust', 'build', 'simulated', 'browser', 'sinks', 'testing', 'demo', 'fleet', 'docs'];
+const DEFAULT_SUITES = [
+  'rust',
+  'build',
+  'simulated',
+  'browser',
+  'sinks',
+  'testing',
+  'demo',
+  'fleet',
+  'docs',
+];
 
 await prepare();
 ensureChromium();
@@ -17,7 +27,9 @@ for (const suite of process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_SU
   if (suite === 'rust') {
     run('cargo', ['test', '--workspace', '--all-features', '--locked'], { env, stdio: 'inherit' });
   } else {
-    const files = readdirSync(join(ROOT, 'tests', suite)).filter((name) => name.endsWith('.test.mjs'));
+    const files = readdirSync(join(ROOT, 'tests', suite)).filter((name) =>
+      name.endsWith('.test.mjs'),
+    );
     // One file at a time: browsers that measure latency must not compete.
     const args = [
       '--test',

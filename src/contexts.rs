@@ -38,11 +38,18 @@ impl<C: Clone + PartialEq> Contexts<C> {
     /// The slot of `context`, which is added if there is room and else folded into the overflow context.
     pub fn slot_for(&mut self, context: &C) -> Slot {
         let find = |wanted: &C| self.entries.iter().position(|entry| entry.context == *wanted);
-        let context =
-            if self.entries.len() < MAX_CONTEXTS || find(context).is_some() { context } else { &self.overflow };
+        let context = if self.entries.len() < MAX_CONTEXTS || find(context).is_some() {
+            context
+        } else {
+            &self.overflow
+        };
         let index = find(context).unwrap_or(self.entries.len());
         if index == self.entries.len() {
-            self.entries.push(Entry { context: context.clone(), active: Millis(0.0), has_samples: false });
+            self.entries.push(Entry {
+                context: context.clone(),
+                active: Millis(0.0),
+                has_samples: false,
+            });
         }
         // At most MAX_CONTEXTS, which fits.
         Slot(index as u8)

@@ -36,7 +36,8 @@ impl Bucket {
     }
 
     fn precedes(&self, other: &Self) -> bool {
-        self.series() < other.series() || self.series() == other.series() && self.lowest.0 < other.lowest.0
+        self.series() < other.series()
+            || self.series() == other.series() && self.lowest.0 < other.lowest.0
     }
 }
 

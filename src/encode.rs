@@ -38,7 +38,8 @@ pub(crate) fn compressed(series: &[Bucket]) -> Vec<u8> {
     }
     // 2,560 buckets of at most 3 bytes: every length fits in 16 bits.
     let length_from = |start: usize| (bytes.len() - start) as u16;
-    let (counts, block, stream) = (length_from(HEAD.len()), length_from(V2_START), length_from(ZLIB_START) + 4);
+    let (counts, block, stream) =
+        (length_from(HEAD.len()), length_from(V2_START), length_from(ZLIB_START) + 4);
     [bytes[6], bytes[7]] = stream.to_be_bytes();
     [bytes[11], bytes[12]] = block.to_le_bytes();
     [bytes[13], bytes[14]] = (!block).to_le_bytes();

@@ -120,14 +120,19 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             Wake::INPUT => self.input.wake(host, now, recorder),
             Wake::CPU => {
                 if let Some(time) = self.cpu.wake(host, self.config.sample_interval) {
-                    recorder.count(Sample { slot: *current, signal: Signal::Cpu, value: time.into() });
+                    recorder.count(Sample {
+                        slot: *current,
+                        signal: Signal::Cpu,
+                        value: time.into(),
+                    });
                 }
             }
             _ => self.lag.wake(host, wake, now, *current, recorder),
         }
         self.recorder.judge.review(&self.host, now);
         let stall = self.recorder.announce_stall(&self.host);
-        stall.is_some_and(|stall| self.flush.is_alarmed_by(stall, now)) || self.recorder.counts.is_full
+        stall.is_some_and(|stall| self.flush.is_alarmed_by(stall, now))
+            || self.recorder.counts.is_full
     }
 
     /// Hears that a key was pressed `age` ago.
@@ -228,7 +233,9 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
     /// Visits the context of each measurement that is not yet counted.
     fn visit_pending(&mut self, visit: &mut impl FnMut(&mut Slot)) {
         self.lag.visit_slots(visit);
-        let mut visit_watch = |watch: &mut Option<Stopwatch>| watch.iter_mut().for_each(|watch| visit(&mut watch.slot));
+        let mut visit_watch = |watch: &mut Option<Stopwatch>| {
+            watch.iter_mut().for_each(|watch| visit(&mut watch.slot))
+        };
         visit_watch(&mut self.queues.task);
         visit_watch(&mut self.queues.microtask);
         visit_watch(&mut self.frames.watch);
@@ -285,7 +292,9 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
     }
 
     fn arm_round(&mut self, now: Millis) {
-        let delay = Millis((self.config.sample_interval * (SAMPLES_PER_ROUND * self.host.exponential())).rounded());
+        let delay = Millis(
+            (self.config.sample_interval * (SAMPLES_PER_ROUND * self.host.exponential())).rounded(),
+        );
         self.round_due = now + delay;
         self.host.set_timer(Wake::ROUND, delay);
     }

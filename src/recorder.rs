@@ -46,7 +46,10 @@ impl<C: Clone + PartialEq> Recorder<C> {
     pub fn record(&mut self, host: &impl Host, signal: Signal, watch: Stopwatch, now: Millis) {
         let wait = now - watch.since;
         let sample = Sample { slot: watch.slot, signal, value: wait.into() };
-        if signal == Signal::Lag && sample.value > Micros(BUSY_MICROS) && watch.since > self.stall_end {
+        if signal == Signal::Lag
+            && sample.value > Micros(BUSY_MICROS)
+            && watch.since > self.stall_end
+        {
             self.stall_end = now;
             if self.stall.is_none_or(|(_, longest)| wait > longest) {
                 self.stall = Some((watch.since, wait));

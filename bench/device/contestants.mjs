@@ -25,10 +25,19 @@ const loopscope = (name, script) => ({
 });
 const boomerangLibrary = await libraries.boomerang();
 /** @type {(name: string, options: object) => Contestant} */
-const boomerang = (name, options) => ({ name, library: boomerangLibrary, begin: beginBoomerang, options });
+const boomerang = (name, options) => ({
+  name,
+  library: boomerangLibrary,
+  begin: beginBoomerang,
+  options,
+});
 
 /** @type {Contestant} */
-export const EMPTY = { name: 'Empty page', library: '', begin: () => ({ report() {}, visit() {} }) };
+export const EMPTY = {
+  name: 'Empty page',
+  library: '',
+  begin: () => ({ report() {}, visit() {} }),
+};
 /** @type {Contestant} */
 export const FLOOR = { name: 'Floor', library: '', begin: beginFloor, sampleIntervalMs: 1000 };
 export const WASM = loopscope('Loopscope, wasm', 'loopscope.wasm.min.js');
@@ -42,7 +51,9 @@ export const WITHOUT_CPU = [WASM, JS].map((whole) => ({
 /** Once it has loaded, this is `WASM`. */
 export const BOTH_ENGINES = loopscope('Loopscope, default', 'loopscope.min.js');
 export const BOOMERANG = boomerang('Boomerang', {});
-export const BOOMERANG_NO_FRAMES = boomerang('Boomerang, no frame rate', { monitorFrameRate: false });
+export const BOOMERANG_NO_FRAMES = boomerang('Boomerang, no frame rate', {
+  monitorFrameRate: false,
+});
 /** What it does on an engine without the Long Tasks API: any WebKit, and Chromium before 58. */
 export const BOOMERANG_POLLING = boomerang('Boomerang, no frame rate, polling', {
   monitorFrameRate: false,

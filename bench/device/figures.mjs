@@ -20,10 +20,15 @@ export const kilobytes = (bytes) => (bytes / 1000).toFixed(1);
  */
 export function printTable(title, rows) {
   const columns = Object.keys(rows[0]);
-  const lines = [columns, columns.map(() => '---'), ...rows.map((row) => columns.map((name) => String(row[name])))];
+  const lines = [
+    columns,
+    columns.map(() => '---'),
+    ...rows.map((row) => columns.map((name) => String(row[name]))),
+  ];
   const widths = columns.map((_, index) => Math.max(...lines.map((cells) => cells[index].length)));
   console.log(`\n${title}\n`);
-  for (const cells of lines) console.log(`| ${cells.map((cell, index) => cell.padEnd(widths[index])).join(' | ')} |`);
+  for (const cells of lines)
+    console.log(`| ${cells.map((cell, index) => cell.padEnd(widths[index])).join(' | ')} |`);
 }
 
 /**

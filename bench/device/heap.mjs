@@ -44,6 +44,7 @@ export async function allocatedBytes({ send }, work) {
   });
   await work();
   /** @type {(node: Allocations) => number} */
-  const total = ({ selfSize, children }) => children.reduce((sum, child) => sum + total(child), selfSize);
+  const total = ({ selfSize, children }) =>
+    children.reduce((sum, child) => sum + total(child), selfSize);
   return total((await send('HeapProfiler.stopSampling')).profile.head);
 }

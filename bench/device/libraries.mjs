@@ -22,7 +22,10 @@ export async function boomerang() {
     .map((file) => read(`bench/node_modules/boomerangjs/${file}`))
     .join('\n')
     .replace(/\/\* BEGIN_DEBUG \*\/[^]*?\/\* END_DEBUG \*\//g, '');
-  return (await minify(source, { compress: { pure_funcs: ['BOOMR.debug', 'debug', 'debugLog'] } })).code ?? '';
+  return (
+    (await minify(source, { compress: { pure_funcs: ['BOOMR.debug', 'debug', 'debugLog'] } }))
+      .code ?? ''
+  );
 }
 
 export const datadogLogs = () => read('node_modules/@datadog/browser-logs/bundle/datadog-logs.js');
@@ -31,5 +34,8 @@ export const datadogLogs = () => read('node_modules/@datadog/browser-logs/bundle
 export function hdrHistogram() {
   const contents = `import { build, encodeIntoCompressedBase64 } from 'hdr-histogram-js';
     window.hdr = { build, encodeIntoCompressedBase64 };`;
-  return shrink(buildSync({ stdin: { contents, resolveDir: ROOT }, bundle: true, write: false }).outputFiles[0].text);
+  return shrink(
+    buildSync({ stdin: { contents, resolveDir: ROOT }, bundle: true, write: false }).outputFiles[0]
+      .text,
+  );
 }

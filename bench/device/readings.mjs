@@ -11,7 +11,8 @@ import { trueWaits } from './truth.mjs';
 function samplesOf(encoded) {
   const histogram = hdr.decodeFromCompressedBase64(encoded);
   const { totalCount } = histogram;
-  const atRank = (/** @type {number} */ rank) => histogram.getValueAtPercentile((100 * (rank + 0.5)) / totalCount);
+  const atRank = (/** @type {number} */ rank) =>
+    histogram.getValueAtPercentile((100 * (rank + 0.5)) / totalCount);
   return Array.from({ length: totalCount }, (_, rank) => atRank(rank) / 1000);
 }
 
@@ -43,7 +44,12 @@ export const readArticleProbe = (bodies) =>
  */
 export function readBoomerang(bodies, { from, to }) {
   /** @type {{ s: string, d: string }[]} */
-  const entries = bodies.flatMap((body) => JSON.parse(new URLSearchParams(body).get('c.lt') ?? '[]'));
-  const tasks = entries.map(({ s, d }) => ({ queued: parseInt(s, 36), end: parseInt(s, 36) + parseInt(d, 36) }));
+  const entries = bodies.flatMap((body) =>
+    JSON.parse(new URLSearchParams(body).get('c.lt') ?? '[]'),
+  );
+  const tasks = entries.map(({ s, d }) => ({
+    queued: parseInt(s, 36),
+    end: parseInt(s, 36) + parseInt(d, 36),
+  }));
   return trueWaits(tasks, from, to);
 }

@@ -19,12 +19,16 @@ export async function startServer() {
     const body = await buffer(request).catch(() => undefined);
     if (!body) return;
     if (kind === 'script') {
-      response.writeHead(200, { 'Content-Type': 'text/javascript; charset=utf-8' }).end(scripts[Number(index)]);
+      response
+        .writeHead(200, { 'Content-Type': 'text/javascript; charset=utf-8' })
+        .end(scripts[Number(index)]);
     } else if (kind === 'inbox') {
       inboxes[Number(index)].push({ bytes: search.length + body.length, body: body.toString() });
       response.writeHead(204).end();
     } else {
-      response.writeHead(200, { 'Content-Type': 'text/html' }).end('<!doctype html><link rel="icon" href="data:,">');
+      response
+        .writeHead(200, { 'Content-Type': 'text/html' })
+        .end('<!doctype html><link rel="icon" href="data:,">');
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');

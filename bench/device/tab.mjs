@@ -28,7 +28,10 @@ export async function withRig(work) {
 /** @param {Rig} rig */
 export async function openTab({ browser, server }) {
   const { browserContextId } = await browser.send('Target.createBrowserContext');
-  const { targetId } = await browser.send('Target.createTarget', { url: 'about:blank', browserContextId });
+  const { targetId } = await browser.send('Target.createTarget', {
+    url: 'about:blank',
+    browserContextId,
+  });
   const { sessionId } = await browser.send('Target.attachToTarget', { targetId, flatten: true });
   /** @type {(method: string, params?: object) => Promise<any>} */
   const send = (method, params) => browser.send(method, params, sessionId);
@@ -37,7 +40,8 @@ export async function openTab({ browser, server }) {
   async function evaluate(expression) {
     const options = { expression, awaitPromise: true, returnByValue: true };
     const { result, exceptionDetails } = await send('Runtime.evaluate', options);
-    if (exceptionDetails) throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
+    if (exceptionDetails)
+      throw new Error(exceptionDetails.exception?.description ?? exceptionDetails.text);
     return result.value;
   }
 
@@ -45,7 +49,8 @@ export async function openTab({ browser, server }) {
    * Runs `code` in a task of the page's own, since the metrics leave out much of what DevTools runs.
    * @param {string} code
    */
-  const runTask = (code) => evaluate(`new Promise((done) => setTimeout(() => { try { ${code} } finally { done() } }))`);
+  const runTask = (code) =>
+    evaluate(`new Promise((done) => setTimeout(() => { try { ${code} } finally { done() } }))`);
 
   await send('Page.navigate', { url: server.url });
   while (!(await evaluate('location.port && document.readyState === "complete"'))) await sleep(20);

@@ -15,10 +15,13 @@ export async function longestTaskMs({ browser, send, evaluate }, work) {
   /** @type {TraceEvent[]} */
   const events = [];
   const collect = (/** @type {{ value: TraceEvent[] }} */ { value }) => {
-    for (const event of value) if (event.name === 'RunTask' || event.name === MARK) events.push(event);
+    for (const event of value)
+      if (event.name === 'RunTask' || event.name === MARK) events.push(event);
   };
   browser.events.on('Tracing.dataCollected', collect);
-  await send('Tracing.start', { traceConfig: { includedCategories: CATEGORIES, excludedCategories: ['*'] } });
+  await send('Tracing.start', {
+    traceConfig: { includedCategories: CATEGORIES, excludedCategories: ['*'] },
+  });
   await evaluate(`void performance.mark('${MARK}')`);
   await work();
   await evaluate(`void performance.mark('${MARK}')`);
@@ -27,6 +30,8 @@ export async function longestTaskMs({ browser, send, evaluate }, work) {
 
   const [from, to] = events.filter(({ name }) => name === MARK).sort((a, b) => a.ts - b.ts);
   if (!to) throw new Error('the trace does not hold the page');
-  const tasks = events.filter(({ pid, tid, ts }) => pid === from.pid && tid === from.tid && ts > from.ts && ts < to.ts);
+  const tasks = events.filter(
+    ({ pid, tid, ts }) => pid === from.pid && tid === from.tid && ts > from.ts && ts < to.ts,
+  );
   return tasks.reduce((longest, { tdur = 0 }) => Math.max(longest, tdur / 1000), 0);
 }

@@ -25,7 +25,9 @@ export function cpuSeconds(pid, ofChildren = false) {
 
 /** @param {number | undefined} pid */
 export function peakMegabytes(pid) {
-  return Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1000;
+  return (
+    Number(/VmHWM:\s*(\d+)/.exec(readFileSync(`/proc/${pid}/status`, 'utf8'))?.[1] ?? 0) / 1000
+  );
 }
 
 /**
@@ -48,7 +50,12 @@ export async function costOf(program, args, input = []) {
   const [code] = await once(child, 'close');
   if (code !== 0) throw new Error(`${args.join(' ')}: ${printed.stderr}`);
   const seconds = (performance.now() - began) / 1000;
-  return { seconds, cpuSeconds: cpuSeconds('self', true) - cpuBefore, megabytes, stdout: printed.stdout };
+  return {
+    seconds,
+    cpuSeconds: cpuSeconds('self', true) - cpuBefore,
+    megabytes,
+    stdout: printed.stdout,
+  };
 }
 
 /**

@@ -26,14 +26,20 @@ function difference(groups, json) {
 
 export async function measure() {
   const command = buildCommand('release');
-  const python = join(pythonEnvironment('hdrhistogram==0.10.8', 'duckdb==2.0.1', 'numpy==2.4.6'), 'bin/python');
+  const python = join(
+    pythonEnvironment('hdrhistogram==0.10.8', 'duckdb==2.0.1', 'numpy==2.4.6'),
+    'bin/python',
+  );
   const script = (/** @type {string} */ name, /** @type {string[]} */ ...args) =>
     costOf(python, [fileURLToPath(new URL(name, import.meta.url)), ...args]);
   const folder = scratchFolder();
   const at = (/** @type {string} */ name) => join(folder, name);
   const bytesEach = (/** @type {string} */ name) =>
     `${Math.round(statSync(at(name)).size / SUMMARIES)} bytes a summary`;
-  await pipeline(chunks(syntheticSummaries(command), 0, SUMMARIES), createWriteStream(at('fleet.jsonl')));
+  await pipeline(
+    chunks(syntheticSummaries(command), 0, SUMMARIES),
+    createWriteStream(at('fleet.jsonl')),
+  );
   await script('raw_samples.py', at('fleet.jsonl'), at('samples.parquet'));
   console.log(
     `\n${SUMMARIES} synthetic summaries, ${bytesEach('fleet.jsonl')} as JSON; lag by model, medians of three`,
@@ -50,10 +56,16 @@ export async function measure() {
   const { groups } = JSON.parse(report.stdout);
 
   const merged = await medianRun(3, () => script('merge_histograms.py', at('fleet.jsonl')));
-  console.log(`  Python, lag only, no store: ${describe(merged)}; differs by ${difference(groups, merged.stdout)}`);
+  console.log(
+    `  Python, lag only, no store: ${describe(merged)}; differs by ${difference(groups, merged.stdout)}`,
+  );
 
-  const loaded = await medianRun(3, () => script('duck.py', at(`${stores++}.duckdb`), at('samples.parquet')));
-  console.log(`  DuckDB load from Parquet, lag only: ${describe(loaded)}; ${bytesEach('3.duckdb')}`);
+  const loaded = await medianRun(3, () =>
+    script('duck.py', at(`${stores++}.duckdb`), at('samples.parquet')),
+  );
+  console.log(
+    `  DuckDB load from Parquet, lag only: ${describe(loaded)}; ${bytesEach('3.duckdb')}`,
+  );
   const asked = await medianRun(3, () => script('duck.py', at('3.duckdb')));
   console.log(`  DuckDB query: ${describe(asked)}; differs by ${difference(groups, asked.stdout)}`);
 }

@@ -10,7 +10,9 @@ import { costOf, cpuSeconds, describe, medianRun, peakMegabytes, scratchFolder }
 import { postAll } from './devices.mjs';
 import { chunks, syntheticSummaries } from './summaries.mjs';
 
-const SIZES = (process.env.LOOPSCOPE_BENCH_SIZES ?? '100000,1000000,10000000').split(',').map(Number);
+const SIZES = (process.env.LOOPSCOPE_BENCH_SIZES ?? '100000,1000000,10000000')
+  .split(',')
+  .map(Number);
 const STORES = (process.env.LOOPSCOPE_BENCH_STORES ?? 'sqlite,clickhouse').split(',');
 const POSTS = 200_000;
 const CONNECTIONS = [64, 800];
@@ -77,7 +79,11 @@ async function collect(command, store, connections) {
     const began = performance.now();
     await postAll(collector.summariesUrl, live, { count: POSTS, connections });
     const seconds = (performance.now() - began) / 1000;
-    const cost = { seconds, cpuSeconds: cpuSeconds(collector.pid), megabytes: peakMegabytes(collector.pid) };
+    const cost = {
+      seconds,
+      cpuSeconds: cpuSeconds(collector.pid),
+      megabytes: peakMegabytes(collector.pid),
+    };
     await store.bytes(name);
     return `${Math.round(POSTS / seconds)} a second; ${describe(cost)}`;
   });
@@ -96,8 +102,13 @@ export async function measure() {
     for (const [index, size] of SIZES.entries()) {
       const had = SIZES[index - 1] ?? 0;
       await step(store, `import, up to ${size}`, async () => {
-        const cost = await costOf(command, ['import', '-', '--format', 'json', ...where], chunks(summary, had, size));
-        if (JSON.parse(cost.stdout).stored !== size - had) throw new Error(`not all were stored: ${cost.stdout}`);
+        const cost = await costOf(
+          command,
+          ['import', '-', '--format', 'json', ...where],
+          chunks(summary, had, size),
+        );
+        if (JSON.parse(cost.stdout).stored !== size - had)
+          throw new Error(`not all were stored: ${cost.stdout}`);
         const each = Math.round((await store.bytes('grown')) / size);
         return `${Math.round((size - had) / cost.seconds)} a second, ${each} bytes each; ${describe(cost)}`;
       });
@@ -112,7 +123,9 @@ export async function measure() {
       }
     }
     if (store.server)
-      console.log(`  the server's peak memory: ${peakMegabytes(store.server.child?.pid).toFixed(0)} MB`);
+      console.log(
+        `  the server's peak memory: ${peakMegabytes(store.server.child?.pid).toFixed(0)} MB`,
+      );
     await store.server?.kill();
   }
 }

@@ -11,10 +11,17 @@ const MARK = '"session":"';
  */
 export function syntheticSummaries(command, { startMs } = {}) {
   const text = execFileSync(command, SIMULATE, { encoding: 'utf8', maxBuffer: 4e8 });
-  const lines = (startMs ? text.replace(/"(start|sent)":[\d.]+/g, `"$1":${startMs}`) : text).trimEnd().split('\n');
-  const templates = lines.map((line) => ({ bytes: Buffer.from(`${line}\n`), at: line.indexOf(MARK) + MARK.length }));
+  const lines = (startMs ? text.replace(/"(start|sent)":[\d.]+/g, `"$1":${startMs}`) : text)
+    .trimEnd()
+    .split('\n');
+  const templates = lines.map((line) => ({
+    bytes: Buffer.from(`${line}\n`),
+    at: line.indexOf(MARK) + MARK.length,
+  }));
   return (index) => {
-    const { bytes, at } = /** @type {(typeof templates)[0]} */ (templates[index % templates.length]);
+    const { bytes, at } = /** @type {(typeof templates)[0]} */ (
+      templates[index % templates.length]
+    );
     const copy = Buffer.from(bytes);
     copy.write(String(Math.floor(index / templates.length)).padStart(4, '0'), at);
     return copy;
@@ -29,6 +36,8 @@ export function syntheticSummaries(command, { startMs } = {}) {
  */
 export function* chunks(summary, from, to) {
   for (let first = from; first < to; first += 100) {
-    yield Buffer.concat(Array.from({ length: Math.min(100, to - first) }, (_, offset) => summary(first + offset)));
+    yield Buffer.concat(
+      Array.from({ length: Math.min(100, to - first) }, (_, offset) => summary(first + offset)),
+    );
   }
 }

@@ -19,22 +19,35 @@ const SCRIPTS = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js', '/app
 const command = buildCommand();
 
 function loopscope(line) {
-  const { stdout, stderr, status } = spawnSync(command, line.split(' '), { cwd: OUTPUT, encoding: 'utf8' });
+  const { stdout, stderr, status } = spawnSync(command, line.split(' '), {
+    cwd: OUTPUT,
+    encoding: 'utf8',
+  });
   console.log(`$ loopscope ${line}\n${stdout}${stderr}(exit ${status})\n`);
 }
 
 async function release(browser, version, sessions) {
   const outfile = join(OUTPUT, 'maps', version, 'app.js');
-  const options = { bundle: true, minify: true, sourcemap: true, define: { RELEASE: JSON.stringify(version) } };
+  const options = {
+    bundle: true,
+    minify: true,
+    sourcemap: true,
+    define: { RELEASE: JSON.stringify(version) },
+  };
   buildSync({ entryPoints: [join(HERE, 'app/main.js')], outfile, ...options });
   const body = '<body>' + SCRIPTS.map((src) => `<script src="${src}"></script>`).join('');
   const headers = { 'Document-Policy': 'js-profiling' };
-  const server = await startServer({ pages: { '/': { body, headers }, '/app.js': readFileSync(outfile, 'utf8') } });
+  const server = await startServer({
+    pages: { '/': { body, headers }, '/app.js': readFileSync(outfile, 'utf8') },
+  });
   const page = await browser.newPage();
   await page.goto(server.url);
   for (let session = 0; session < sessions; session++) {
     const lingerMs = session < sessions - PROFILED_SESSIONS ? 0 : 2000;
-    await page.evaluate((lingerMs) => window.runSession(Loopscope.httpSink('/v1/summaries'), lingerMs), lingerMs);
+    await page.evaluate(
+      (lingerMs) => window.runSession(Loopscope.httpSink('/v1/summaries'), lingerMs),
+      lingerMs,
+    );
   }
   await Promise.all([page.close(), server.close()]);
   writeFileSync(join(OUTPUT, `${version}.json`), JSON.stringify(server.summaries));

@@ -4,7 +4,9 @@ import { delimiter, join } from 'node:path';
 
 const NAMES = ['chromium', 'chromium-browser', 'google-chrome'];
 const folders = (process.env.PATH ?? '').split(delimiter);
-const installed = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(existsSync);
+const installed = NAMES.flatMap((name) => folders.map((folder) => join(folder, name))).find(
+  existsSync,
+);
 
 export default defineConfig({
   testDir: 'tests',

@@ -21,7 +21,10 @@ async function gate(store) {
   const command = buildCommand();
   const collector = await startCollector({ command, store, port: 0 });
   const demo = await serveDemo({ port: 0, collectorUrl: collector.summariesUrl, onSummary() {} });
-  const browser = await chromium.launch({ executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
+  const browser = await chromium.launch({
+    executablePath: findChromium(),
+    args: ['--disable-gpu', '--disable-quic'],
+  });
   for (let run = 1; run <= RUNS; run++) {
     // In turns, so that a machine that warms up or gets busy slows both alike.
     for (const build of run % 2 ? BUILDS : [...BUILDS].reverse()) {
@@ -30,7 +33,15 @@ async function gate(store) {
     }
   }
   await Promise.all([browser.close(), demo.close(), collector.stop()]);
-  const args = ['compare', 'build=base', 'build=candidate', '--where', 'phase=measured', '--format', 'markdown'];
+  const args = [
+    'compare',
+    'build=base',
+    'build=candidate',
+    '--where',
+    'phase=measured',
+    '--format',
+    'markdown',
+  ];
   return spawnSync(command, [...args, '--store', store], { stdio: 'inherit' }).status ?? EXIT_ERROR;
 }
 

@@ -14,6 +14,9 @@ function fillIn(path, placeholder, text) {
 
 rmSync('dist', { recursive: true, force: true });
 cpSync('app', 'dist', { recursive: true });
-cpSync(createRequire(import.meta.url).resolve('loopscope/dist/loopscope.min.js'), 'dist/loopscope.min.js');
+cpSync(
+  createRequire(import.meta.url).resolve('loopscope/dist/loopscope.min.js'),
+  'dist/loopscope.min.js',
+);
 fillIn('dist/main.js', "'%LOOPSCOPE_URL%'", JSON.stringify(url.href));
 fillIn('dist/config.xml', '%LOOPSCOPE_ORIGIN%', url.origin);

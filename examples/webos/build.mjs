@@ -14,5 +14,8 @@ function fillIn(path, placeholder, text) {
 
 rmSync('dist', { recursive: true, force: true });
 cpSync('app', 'dist', { recursive: true });
-cpSync(createRequire(import.meta.url).resolve('loopscope/dist/loopscope.min.js'), 'dist/loopscope.min.js');
+cpSync(
+  createRequire(import.meta.url).resolve('loopscope/dist/loopscope.min.js'),
+  'dist/loopscope.min.js',
+);
 fillIn('dist/main.js', "'%LOOPSCOPE_URL%'", JSON.stringify(url.href));

@@ -5,7 +5,10 @@ use crate::analysis::contrast::{self, Place, Shift};
 use crate::analysis::family::LeastEffect;
 use crate::histogram::Histogram;
 use crate::insights::alike_dimensions;
-use crate::query::{Condition, Dimension, Filter, Query, Selection, comparable_within, parse_percentile, parse_signal};
+use crate::query::{
+    Condition, Dimension, Filter, Query, Selection, comparable_within, parse_percentile,
+    parse_signal,
+};
 use crate::record::SESSION_GROUPS;
 use crate::store::{Group, Store};
 use crate::text::{count, figure, printable};
@@ -102,7 +105,8 @@ struct Sample {
 impl Sample {
     /// A few lab runs could hash to the same session group, so then each run is made a group of its own.
     fn load(store: &dyn Store, mut query: Query) -> Result<Self> {
-        let whole = store.groups(&Query { by: Vec::new(), ..query.clone() })?.pop().unwrap_or_default();
+        let whole =
+            store.groups(&Query { by: Vec::new(), ..query.clone() })?.pop().unwrap_or_default();
         ensure!(!whole.has_sessionless, "raw samples need a session column to be compared");
         let is_lab = whole.sessions <= SESSION_GROUPS as u64;
         query.by.extend(is_lab.then(|| Dimension::named("session")));
@@ -122,10 +126,15 @@ impl Request {
     pub fn run(&self, store: &dyn Store, now_ms: i64) -> Result<Comparison> {
         let known = store.label_names()?;
         let (signal, share) = (parse_signal(&self.signal)?, parse_percentile(&self.stat)?);
-        let least =
-            LeastEffect { share: self.threshold / 100.0, ms: self.threshold_ms.unwrap_or(LeastEffect::of(signal).ms) };
+        let least = LeastEffect {
+            share: self.threshold / 100.0,
+            ms: self.threshold_ms.unwrap_or(LeastEffect::of(signal).ms),
+        };
         ensure!(least.share >= 0.0 && least.ms >= 0.0, "a threshold must be a number from 0 up");
-        ensure!(self.base.trim() != self.candidate.trim(), "the base and the candidate are the same");
+        ensure!(
+            self.base.trim() != self.candidate.trim(),
+            "the base and the candidate are the same"
+        );
         let filter = self.selection.resolve(&known, now_ms)?;
         let selectors = [selector(&self.base, &known)?, selector(&self.candidate, &known)?];
         let mut by: Vec<_> = DEVICE
@@ -134,19 +143,29 @@ impl Request {
             .chain(alike_dimensions(&self.alike, &known)?)
             .chain(comparable_within(signal))
             .collect();
-        by.retain(|dimension| selectors.iter().flatten().all(|condition| condition.dimension != *dimension));
-        if selectors.iter().flatten().any(|condition| DEVICE[1..4].contains(&condition.dimension.0.as_str())) {
+        by.retain(|dimension| {
+            selectors.iter().flatten().all(|condition| condition.dimension != *dimension)
+        });
+        if selectors
+            .iter()
+            .flatten()
+            .any(|condition| DEVICE[1..4].contains(&condition.dimension.0.as_str()))
+        {
             by.retain(|dimension| !DEVICE[1..].contains(&dimension.0.as_str()));
         }
         let [base, candidate] = selectors.map(|conditions| {
-            let filter = Filter { conditions: [filter.conditions.clone(), conditions].concat(), ..filter.clone() };
+            let filter = Filter {
+                conditions: [filter.conditions.clone(), conditions].concat(),
+                ..filter.clone()
+            };
             Sample::load(store, Query { filter, by: by.clone(), signal, with_contexts: false })
         });
         let sides = [base?, candidate?];
 
         // A label that only one side has would leave them nothing in common.
-        let is_on_both =
-            |column: &usize| sides.iter().all(|side| side.groups.iter().any(|group| !group.key[*column].is_empty()));
+        let is_on_both = |column: &usize| {
+            sides.iter().all(|side| side.groups.iter().any(|group| !group.key[*column].is_empty()))
+        };
         let columns: Vec<_> = (0..by.len()).filter(is_on_both).collect();
         let (verdict, shift, reason) = self.judge(&sides, &columns, share, least);
         let side = |index: usize, selector: &str, value| Side {
@@ -176,7 +195,8 @@ impl Request {
         share: f64,
         least: LeastEffect,
     ) -> (Verdict, Option<Shift>, String) {
-        let too_little = |why: String| (Verdict::TooLittleData, None, format!("Too little data: {why}."));
+        let too_little =
+            |why: String| (Verdict::TooLittleData, None, format!("Too little data: {why}."));
         let least_samples = (LEAST_TAIL_SAMPLES / (1.0 - share)).round() as u64;
         for (name, Sample { whole, .. }) in [&self.base, &self.candidate].into_iter().zip(sides) {
             if whole.sessions < self.min_runs {
@@ -198,26 +218,38 @@ impl Request {
         for (side, is_after) in sides.iter().zip([false, true]) {
             for group in &side.groups {
                 let next = strata.len() as u32;
-                let stratum =
-                    *strata.entry(columns.iter().map(|column| &group.key[*column]).collect::<Vec<_>>()).or_insert(next);
-                let sessions = side.whole.sessions as f64 * group.samples as f64 / side.whole.samples as f64;
-                placed.push((Place { stratum: [stratum, 0, 0, 0], is_after }, sessions, &group.by_session_group[..]));
+                let stratum = *strata
+                    .entry(columns.iter().map(|column| &group.key[*column]).collect::<Vec<_>>())
+                    .or_insert(next);
+                let sessions =
+                    side.whole.sessions as f64 * group.samples as f64 / side.whole.samples as f64;
+                placed.push((
+                    Place { stratum: [stratum, 0, 0, 0], is_after },
+                    sessions,
+                    &group.by_session_group[..],
+                ));
             }
         }
-        let distributions = contrast::standardize(placed.iter().map(|(place, _, parts)| (*place, *parts)));
+        let distributions =
+            contrast::standardize(placed.iter().map(|(place, _, parts)| (*place, *parts)));
         let first = contrast::threshold(&Histogram::merged(&distributions), share);
         let tallies: Vec<Vec<_>> =
             placed.iter().map(|(_, _, parts)| contrast::tallies(parts, first).collect()).collect();
         let estimate = contrast::estimate(
-            placed.iter().zip(&tallies).map(|((place, sessions, _), tallies)| (*place, *sessions, &tallies[..])),
+            placed
+                .iter()
+                .zip(&tallies)
+                .map(|((place, sessions, _), tallies)| (*place, *sessions, &tallies[..])),
         );
         // A screen that only one side visits takes some samples away, but the runs still count.
-        let estimate = estimate
-            .filter(|estimate| estimate.sessions.iter().all(|sessions| *sessions >= self.min_runs as f64 / 2.0));
-        let step_ms = clock_step_ms(&Histogram::merged(sides.iter().map(|side| &side.whole.clock_steps)));
-        let Some((estimate, shift)) =
-            estimate.and_then(|estimate| Some((estimate, Shift::new(&distributions, share, &estimate, step_ms)?)))
-        else {
+        let estimate = estimate.filter(|estimate| {
+            estimate.sessions.iter().all(|sessions| *sessions >= self.min_runs as f64 / 2.0)
+        });
+        let step_ms =
+            clock_step_ms(&Histogram::merged(sides.iter().map(|side| &side.whole.clock_steps)));
+        let Some((estimate, shift)) = estimate.and_then(|estimate| {
+            Some((estimate, Shift::new(&distributions, share, &estimate, step_ms)?))
+        }) else {
             return too_little("the two sides have too few devices and contexts in common".into());
         };
         let (before, after) = (shift.before_ms, shift.after_ms);
@@ -236,7 +268,9 @@ impl Request {
             }
             true => (
                 Verdict::TooLittleData,
-                format!("Too little data: {change}, but the runs differ too much to be sure; add runs."),
+                format!(
+                    "Too little data: {change}, but the runs differ too much to be sure; add runs."
+                ),
             ),
         };
         (verdict, Some(shift), reason)

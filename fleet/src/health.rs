@@ -45,7 +45,11 @@ pub struct Reading {
 impl Reading {
     /// The value with its unit.
     pub fn text(&self) -> String {
-        if self.unit == "share" { percent(self.value) } else { format!("{} {}", figure(self.value), self.unit) }
+        if self.unit == "share" {
+            percent(self.value)
+        } else {
+            format!("{} {}", figure(self.value), self.unit)
+        }
     }
 }
 
@@ -93,7 +97,8 @@ fn without(all: &Histogram, part: &Histogram) -> Histogram {
 fn cpu_slowdown(here: &[Group], everywhere: &[Group]) -> Option<f64> {
     let compare = |group: &Group| {
         let own = group.histogram();
-        let others = without(&everywhere.iter().find(|all| all.key == group.key)?.histogram(), &own);
+        let others =
+            without(&everywhere.iter().find(|all| all.key == group.key)?.histogram(), &own);
         (own.total().min(others.total()) >= LEAST_CPU_SAMPLES)
             .then(|| ((own.ms_at(0.5) / others.ms_at(0.5)).ln(), group.samples as f64))
     };
@@ -106,17 +111,23 @@ fn cpu_slowdown(here: &[Group], everywhere: &[Group]) -> Option<f64> {
 
 fn judge(lag_p90_ms: f64, cpu_slowdown: Option<f64>) -> (Verdict, String) {
     let waits = format!("p90 lag is {} ms", figure(lag_p90_ms));
-    let against =
-        |slowdown| format!("the same arithmetic takes {slowdown:.2} times as long as elsewhere on the same engine");
+    let against = |slowdown| {
+        format!(
+            "the same arithmetic takes {slowdown:.2} times as long as elsewhere on the same engine"
+        )
+    };
     match cpu_slowdown {
         _ if lag_p90_ms.is_nan() => (Verdict::Unknown, "No lag samples match.".into()),
         _ if lag_p90_ms * 1000.0 <= f64::from(BUSY_MICROS) => {
             (Verdict::Healthy, format!("Neither: {waits}, so work seldom waits."))
         }
-        Some(slowdown) if slowdown >= SLOW_CPU => {
-            (Verdict::Device, format!("The device, at least in part: {waits}, and {}.", against(slowdown)))
+        Some(slowdown) if slowdown >= SLOW_CPU => (
+            Verdict::Device,
+            format!("The device, at least in part: {waits}, and {}.", against(slowdown)),
+        ),
+        Some(slowdown) => {
+            (Verdict::App, format!("The app: {waits}, though {}.", against(slowdown)))
         }
-        Some(slowdown) => (Verdict::App, format!("The app: {waits}, though {}.", against(slowdown))),
         None => (
             Verdict::Unknown,
             format!(
@@ -129,13 +140,22 @@ fn judge(lag_p90_ms: f64, cpu_slowdown: Option<f64>) -> (Verdict, String) {
 /// The table for the data that `filter` accepts.
 pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
     let load = |signal, filter: &Filter| {
-        store.groups(&Query { filter: filter.clone(), by: comparable_within(signal), signal, with_contexts: false })
+        store.groups(&Query {
+            filter: filter.clone(),
+            by: comparable_within(signal),
+            signal,
+            with_contexts: false,
+        })
     };
     let whole = |signal| anyhow::Ok(load(signal, filter)?.pop().unwrap_or_default());
     let (main, frames, input) =
         (whole(Signal::Lag)?, whole(Signal::Frame)?.histogram(), whole(Signal::Input)?.histogram());
     let cpus = load(Signal::Cpu, filter)?;
-    let slowdown = if cpus.is_empty() { None } else { cpu_slowdown(&cpus, &load(Signal::Cpu, &Filter::default())?) };
+    let slowdown = if cpus.is_empty() {
+        None
+    } else {
+        cpu_slowdown(&cpus, &load(Signal::Cpu, &Filter::default())?)
+    };
     let memory = memory::figures(store, filter, &[])?;
     // Sources and engines cannot be merged, so the commonest speaks for the rest.
     let heap = memory.groups.iter().max_by_key(|row| (row.source.is_some(), row.sessions));
@@ -153,41 +173,78 @@ pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
     };
 
     let lag = main.histogram();
-    let frames_over = |micros: u32| ratio(frames.weight_from(bucket_of(micros + 1)), frames.total());
+    let frames_over =
+        |micros: u32| ratio(frames.weight_from(bucket_of(micros + 1)), frames.total());
     let hourly = |rate: Option<f64>, unit: f64| rate.map(|rate| rate * HOUR_MS as f64 / unit);
     let (verdict, summary) = judge(lag.ms_at(0.9), slowdown);
     let resources = [
         Resource {
             name: "Main thread",
-            utilisation: listed([reading("busy share", ratio(main.lag.busy_ms, main.lag.observed_ms), "share")]),
+            utilisation: listed([reading(
+                "busy share",
+                ratio(main.lag.busy_ms, main.lag.observed_ms),
+                "share",
+            )]),
             saturation: listed([
                 reading("p90 lag", Some(lag.ms_at(0.9)), "ms"),
                 reading("p90 input", Some(input.ms_at(0.9)), "ms"),
-                reading("hang rate", hourly(ratio(main.lag.hang_ms, main.lag.observed_ms), 1000.0), "s/h"),
+                reading(
+                    "hang rate",
+                    hourly(ratio(main.lag.hang_ms, main.lag.observed_ms), 1000.0),
+                    "s/h",
+                ),
             ]),
-            errors: listed([reading("uncaught errors", hourly(ratio(main.errors, main.error_time_ms), 1.0), "/h")]),
+            errors: listed([reading(
+                "uncaught errors",
+                hourly(ratio(main.errors, main.error_time_ms), 1.0),
+                "/h",
+            )]),
         },
         Resource {
             name: "CPU",
-            utilisation: listed([reading("system load", heap.and_then(|row| Some(row.cpu_load?.p50)), "share")]),
-            saturation: listed([reading("median cpu against others on the same engine", slowdown, "×")]),
+            utilisation: listed([reading(
+                "system load",
+                heap.and_then(|row| Some(row.cpu_load?.p50)),
+                "share",
+            )]),
+            saturation: listed([reading(
+                "median cpu against others on the same engine",
+                slowdown,
+                "×",
+            )]),
             errors: Vec::new(),
         },
         Resource {
             name: "Rendering",
             utilisation: listed([reading("median frame", Some(frames.ms_at(0.5)), "ms")]),
-            saturation: listed([reading("frames over 25 ms", frames_over(LATE_FRAME_MICROS), "share")]),
+            saturation: listed([reading(
+                "frames over 25 ms",
+                frames_over(LATE_FRAME_MICROS),
+                "share",
+            )]),
             errors: listed([reading("frames over 50 ms", frames_over(BUSY_MICROS), "share")]),
         },
         Resource {
             name: "Memory",
             utilisation: listed([
-                reading(of_heap("median floor"), heap.and_then(|row| Some(row.floor_mb?.p50)), "MB"),
-                reading("of the heap limit", heap.and_then(|row| Some(row.heap_limit_share?.p50)), "share"),
+                reading(
+                    of_heap("median floor"),
+                    heap.and_then(|row| Some(row.floor_mb?.p50)),
+                    "MB",
+                ),
+                reading(
+                    "of the heap limit",
+                    heap.and_then(|row| Some(row.heap_limit_share?.p50)),
+                    "share",
+                ),
                 reading("DOM", heap.and_then(|row| Some(row.dom_nodes?.p50)), "nodes"),
             ]),
             saturation: listed([
-                reading("rise of the floor", heap.and_then(|row| Some(row.leak?.mb_per_hour)), "MB/h"),
+                reading(
+                    "rise of the floor",
+                    heap.and_then(|row| Some(row.leak?.mb_per_hour)),
+                    "MB/h",
+                ),
                 reading("available", heap.and_then(|row| Some(row.available_mb?.p50)), "MB"),
             ]),
             errors: listed([reading(

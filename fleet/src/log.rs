@@ -26,11 +26,23 @@ enum Level {
 #[command(next_help_heading = "Logging")]
 pub struct Options {
     /// How to write the log on standard error
-    #[arg(long, global = true, value_name = "FORMAT", env = "LOOPSCOPE_LOG_FORMAT", default_value = "text")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "FORMAT",
+        env = "LOOPSCOPE_LOG_FORMAT",
+        default_value = "text"
+    )]
     #[arg(ignore_case = true, hide_env_values = true)]
     pub log_format: Format,
     /// The least important events to log
-    #[arg(long, global = true, value_name = "LEVEL", env = "LOOPSCOPE_LOG_LEVEL", default_value = "info")]
+    #[arg(
+        long,
+        global = true,
+        value_name = "LEVEL",
+        env = "LOOPSCOPE_LOG_LEVEL",
+        default_value = "info"
+    )]
     #[arg(ignore_case = true, hide_env_values = true)]
     log_level: Level,
 }
@@ -45,8 +57,10 @@ impl Options {
             Level::Debug => LevelFilter::DEBUG,
         };
         // Reporting a failed write on the same stream would panic, and a closed log must not end a collector.
-        let log =
-            tracing_subscriber::fmt().with_writer(std::io::stderr).with_max_level(level).log_internal_errors(false);
+        let log = tracing_subscriber::fmt()
+            .with_writer(std::io::stderr)
+            .with_max_level(level)
+            .log_internal_errors(false);
         match self.log_format {
             Format::Text => log.with_target(false).init(),
             Format::Json => log.json().flatten_event(true).init(),

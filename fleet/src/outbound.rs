@@ -11,13 +11,16 @@ use ureq::typestate::AgentScope;
 
 /// `text` as a URL, if it is one with a host and either `http` or `https`.
 pub fn parse_url(text: &str) -> Option<Uri> {
-    let url = text.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
+    let url =
+        text.parse::<Uri>().ok().filter(|url| matches!(url.scheme_str(), Some("http" | "https")));
     url.filter(|url| url.host().is_some_and(|host| !host.is_empty()))
 }
 
 /// The certificate authorities in a PEM file.
 pub fn read_authorities(path: &str) -> Result<RootCerts> {
-    let certificate = |item| if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None };
+    let certificate = |item| {
+        if let Ok(PemItem::Certificate(certificate)) = item { Some(certificate) } else { None }
+    };
     let certificates: Vec<_> = parse_pem(&std::fs::read(path)?).filter_map(certificate).collect();
     ensure!(!certificates.is_empty(), "it holds no PEM certificate");
     Ok(certificates.into())
@@ -31,7 +34,8 @@ pub fn agent(url: &Uri, timeout: Duration, authorities: RootCerts) -> Agent {
 /// The settings that every client shares. Any status is a reply, and not an error.
 pub fn config(url: &Uri, authorities: RootCerts) -> ConfigBuilder<AgentScope> {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+    let is_local =
+        host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
     // ring builds in seconds, where the default provider takes minutes. It fails only if it is installed already.
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();

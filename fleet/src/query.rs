@@ -9,8 +9,8 @@ use wildmatch::WildMatchPattern;
 
 /// The dimensions that every store has, whether or not a summary gave them.
 pub const BUILT_IN: [&str; 15] = [
-    "app", "version", "env", "build", "platform", "brand", "model", "chipset", "firmware", "browser", "engine", "tier",
-    "session", "day", "hour",
+    "app", "version", "env", "build", "platform", "brand", "model", "chipset", "firmware",
+    "browser", "engine", "tier", "session", "day", "hour",
 ];
 /// The prefix of dimensions that can change within a session.
 pub const CONTEXT: &str = "context.";
@@ -30,14 +30,16 @@ impl Dimension {
     pub fn resolve(name: &str, known: &BTreeSet<String>) -> Result<Self> {
         let name = name.trim();
         let bare = name.strip_prefix("device.").or(name.strip_prefix("app.")).unwrap_or(name);
-        if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.eq_ignore_ascii_case(bare)) {
+        if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.eq_ignore_ascii_case(bare))
+        {
             return Ok(Self::named(built_in));
         }
         if PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
             return Ok(Self::named(name));
         }
         let key_of = |full: &'_ str| full.split_once('.').map(|(_, key)| key.to_lowercase());
-        let matches: Vec<_> = known.iter().filter(|full| key_of(full) == Some(name.to_lowercase())).collect();
+        let matches: Vec<_> =
+            known.iter().filter(|full| key_of(full) == Some(name.to_lowercase())).collect();
         match matches[..] {
             [only] => Ok(Self::named(only)),
             // An empty store has no labels yet, and any answer from it is empty.
@@ -45,7 +47,11 @@ impl Dimension {
             [] => {
                 let labels = known.iter().map(String::as_str).filter(|full| full.contains('.'));
                 let all: Vec<_> = BUILT_IN.into_iter().chain(labels).map(excerpt).collect();
-                bail!("there is no dimension {:?}; this store has {}", excerpt(name), all.join(", "))
+                bail!(
+                    "there is no dimension {:?}; this store has {}",
+                    excerpt(name),
+                    all.join(", ")
+                )
             }
             _ => {
                 let choices: Vec<_> = matches.iter().map(|full| excerpt(full)).collect();
@@ -79,11 +85,15 @@ const UNUSED: char = '\u{ffff}';
 impl Condition {
     /// Reads a condition. In its value `*` is a wildcard and `\*` a star; an empty value matches a missing label.
     pub fn parse(text: &str, known: &BTreeSet<String>) -> Result<Self> {
-        let (name, value) = text
-            .split_once('=')
-            .with_context(|| format!("{:?} is not a condition: write DIM=VALUE or DIM!=VALUE", excerpt(text)))?;
+        let (name, value) = text.split_once('=').with_context(|| {
+            format!("{:?} is not a condition: write DIM=VALUE or DIM!=VALUE", excerpt(text))
+        })?;
         let dimension = Dimension::resolve(name.trim_end_matches('!'), known)?;
-        let pieces: Vec<_> = value.trim().split("\\*").map(|piece| piece.replace('*', &WILDCARD.to_string())).collect();
+        let pieces: Vec<_> = value
+            .trim()
+            .split("\\*")
+            .map(|piece| piece.replace('*', &WILDCARD.to_string()))
+            .collect();
         Ok(Self::new(dimension, name.ends_with('!'), &pieces.join("*")))
     }
 
@@ -113,7 +123,13 @@ impl std::fmt::Display for Condition {
     /// As [`Condition::parse`] reads it.
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         let parts: Vec<_> = self.parts.iter().map(|part| part.replace('*', "\\*")).collect();
-        write!(formatter, "{}{}={}", self.dimension.0, if self.is_negated { "!" } else { "" }, parts.join("*"))
+        write!(
+            formatter,
+            "{}{}={}",
+            self.dimension.0,
+            if self.is_negated { "!" } else { "" },
+            parts.join("*")
+        )
     }
 }
 
@@ -154,10 +170,19 @@ pub struct Selection {
 impl Selection {
     /// Checks it against the labels that a store has.
     pub fn resolve(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Filter> {
-        let moment = |text: &Option<String>| text.as_deref().map(|text| parse_moment(text, now_ms)).transpose();
+        let moment = |text: &Option<String>| {
+            text.as_deref().map(|text| parse_moment(text, now_ms)).transpose()
+        };
         let (since_ms, until_ms) = (moment(&self.since)?, moment(&self.until)?);
-        ensure!(since_ms.zip(until_ms).is_none_or(|(since, until)| since < until), "since must be earlier than until");
-        let conditions = self.conditions.iter().map(|text| Condition::parse(text, known)).collect::<Result<_>>()?;
+        ensure!(
+            since_ms.zip(until_ms).is_none_or(|(since, until)| since < until),
+            "since must be earlier than until"
+        );
+        let conditions = self
+            .conditions
+            .iter()
+            .map(|text| Condition::parse(text, known))
+            .collect::<Result<_>>()?;
         Ok(Filter { since_ms, until_ms, conditions })
     }
 }
@@ -187,21 +212,32 @@ impl Query {
 /// The dimensions across which `signal` must never be merged or compared. The same arithmetic takes another time as
 /// wasm than as JavaScript, and under another compiler.
 pub fn comparable_within(signal: Signal) -> Vec<Dimension> {
-    if signal == Signal::Cpu { ["engine", "browser"].map(Dimension::named).into() } else { Vec::new() }
+    if signal == Signal::Cpu {
+        ["engine", "browser"].map(Dimension::named).into()
+    } else {
+        Vec::new()
+    }
 }
 
 /// The signal that a user means by `name`.
 pub fn parse_signal(name: &str) -> Result<Signal> {
     Signal::from_name(&name.trim().to_lowercase()).with_context(|| {
-        format!("there is no signal {:?}; choose from {}", excerpt(name), Signal::ALL.map(Signal::name).join(", "))
+        format!(
+            "there is no signal {:?}; choose from {}",
+            excerpt(name),
+            Signal::ALL.map(Signal::name).join(", ")
+        )
     })
 }
 
 /// The share that a user means by a percentile such as `p90` or `p99.9`.
 pub fn parse_percentile(name: &str) -> Result<f64> {
-    let percent = name.trim().strip_prefix(['p', 'P']).and_then(|number| number.parse::<f64>().ok());
-    let share = percent.filter(|percent| *percent > 0.0 && *percent < 100.0).map(|percent| percent / 100.0);
-    share.with_context(|| format!("{:?} is not a percentile such as p50, p90 or p99", excerpt(name)))
+    let percent =
+        name.trim().strip_prefix(['p', 'P']).and_then(|number| number.parse::<f64>().ok());
+    let share =
+        percent.filter(|percent| *percent > 0.0 && *percent < 100.0).map(|percent| percent / 100.0);
+    share
+        .with_context(|| format!("{:?} is not a percentile such as p50, p90 or p99", excerpt(name)))
 }
 
 /// A mistake in a request that shows only once the store has answered.

@@ -65,7 +65,9 @@ impl Record {
         size_of::<Self>()
             + self.slices.len() * ENTRY_BYTES
             + labels.map(|(name, value)| ENTRY_BYTES + name.len() + value.len()).sum::<usize>()
-            + histograms.map(|(_, histogram)| ENTRY_BYTES + size_of_val(histogram.as_slice())).sum::<usize>()
+            + histograms
+                .map(|(_, histogram)| ENTRY_BYTES + size_of_val(histogram.as_slice()))
+                .sum::<usize>()
             + self.evidence.as_ref().map_or(0, String::len)
     }
 }

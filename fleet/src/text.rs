@@ -5,8 +5,11 @@ pub const NONE: &str = "(none)";
 
 /// `text` with control and direction characters spelled out, so that it cannot drive a terminal or reorder a line.
 pub fn printable(text: &str) -> String {
-    let is_active = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    text.chars().map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() }).collect()
+    let is_active =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    text.chars()
+        .map(|c| if is_active(c) { c.escape_default().to_string() } else { c.to_string() })
+        .collect()
 }
 
 /// A label's value for display.

@@ -57,24 +57,36 @@ pub struct Evidence {
 /// The tier in which the median sample was taken. The groups' keys have it second.
 fn reported_tier(groups: &[&Group]) -> Option<Tier> {
     let tiers = [("high", Tier::High), ("mid", Tier::Mid), ("low", Tier::Low)];
-    let time_in =
-        |name| groups.iter().filter(|group| group.key[1] == name).map(|group| group.lag.observed_ms).sum::<u64>();
+    let time_in = |name| {
+        groups
+            .iter()
+            .filter(|group| group.key[1] == name)
+            .map(|group| group.lag.observed_ms)
+            .sum::<u64>()
+    };
     let times: Histogram = (0..).zip(tiers.map(|(name, _)| time_in(name))).collect();
     times.bucket_at(0.5).map(|index| tiers[usize::from(index)].1)
 }
 
-fn judge(dimension: &'static str, whole: &[&Group], by_tier: &[&Group], impostors_left_out: bool) -> Evidence {
+fn judge(
+    dimension: &'static str,
+    whole: &[&Group],
+    by_tier: &[&Group],
+    impostors_left_out: bool,
+) -> Evidence {
     let parts = merge_session_groups(whole.iter().flat_map(|group| &group.by_session_group));
     let histogram = Histogram::merged(&parts);
     let (p90, sessions) = (histogram.ms_at(0.9), whole.iter().map(|group| group.sessions).sum());
     let step_ms = clock_step_ms(&Histogram::merged(whole.iter().map(|group| &group.clock_steps)));
-    let measured = [Tier::High, Tier::Mid, Tier::Low][LIMITS_MS.iter().filter(|limit| p90 > **limit).count()];
+    let measured =
+        [Tier::High, Tier::Mid, Tier::Low][LIMITS_MS.iter().filter(|limit| p90 > **limit).count()];
     let reported = reported_tier(by_tier);
     Evidence {
         dimension,
         name: whole[0].key[0].clone(),
         // Sets that turned their animations off read well. That must not turn them back on.
-        tier: (sessions as f64 >= LEAST_SESSIONS).then(|| measured.max(reported.unwrap_or(measured))),
+        tier: (sessions as f64 >= LEAST_SESSIONS)
+            .then(|| measured.max(reported.unwrap_or(measured))),
         sessions,
         p90,
         interval: quantile_interval(&histogram, &parts.iter().collect::<Vec<_>>(), 0.9, step_ms),
@@ -99,7 +111,9 @@ pub fn build(store: &dyn Store, filter: &Filter) -> Result<Table> {
             })?;
             groups.retain(|group| group.samples > 0 && !group.key[0].is_empty());
             let is_false = |group: &Group| {
-                impostors.iter().any(|impostor| impostor.dimension().is_some() && impostor.includes(&by, &group.key))
+                impostors.iter().any(|impostor| {
+                    impostor.dimension().is_some() && impostor.includes(&by, &group.key)
+                })
             };
             anyhow::Ok(groups.into_iter().partition::<Vec<_>, _>(is_false))
         };

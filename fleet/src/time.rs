@@ -15,8 +15,13 @@ pub fn now_ms() -> i64 {
 }
 
 fn parse_length(text: &str) -> Result<SignedDuration> {
-    let duration = text.trim().parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    duration.ok().with_context(|| format!("{text:?} is not a length of time such as 90m, 24h, 7d or 2w"))
+    let duration = text
+        .trim()
+        .parse::<Span>()
+        .and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    duration
+        .ok()
+        .with_context(|| format!("{text:?} is not a length of time such as 90m, 24h, 7d or 2w"))
 }
 
 /// A length of time such as `90m`, `24h`, `7d` or `2w`.
@@ -50,7 +55,9 @@ pub fn day_number(time_ms: i64) -> i32 {
 }
 
 fn format(time_ms: i64, pattern: &str) -> String {
-    Timestamp::from_millisecond(time_ms).map(|time| time.strftime(pattern).to_string()).unwrap_or_default()
+    Timestamp::from_millisecond(time_ms)
+        .map(|time| time.strftime(pattern).to_string())
+        .unwrap_or_default()
 }
 
 /// A time to the second, as `--since` reads it.

@@ -26,7 +26,12 @@ export function clearTimer(id: number | undefined): void {
   if (id) unpatched(window as Window, 'clearTimeout').call(window, id);
 }
 
-export function listen(target: EventTarget, type: string, listener: (event: Event) => void, captures = false): Cancel {
+export function listen(
+  target: EventTarget,
+  type: string,
+  listener: (event: Event) => void,
+  captures = false,
+): Cancel {
   unpatched(target, 'addEventListener').call(target, type, listener, captures);
   return () => unpatched(target, 'removeEventListener').call(target, type, listener, captures);
 }

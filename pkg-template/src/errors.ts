@@ -31,7 +31,12 @@ export function quietly<T>(work: () => T): T | undefined {
 }
 
 /** The one guard: runs `work` and reports what it throws, under `code` unless it is a refused option. */
-export function guard<T, A>(report: Report, code: ErrorCode, work: (argument: A) => T, argument?: A): T | undefined {
+export function guard<T, A>(
+  report: Report,
+  code: ErrorCode,
+  work: (argument: A) => T,
+  argument?: A,
+): T | undefined {
   try {
     return work(argument as A);
   } catch (thrown) {

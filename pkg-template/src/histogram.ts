@@ -20,7 +20,9 @@ function topMicros(index: number): number {
 export function readHistogram(hdr: string): Bucket[] {
   const bytes = atob(hdr);
   if (hdr.indexOf('HISTF') !== 0 || bytes.charCodeAt(ZLIB_BLOCK_TYPE) !== LAST_STORED_BLOCK) {
-    throw new Error('Loopscope: not a histogram as the probe writes it; read deflated ones with hdr-histogram-js');
+    throw new Error(
+      'Loopscope: not a histogram as the probe writes it; read deflated ones with hdr-histogram-js',
+    );
   }
   const buckets: Bucket[] = [];
   let index = 0;
@@ -32,7 +34,8 @@ export function readHistogram(hdr: string): Bucket[] {
     scale *= 128;
     if (byte & 0x80) continue;
     // Odd numbers are runs of empty buckets; even ones are counts.
-    if (zigZag && zigZag % 2 === 0) buckets.push({ ms: topMicros(index) / 1000, count: zigZag / 2 });
+    if (zigZag && zigZag % 2 === 0)
+      buckets.push({ ms: topMicros(index) / 1000, count: zigZag / 2 });
     index += zigZag % 2 ? (zigZag + 1) / 2 : 1;
     zigZag = 0;
     scale = 1;

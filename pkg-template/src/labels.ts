@@ -22,14 +22,20 @@ export function assign<T extends object>(target: T, source: Partial<T>): T {
 function toText(value: unknown): string {
   return String(value)
     .slice(0, MAX_VALUE_CHARS)
-    .replace(/[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]/g, (unit) => (unit[1] ? unit : '\ufffd'));
+    .replace(/[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]/g, (unit) =>
+      unit[1] ? unit : '\ufffd',
+    );
 }
 
 export function checkChanges(name: string, input: unknown): Changes {
   demand(isObject(input), name, 'an object');
   const changes: Changes = {};
   Object.keys(input).forEach((key) => {
-    demand(key && key.length <= MAX_KEY_CHARS, name, 'keyed by 1 to ' + MAX_KEY_CHARS + ' characters');
+    demand(
+      key && key.length <= MAX_KEY_CHARS,
+      name,
+      'keyed by 1 to ' + MAX_KEY_CHARS + ' characters',
+    );
     const value = input[key];
     changes[toText(key)] = value === null || value === undefined ? null : toText(value);
   });

@@ -7,7 +7,9 @@ export function measureLaunch(): number | undefined {
   const clock = pageClock();
   // Only recent Chromium remembers a hide from before the probe started.
   const wasHidden = quietly(() =>
-    (clock as Performance).getEntriesByType('visibility-state').some(({ name }) => name === 'hidden'),
+    (clock as Performance)
+      .getEntriesByType('visibility-state')
+      .some(({ name }) => name === 'hidden'),
   );
   return clock === Date || wasHidden ? undefined : Math.round(clock.now());
 }

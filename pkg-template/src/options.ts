@@ -1,10 +1,27 @@
 // Checks what the app passes in. Each check throws an `invalid-option` error that names the option.
 import { demand } from './errors.js';
 import { assign, change, isObject } from './labels.js';
-import type { Labels, Options, Plugin, Settings, SignalName, Sink, SinkObject, Tier } from './types.js';
+import type {
+  Labels,
+  Options,
+  Plugin,
+  Settings,
+  SignalName,
+  Sink,
+  SinkObject,
+  Tier,
+} from './types.js';
 
 /** In the order of the engine's bit mask. */
-export const SIGNALS: readonly SignalName[] = ['lag', 'task', 'microtask', 'raf', 'frame', 'input', 'cpu'];
+export const SIGNALS: readonly SignalName[] = [
+  'lag',
+  'task',
+  'microtask',
+  'raf',
+  'frame',
+  'input',
+  'cpu',
+];
 export const MAX_SAMPLE_INTERVAL_MS = 3600000;
 /** The longest delay that `setTimeout` takes. */
 const MAX_FLUSH_INTERVAL_MS = 2147483647;
@@ -67,8 +84,13 @@ function checkSinks(input: unknown, appName: string): SinkObject[] {
   const sinks = ([] as Sink[]).concat(input as Sink).map((sink, index) => {
     // A function has no id of its own, so it is known by its app and its place in the list.
     const object = typeof sink === 'function' ? { id: appName + '#' + index, send: sink } : sink;
-    const isSink = object && object.id && typeof object.id === 'string' && typeof object.send === 'function';
-    demand(isSink, 'sink', 'a function, httpSink(url), an object with id and send, or a list of those');
+    const isSink =
+      object && object.id && typeof object.id === 'string' && typeof object.send === 'function';
+    demand(
+      isSink,
+      'sink',
+      'a function, httpSink(url), an object with id and send, or a list of those',
+    );
     demand(ids.indexOf(object.id) < 0, 'sink', 'a list with no id twice');
     ids.push(object.id);
     return object;
@@ -105,7 +127,11 @@ export function checkOptions(options: Options): Config {
   checkBoolean('consent', config.consent);
   checkBoolean('persist', config.persist);
   const hasName = (plugin: Plugin): boolean => isObject(plugin) && typeof plugin.name === 'string';
-  demand(Array.isArray(config.plugins) && config.plugins.every(hasName), 'plugins', 'a list of objects with a name');
+  demand(
+    Array.isArray(config.plugins) && config.plugins.every(hasName),
+    'plugins',
+    'a list of objects with a name',
+  );
   demand(!config.tiers || isObject(config.tiers), 'tiers', 'an object');
   demand(!config.onTier || typeof config.onTier === 'function', 'onTier', 'a function');
   demand(!config.onError || typeof config.onError === 'function', 'onError', 'a function');

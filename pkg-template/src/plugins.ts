@@ -4,7 +4,11 @@ import type { Plugin, Summary } from './types.js';
 
 const MAX_EVIDENCE_CHARS = 16384;
 
-export function tellPlugins(plugins: Plugin[], report: Report, tell: (plugin: Plugin) => void): void {
+export function tellPlugins(
+  plugins: Plugin[],
+  report: Report,
+  tell: (plugin: Plugin) => void,
+): void {
   plugins.forEach((plugin) => guard(report, 'callback-failed', () => tell(plugin)));
 }
 

@@ -17,8 +17,13 @@ export interface Sequencer {
   callBack(callback: Work, afterLoading?: boolean): void;
 }
 
-export function createSequencer(report: Report, isLoading: () => boolean, afterChange: Work): Sequencer {
-  const changes: { work: Work | undefined; depth: number; needsEngine?: boolean | undefined }[] = [];
+export function createSequencer(
+  report: Report,
+  isLoading: () => boolean,
+  afterChange: Work,
+): Sequencer {
+  const changes: { work: Work | undefined; depth: number; needsEngine?: boolean | undefined }[] =
+    [];
   const callbacks: Work[] = [];
   const whenLoaded: Work[] = [];
   /** 0 between changes. */

@@ -49,7 +49,15 @@ export interface SessionHost {
   run(change?: () => void): void;
 }
 
-export function createSession({ id, config, device, tiering, loaders, report, run }: SessionHost): Session {
+export function createSession({
+  id,
+  config,
+  device,
+  tiering,
+  loaders,
+  report,
+  run,
+}: SessionHost): Session {
   // Under 1 even where a test has replaced `Math.random`, so that a rate of 1 takes every session.
   const draw = Math.random() % 1;
   let seq = 0;
@@ -77,7 +85,8 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     listen(window, 'error', countError),
     listen(window, 'unhandledrejection', countError),
   ];
-  const wantedIntervalMs = (): number => Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
+  const wantedIntervalMs = (): number =>
+    Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
   const snapshot = (): Summary | undefined => take(SNAPSHOT);
   const detect = (): void => device.detect(() => run(mark));
 
@@ -117,7 +126,9 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     const dropped = { hidden: 0, gap: 0, gapMs: 0 };
     // The window itself may yet deliver it.
     delete summary?.launchMs;
-    delivery?.presence.mark(summary && assign(summary, { unclean: true, durationMs: 0, errors: 0, slices, dropped }));
+    delivery?.presence.mark(
+      summary && assign(summary, { unclean: true, durationMs: 0, errors: 0, slices, dropped }),
+    );
   }
 
   /** A window that has merely run its time is stored and sent in later tasks. Any other may be the session's last. */
@@ -135,7 +146,8 @@ export function createSession({ id, config, device, tiering, loaders, report, ru
     if (closing >= STOP) intervalMs = 0;
     // Not a later one, which would send what was measured before a withdrawal of consent.
     const taker = delivery;
-    const put = (): void => (summary && taker ? taker.put(summary, closing === HIDE, done) : done?.());
+    const put = (): void =>
+      summary && taker ? taker.put(summary, closing === HIDE, done) : done?.();
     if (isRoutine && closing === DUE) return chores.spread([mark, put]);
     mark();
     put();

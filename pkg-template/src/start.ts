@@ -73,7 +73,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     const config = checkOptions(options);
     context = config.context;
     checkDevice(config.device);
-    if (typeof document === 'undefined') return report(createError('engine-failed', 'start() needs a browser page'));
+    if (typeof document === 'undefined')
+      return report(createError('engine-failed', 'start() needs a browser page'));
     session = createSession({ id, config, device, tiering, loaders, report, run: interject });
     interject();
     if (config.onTier) knownTier = tiering.tier();
@@ -124,7 +125,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
         checkBoolean('consent', consent);
         const withdrawalsBefore = withdrawals;
         // A grant takes its turn, and is void if a withdrawal overtakes it.
-        if (consent) return enqueue(() => withdrawals === withdrawalsBefore && session?.setConsent(true));
+        if (consent)
+          return enqueue(() => withdrawals === withdrawalsBefore && session?.setConsent(true));
         withdrawals++;
         session?.setConsent(false);
         eraseStore();

@@ -24,7 +24,9 @@ export interface Tiering {
 
 /** -1 if `label` is not listed. */
 function lookUp(tiers: Record<string, string> | undefined, label: string | undefined): number {
-  return tiers && label && {}.hasOwnProperty.call(tiers, label) ? TIERS.indexOf(tiers[label] as Tier) : -1;
+  return tiers && label && {}.hasOwnProperty.call(tiers, label)
+    ? TIERS.indexOf(tiers[label] as Tier)
+    : -1;
 }
 
 export function createTiering(table: TierTable | undefined, device: Device): Tiering {
@@ -35,7 +37,11 @@ export function createTiering(table: TierTable | undefined, device: Device): Tie
   function readEarlier({ app, persist }: Config): Demotion | [] {
     const stored = readJson<Demotion>(openStore(persist), DEMOTION + app.name);
     // A clock that was set back must not stretch it by years.
-    return stored && stored[2] === app.version && Math.abs(Date.now() - stored[1]) < DEMOTION_LIFE_MS ? stored : [];
+    return stored &&
+      stored[2] === app.version &&
+      Math.abs(Date.now() - stored[1]) < DEMOTION_LIFE_MS
+      ? stored
+      : [];
   }
 
   function currentRank(): number {

@@ -8,7 +8,8 @@ export type LabelChanges = Record<string, string | number | boolean | null | und
 
 export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame' | 'input' | 'cpu';
 
-export type Status = 'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
+export type Status =
+  'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
 
 /** How much an app can ask of the device. */
 export type Tier = 'high' | 'mid' | 'low';
@@ -58,7 +59,13 @@ export interface Summary {
   app: App;
   tags: Labels;
   device: Labels;
-  probe: { version: string; engine: 'wasm' | 'js'; sampleIntervalMs: number; sampleRate: number; clockStepMs: number };
+  probe: {
+    version: string;
+    engine: 'wasm' | 'js';
+    sampleIntervalMs: number;
+    sampleRate: number;
+    clockStepMs: number;
+  };
   slices: Slice[];
   /** `summaries` counts earlier summaries that this sink will never get. */
   dropped: { hidden: number; gap: number; gapMs: number; summaries?: number };
@@ -133,7 +140,8 @@ export interface Plugin {
   close?(canWait?: boolean): unknown;
 }
 
-export type ErrorCode = 'invalid-option' | 'engine-failed' | 'sink-failed' | 'callback-failed' | 'internal';
+export type ErrorCode =
+  'invalid-option' | 'engine-failed' | 'sink-failed' | 'callback-failed' | 'internal';
 
 export interface LoopscopeError extends Error {
   code: ErrorCode;

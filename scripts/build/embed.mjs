@@ -22,8 +22,11 @@ function rewrite(code, edits) {
  * @param {number[]} ranks
  */
 function pack(ranks) {
-  const character = (/** @type {number} */ digit) => String.fromCharCode(40 + digit + (40 + digit >= 92 ? 1 : 0));
-  return ranks.map((rank) => ['', '#', '$', '%'][Math.floor(rank / 85)] + character(rank % 85)).join('');
+  const character = (/** @type {number} */ digit) =>
+    String.fromCharCode(40 + digit + (40 + digit >= 92 ? 1 : 0));
+  return ranks
+    .map((rank) => ['', '#', '$', '%'][Math.floor(rank / 85)] + character(rank % 85))
+    .join('');
 }
 
 /** @param {Uint8Array} binary */
@@ -41,8 +44,9 @@ export function binaryModule(binary) {
  */
 export function glueModule(glue, names) {
   const shortExport = Object.fromEntries(names.exports);
-  const api = [...glue.matchAll(/^export function ([a-z]\w*)[^]*?\bwasm\.(\w+)/gm)].map(([, name, exported]) =>
-    UNWRAPPED.includes(name) ? `${name}: exports.${shortExport[exported]}` : name,
+  const api = [...glue.matchAll(/^export function ([a-z]\w*)[^]*?\bwasm\.(\w+)/gm)].map(
+    ([, name, exported]) =>
+      UNWRAPPED.includes(name) ? `${name}: exports.${shortExport[exported]}` : name,
   );
   const body = rewrite(glue, [
     [/^export /gm, ''],
@@ -73,9 +77,13 @@ return {
 /** @param {string} translation wasm2js's */
 export function translationModule(translation) {
   const unshimmed = /Math_(fround|trunc)\(|\.(fill|copyWithin|slice)\(/.exec(translation);
-  if (unshimmed) throw new Error(`the translation calls ${unshimmed[0]}), which old engines lack: add a shim`);
+  if (unshimmed)
+    throw new Error(`the translation calls ${unshimmed[0]}), which old engines lack: add a shim`);
   const importOf = Object.fromEntries(
-    [...translation.matchAll(/var (fimport\$\d+) = (.*);/g)].map(([, alias, name]) => [alias, name]),
+    [...translation.matchAll(/var (fimport\$\d+) = (.*);/g)].map(([, alias, name]) => [
+      alias,
+      name,
+    ]),
   );
   const views = [...translation.matchAll(/^ var (HEAP\w+) = (new \w+\(buffer\));/gm)];
   const makeViews = views.map(([, name, view]) => `${name} = ${view};`).join(' ');
@@ -90,7 +98,10 @@ export function translationModule(translation) {
       /base64DecodeToExistingUint8Array\(bufferView, (\d+), "(.*)"\)/g,
       (_, at, data) => `load(${at}, ${JSON.stringify(atob(data))})`,
     ],
-    [/ var Math_(fround|trunc|max|sqrt) = .*/g, (line, name) => (translation.includes(`Math_${name}(`) ? line : '')],
+    [
+      / var Math_(fround|trunc|max|sqrt) = .*/g,
+      (line, name) => (translation.includes(`Math_${name}(`) ? line : ''),
+    ],
     [/ var fimport.*/g, ''],
     [/fimport\$\d+/g, (alias) => importOf[alias]],
     // What an unsigned shift by one or more leaves is a signed integer already.

@@ -25,7 +25,10 @@ const OUT = 'build/engine';
  * @param {string[]} args
  */
 function binaryen(tool, args) {
-  const printed = output(process.execPath, [join(ROOT, 'node_modules/binaryen/bin', tool), ...args]);
+  const printed = output(process.execPath, [
+    join(ROOT, 'node_modules/binaryen/bin', tool),
+    ...args,
+  ]);
   return printed ?? giveUp(`\`${tool} ${args.join(' ')}\` failed`);
 }
 
@@ -35,15 +38,21 @@ export function buildEngine() {
   const wasmPack =
     '--quiet build --mode no-install --no-opt --no-pack --no-typescript --target bundler --profile device';
   const cargo = '--locked -Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size';
-  run('wasm-pack', `${wasmPack} --out-dir build/bindgen --out-name probe . -- ${cargo}`.split(' '), { env });
+  run(
+    'wasm-pack',
+    `${wasmPack} --out-dir build/bindgen --out-name probe . -- ${cargo}`.split(' '),
+    { env },
+  );
 
   mkdirSync(join(ROOT, OUT), { recursive: true });
   const lowered = 'build/bindgen/lowered.wasm';
   const binary = `${OUT}/probe.wasm`;
-  const lowering = '--enable-bulk-memory --llvm-memory-copy-fill-lowering --strip-target-features --strip-producers';
+  const lowering =
+    '--enable-bulk-memory --llvm-memory-copy-fill-lowering --strip-target-features --strip-producers';
   binaryen('wasm-opt', ['build/bindgen/probe_bg.wasm', ...lowering.split(' '), '-o', lowered]);
   // Rebuilding the control flow from a flat form saves more than assuming that nothing traps, and keeps every check.
-  const shrinking = '--mvp-features --zero-filled-memory -Oz --gufa --flatten --rereloop -Oz -Oz --converge';
+  const shrinking =
+    '--mvp-features --zero-filled-memory -Oz --gufa --flatten --rereloop -Oz -Oz --converge';
   const names = binaryen('wasm-opt', [
     lowered,
     ...shrinking.split(' '),
@@ -53,11 +62,15 @@ export function buildEngine() {
   ]);
 
   const read = (/** @type {string} */ path) => readFileSync(join(ROOT, path));
-  const write = (/** @type {string} */ name, /** @type {string} */ code) => writeFileSync(join(ROOT, OUT, name), code);
+  const write = (/** @type {string} */ name, /** @type {string} */ code) =>
+    writeFileSync(join(ROOT, OUT, name), code);
   write('binary.js', binaryModule(read(binary)));
   write(
     'glue.js',
-    glueModule(read('build/bindgen/probe_bg.js').toString(), JSON.parse(names.slice(0, names.indexOf('\n}') + 2))),
+    glueModule(
+      read('build/bindgen/probe_bg.js').toString(),
+      JSON.parse(names.slice(0, names.indexOf('\n}') + 2)),
+    ),
   );
   write('translation.js', translationModule(binaryen('wasm2js', [binary, '-Oz'])));
 }

@@ -15,7 +15,13 @@ const ENGINE_INPUTS = [
   'scripts/build/engine.mjs',
   'scripts/build/embed.mjs',
 ];
-const PACKAGE_INPUTS = ['build/engine', 'pkg-template', 'scripts/build', 'package.json', 'package-lock.json'];
+const PACKAGE_INPUTS = [
+  'build/engine',
+  'pkg-template',
+  'scripts/build',
+  'package.json',
+  'package-lock.json',
+];
 
 export async function build() {
   await unlessUpToDate('build/engine/.stamp', ENGINE_INPUTS, () => {

@@ -27,7 +27,10 @@ async function compile(name) {
     absWorkingDir: ROOT,
     entryPoints: [`pkg-template/src/entries/${name}.ts`],
     alias: Object.fromEntries(
-      ['binary', 'glue', 'translation'].map((part) => [`generated:${part}`, `./build/engine/${part}.js`]),
+      ['binary', 'glue', 'translation'].map((part) => [
+        `generated:${part}`,
+        `./build/engine/${part}.js`,
+      ]),
     ),
     define: { PACKAGE_VERSION: JSON.stringify(version) },
     bundle: true,
@@ -67,8 +70,13 @@ async function writeEntry({ name, script }) {
   for (const format of ['esm', 'cjs'])
     write(`dist/${format}/${name}.d.ts`, `export * from './types/entries/${name}.js';\n`);
   // webpack 4 ignores `exports`, and finds `loopscope/NAME` through this folder.
-  const paths = { main: `../dist/cjs/${name}.js`, module: `../dist/esm/${name}.js`, types: `../dist/cjs/${name}.d.ts` };
-  if (name !== 'index') write(`${name}/package.json`, JSON.stringify({ ...paths, sideEffects: false }));
+  const paths = {
+    main: `../dist/cjs/${name}.js`,
+    module: `../dist/esm/${name}.js`,
+    types: `../dist/cjs/${name}.d.ts`,
+  };
+  if (name !== 'index')
+    write(`${name}/package.json`, JSON.stringify({ ...paths, sideEffects: false }));
 }
 
 /** Writes the declarations that the entries lead to, and none of the package's insides. */

@@ -15,6 +15,8 @@ export function measureSizes() {
 export function reportSizes() {
   const kb = (/** @type {number} */ bytes) => `${(bytes / 1000).toFixed(1)} KB`.padStart(8);
   for (const { script, raw, gzip, gzipBudget } of measureSizes()) {
-    console.error(`${`dist/${script}`.padEnd(32)} ${kb(raw)} ${kb(gzip)} gzip   budget ${kb(gzipBudget)}`);
+    console.error(
+      `${`dist/${script}`.padEnd(32)} ${kb(raw)} ${kb(gzip)} gzip   budget ${kb(gzipBudget)}`,
+    );
   }
 }

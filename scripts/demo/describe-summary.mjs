@@ -24,13 +24,16 @@ function printable(value) {
 const fixed = (value, digits) => (typeof value === 'number' ? value.toFixed(digits) : '-');
 
 /** @type {(cells: string[], label: string) => string} */
-const tableRow = (cells, label) => `${cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join('')}  ${label}`;
+const tableRow = (cells, label) =>
+  `${cells.map((cell) => cell.padStart(COLUMN_WIDTH)).join('')}  ${label}`;
 
 /** @param {unknown} slice */
 function describeSlice(slice) {
   const { context, signals } = fieldsOf(slice);
   const lag = fieldsOf(fieldsOf(signals).lag);
-  const labels = Object.entries(fieldsOf(context)).map(([key, value]) => `${key}=${printable(value)}`);
+  const labels = Object.entries(fieldsOf(context)).map(
+    ([key, value]) => `${key}=${printable(value)}`,
+  );
   const cells = [fixed(lag.count ?? 0, 0), ...FIGURES.map((figure) => fixed(lag[figure], 1))];
   return tableRow(cells, printable(labels.join(' ')) || '(none)');
 }

@@ -24,6 +24,8 @@ export async function sendFile(path, response) {
   const folder = file.startsWith('/dist/') ? '.' : 'www';
   const body = type && (await readFile(new URL(folder + file, ROOT)).catch(() => undefined));
   if (body)
-    response.writeHead(200, { 'Content-Type': `${type}; charset=utf-8`, 'Cache-Control': 'no-cache' }).end(body);
+    response
+      .writeHead(200, { 'Content-Type': `${type}; charset=utf-8`, 'Cache-Control': 'no-cache' })
+      .end(body);
   else response.writeHead(404, { 'Content-Type': 'text/plain' }).end('Not found\n');
 }

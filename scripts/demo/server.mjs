@@ -21,15 +21,20 @@ export async function serveDemo({ port, collectorUrl, onSummary }) {
    */
   async function route(request, response) {
     const [path = '/'] = (request.url ?? '/').split('?');
-    if (request.method === 'POST' && path === '/terminal') await receiveSummary(request, response, onSummary);
+    if (request.method === 'POST' && path === '/terminal')
+      await receiveSummary(request, response, onSummary);
     else if (path === '/settings.js')
-      response.writeHead(200, { 'Content-Type': 'text/javascript', 'Cache-Control': 'no-store' }).end(settings);
+      response
+        .writeHead(200, { 'Content-Type': 'text/javascript', 'Cache-Control': 'no-store' })
+        .end(settings);
     else if (request.method === 'GET' || request.method === 'HEAD') await sendFile(path, response);
     else response.writeHead(405, { Allow: 'GET, HEAD' }).end();
   }
 
   // A request fails when its sender goes away half-way, and then nobody is left to tell.
-  const server = createServer((request, response) => route(request, response).catch(() => response.destroy()));
+  const server = createServer((request, response) =>
+    route(request, response).catch(() => response.destroy()),
+  );
   await once(server.listen(port, '127.0.0.1'), 'listening');
   const address = /** @type {import('node:net').AddressInfo} */ (server.address());
   return {

@@ -36,12 +36,17 @@ export class ClickHouse extends Service {
       </yandex>`,
     );
     const root = debianPackage('clickhouse-server');
-    const libraries = ['usr/lib', 'lib'].map((part) => join(root, part, 'x86_64-linux-gnu')).join(':');
-    const server = new ClickHouse([join(root, 'usr/sbin/clickhouse-server'), '--config-file=config.xml'], {
-      folder,
-      port: Number(http),
-      env: { LD_LIBRARY_PATH: libraries },
-    });
+    const libraries = ['usr/lib', 'lib']
+      .map((part) => join(root, part, 'x86_64-linux-gnu'))
+      .join(':');
+    const server = new ClickHouse(
+      [join(root, 'usr/sbin/clickhouse-server'), '--config-file=config.xml'],
+      {
+        folder,
+        port: Number(http),
+        env: { LD_LIBRARY_PATH: libraries },
+      },
+    );
     return Object.assign(server, { nativePort: native });
   }
 
@@ -58,7 +63,11 @@ export class ClickHouse extends Service {
 
   /** @param {string} sql */
   async query(sql) {
-    const response = await fetch(this.url, { method: 'POST', body: sql, headers: { connection: 'close' } });
+    const response = await fetch(this.url, {
+      method: 'POST',
+      body: sql,
+      headers: { connection: 'close' },
+    });
     const text = await response.text();
     if (!response.ok) throw new Error(text);
     return text.trim();

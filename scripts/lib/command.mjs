@@ -13,9 +13,13 @@ import { rustEnvironment } from './toolchain.mjs';
  */
 export function buildCommand(profile = 'dev') {
   const target = resolve(ROOT, process.env.CARGO_TARGET_DIR || 'target');
-  run('cargo', ['build', '--locked', '-p', 'loopscope', '--profile', profile, '--target-dir', target], {
-    env: rustEnvironment(),
-  });
+  run(
+    'cargo',
+    ['build', '--locked', '-p', 'loopscope', '--profile', profile, '--target-dir', target],
+    {
+      env: rustEnvironment(),
+    },
+  );
   return resolve(target, profile === 'dev' ? 'debug' : profile, 'loopscope');
 }
 
@@ -34,11 +38,15 @@ export function buildCommand(profile = 'dev') {
  * @returns {Promise<Collector>} Rejects with the command's own message if it cannot start.
  */
 export async function startCollector({ command, store, port, token = '', args = [], env }) {
-  const child = spawn(command, ['serve', '--listen', `127.0.0.1:${port}`, '--store', store, ...args], {
-    stdio: ['ignore', 'pipe', 'pipe'],
-    // The user's own token is for a collector on the network; here it would only make the dashboard ask for a password.
-    env: { LOOPSCOPE_LOG_LEVEL: 'warn', ...process.env, ...env, LOOPSCOPE_TOKEN: token },
-  });
+  const child = spawn(
+    command,
+    ['serve', '--listen', `127.0.0.1:${port}`, '--store', store, ...args],
+    {
+      stdio: ['ignore', 'pipe', 'pipe'],
+      // The user's own token is for a collector on the network; here it would only make the dashboard ask for a password.
+      env: { LOOPSCOPE_LOG_LEVEL: 'warn', ...process.env, ...env, LOOPSCOPE_TOKEN: token },
+    },
+  );
   // Whatever it acknowledged is on the disk, so it need not be waited for.
   const kill = () => void child.kill('SIGKILL');
   process.once('exit', kill);
@@ -58,7 +66,13 @@ export async function startCollector({ command, store, port, token = '', args = 
       kill();
       return ended;
     };
-    return { pid: child.pid, summariesUrl, dashboardUrl: new URL('/', summariesUrl).href, ended, stop };
+    return {
+      pid: child.pid,
+      summariesUrl,
+      dashboardUrl: new URL('/', summariesUrl).href,
+      ended,
+      stop,
+    };
   }
   throw new Error(await ended);
 }

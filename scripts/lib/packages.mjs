@@ -29,23 +29,41 @@ function cached(name, fill) {
  * @returns {string} The folder that holds its `usr/`.
  */
 export function debianPackage(name, { suite } = {}) {
-  if (!which('apt-get')) giveUp(`${name} comes from Debian's packages: run this on Debian 12, or in a container.`);
+  if (!which('apt-get'))
+    giveUp(`${name} comes from Debian's packages: run this on Debian 12, or in a container.`);
   return cached(suite ? `${name}-${suite}` : name, (folder) => {
     const state = join(folder, 'apt');
     const archives = join(state, 'archives');
-    for (const part of ['lists/partial', 'archives/partial']) mkdirSync(join(state, part), { recursive: true });
-    const settings = [`Dir::State::lists=${state}/lists`, `Dir::Cache=${state}`, `Dir::Cache::archives=${archives}`];
+    for (const part of ['lists/partial', 'archives/partial'])
+      mkdirSync(join(state, part), { recursive: true });
+    const settings = [
+      `Dir::State::lists=${state}/lists`,
+      `Dir::Cache=${state}`,
+      `Dir::Cache::archives=${archives}`,
+    ];
     settings.push('Debug::NoLocking=true', 'APT::Sandbox::User=root');
     if (suite) {
-      const targets = ['indextargets', '--no-release-info', '--format', '$(REPO_URI)', 'Identifier: Packages'];
+      const targets = [
+        'indextargets',
+        '--no-release-info',
+        '--format',
+        '$(REPO_URI)',
+        'Identifier: Packages',
+      ];
       const mirror =
-        /^\S+\/debian\/$/m.exec(output('apt-get', targets) ?? '')?.[0] ?? giveUp('apt has no Debian mirror.');
+        /^\S+\/debian\/$/m.exec(output('apt-get', targets) ?? '')?.[0] ??
+        giveUp('apt has no Debian mirror.');
       const keys = '/usr/share/keyrings/debian-archive-keyring.gpg';
-      writeFileSync(join(state, 'sources.list'), `deb [signed-by=${keys}] ${mirror} ${suite} main\n`);
+      writeFileSync(
+        join(state, 'sources.list'),
+        `deb [signed-by=${keys}] ${mirror} ${suite} main\n`,
+      );
       settings.push(`Dir::Etc::sourcelist=${state}/sources.list`, 'Dir::Etc::sourceparts=-');
     }
     const apt = (/** @type {string[]} */ ...args) =>
-      run('apt-get', ['-qq', ...settings.flatMap((setting) => ['-o', setting]), ...args], { cwd: archives });
+      run('apt-get', ['-qq', ...settings.flatMap((setting) => ['-o', setting]), ...args], {
+        cwd: archives,
+      });
     apt('update');
     apt('download', name);
     if (!suite) apt('install', '--download-only', '--no-install-recommends', name);
@@ -65,6 +83,13 @@ export function pythonEnvironment(...requirements) {
   if (!which('python3')) giveUp('Python is missing: run `sudo apt-get install python3-venv`.');
   return cached(`python-${requirements.join('-').replaceAll('==', '-')}`, (folder) => {
     run('python3', ['-m', 'venv', folder]);
-    run(join(folder, 'bin/python'), ['-m', 'pip', 'install', '-q', '--disable-pip-version-check', ...requirements]);
+    run(join(folder, 'bin/python'), [
+      '-m',
+      'pip',
+      'install',
+      '-q',
+      '--disable-pip-version-check',
+      ...requirements,
+    ]);
   });
 }

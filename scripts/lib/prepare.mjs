@@ -11,7 +11,11 @@ export async function prepare() {
     giveUp(`Node.js ${LEAST_NODE} or later is needed: get it from https://nodejs.org.`);
   await unlessUpToDate('node_modules/.loopscope-stamp', ['package-lock.json'], () => {
     // npm runs the `prepare` script after an install of its own, and that must not start another.
-    if (process.env.npm_lifecycle_event === 'prepare' && existsSync(join(ROOT, 'node_modules/esbuild'))) return;
+    if (
+      process.env.npm_lifecycle_event === 'prepare' &&
+      existsSync(join(ROOT, 'node_modules/esbuild'))
+    )
+      return;
     say('installing npm packages');
     run('npm', ['install', '--ignore-scripts', '--no-save', '--include=dev', '--no-dry-run']);
   });

@@ -30,8 +30,13 @@ export function giveUp(message) {
  * @param {import('node:child_process').SpawnSyncOptions} [options]
  */
 export function run(program, args, options = {}) {
-  const { status, error } = spawnSync(program, args, { cwd: ROOT, stdio: ['ignore', 2, 2], ...options });
-  if (status !== 0) giveUp(`\`${program} ${args.join(' ')}\` failed${error ? `: ${error.message}` : ''}`);
+  const { status, error } = spawnSync(program, args, {
+    cwd: ROOT,
+    stdio: ['ignore', 2, 2],
+    ...options,
+  });
+  if (status !== 0)
+    giveUp(`\`${program} ${args.join(' ')}\` failed${error ? `: ${error.message}` : ''}`);
 }
 
 /**

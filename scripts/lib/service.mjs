@@ -36,7 +36,9 @@ async function isReady(port, greeting) {
   const socket = connect(port, '127.0.0.1');
   try {
     await once(socket, 'connect');
-    return !greeting || (socket.write(greeting.ask) && (await text(socket)).includes(greeting.answer));
+    return (
+      !greeting || (socket.write(greeting.ask) && (await text(socket)).includes(greeting.answer))
+    );
   } catch {
     return false;
   } finally {
@@ -66,10 +68,18 @@ export class Service {
     const [program = '', ...args] = this.command;
     const logPath = join(folder, 'output.log');
     const log = openSync(logPath, 'a');
-    const child = spawn(program, args, { cwd: folder, env: { ...process.env, ...env }, stdio: ['ignore', log, log] });
+    const child = spawn(program, args, {
+      cwd: folder,
+      env: { ...process.env, ...env },
+      stdio: ['ignore', log, log],
+    });
     this.child = child;
     closeSync(log);
-    for (const end = Date.now() + START_LIMIT_MS; !(await isReady(port, greeting)); await sleep(50)) {
+    for (
+      const end = Date.now() + START_LIMIT_MS;
+      !(await isReady(port, greeting));
+      await sleep(50)
+    ) {
       if (child.exitCode !== null || child.signalCode || Date.now() > end) {
         throw new Error(`${program} did not start:\n${readFileSync(logPath, 'utf8').slice(-3000)}`);
       }

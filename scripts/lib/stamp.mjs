@@ -10,7 +10,8 @@ function fingerprint(inputs) {
   /** @param {string} path */
   function add(path) {
     const full = join(ROOT, path);
-    if (statSync(full).isDirectory()) for (const name of readdirSync(full).sort()) add(join(path, name));
+    if (statSync(full).isDirectory())
+      for (const name of readdirSync(full).sort()) add(join(path, name));
     else hash.update(`${path}\0`).update(readFileSync(full));
   }
   inputs.forEach(add);

@@ -10,7 +10,8 @@ const WASM_PACK = '0.14.0';
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 
 export const CACHE =
-  process.env.LOOPSCOPE_CACHE || join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopscope');
+  process.env.LOOPSCOPE_CACHE ||
+  join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopscope');
 
 /**
  * The folder of a complete toolchain that rustup has or can get.
@@ -19,7 +20,10 @@ export const CACHE =
 function rustupToolchain() {
   if (!which('rustup')) return undefined;
   const find = () =>
-    output('rustup', ['which', '--toolchain', RUST, 'rustc'], { ...process.env, RUSTUP_AUTO_INSTALL: '0' });
+    output('rustup', ['which', '--toolchain', RUST, 'rustc'], {
+      ...process.env,
+      RUSTUP_AUTO_INSTALL: '0',
+    });
   const isComplete = (/** @type {string | undefined} */ rustc) =>
     rustc &&
     [`../../lib/rustlib/${WASM_TARGET}`, '../../lib/rustlib/src', '../cargo-clippy'].every((part) =>
@@ -28,7 +32,15 @@ function rustupToolchain() {
   if (!isComplete(find())) {
     say(`asking rustup for Rust ${RUST} with its wasm target`);
     const parts = ['--target', WASM_TARGET, '--component', 'rust-src,clippy,rustfmt'];
-    output('rustup', ['toolchain', 'install', RUST, '--profile', 'minimal', '--no-self-update', ...parts]);
+    output('rustup', [
+      'toolchain',
+      'install',
+      RUST,
+      '--profile',
+      'minimal',
+      '--no-self-update',
+      ...parts,
+    ]);
   }
   const rustc = find();
   return rustc && isComplete(rustc) ? dirname(rustc) : undefined;
@@ -47,8 +59,20 @@ function rustFolder() {
     }
     say(`installing Rust ${RUST} from conda-forge into ${prefix}`);
     rmSync(prefix, { recursive: true, force: true });
-    const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map((name) => `${name}=${RUST}`);
-    run('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages, `wasm-pack=${WASM_PACK}`]);
+    const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map(
+      (name) => `${name}=${RUST}`,
+    );
+    run('micromamba', [
+      'create',
+      '-q',
+      '-y',
+      '-p',
+      prefix,
+      '-c',
+      'conda-forge',
+      ...packages,
+      `wasm-pack=${WASM_PACK}`,
+    ]);
     writeFileSync(stamp, '');
   }
   return join(prefix, 'bin');
@@ -64,7 +88,17 @@ function addTool(env, { crate, program, version }) {
   env.PATH = join(root, 'bin') + delimiter + env.PATH;
   if (output(program, ['--version'], env)?.split(' ')[1] === version) return;
   say(`building ${program} ${version} into ${root} (once; a few minutes)`);
-  const install = ['install', '--quiet', '--debug', '--force', `${crate}@${version}`, '--bin', program, '--root', root];
+  const install = [
+    'install',
+    '--quiet',
+    '--debug',
+    '--force',
+    `${crate}@${version}`,
+    '--bin',
+    program,
+    '--root',
+    root,
+  ];
   // A tool's newest dependencies come to need a newer Rust than the pinned one, and a mirror may lack its locked ones.
   if (output('cargo', [...install, '--locked'], env) === undefined) run('cargo', install, { env });
 }
@@ -72,9 +106,12 @@ function addTool(env, { crate, program, version }) {
 /** The environment in which `cargo`, `wasm-pack` and `wasm-bindgen` are the pinned ones. */
 export function rustEnvironment() {
   if (!which('cc'))
-    giveUp('A C compiler is missing: run `sudo apt-get install build-essential` or `xcode-select --install`.');
+    giveUp(
+      'A C compiler is missing: run `sudo apt-get install build-essential` or `xcode-select --install`.',
+    );
   const env = { ...process.env, PATH: rustFolder() + delimiter + process.env.PATH };
-  const bindgen = /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(ROOT, 'Cargo.toml'), 'utf8'))?.[1] ?? '';
+  const bindgen =
+    /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(ROOT, 'Cargo.toml'), 'utf8'))?.[1] ?? '';
   addTool(env, { crate: 'wasm-pack', program: 'wasm-pack', version: WASM_PACK });
   addTool(env, { crate: 'wasm-bindgen-cli', program: 'wasm-bindgen', version: bindgen });
   return env;

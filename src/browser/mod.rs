@@ -14,7 +14,8 @@ use web_sys::Performance;
 
 /// The smallest allocator that reuses memory. Its list stays short: the probe holds about ten allocations.
 #[global_allocator]
-static ALLOCATOR: LockedAllocator<FreeListAllocator> = LockedAllocator::new(FreeListAllocator::new());
+static ALLOCATOR: LockedAllocator<FreeListAllocator> =
+    LockedAllocator::new(FreeListAllocator::new());
 
 static PROBE: Mutex<Option<Probe<Page, ContextKey>>> = Mutex::new(None);
 
@@ -24,7 +25,10 @@ fn probe() -> MutexGuard<'static, Option<Probe<Page, ContextKey>>> {
 
 /// Starts measuring. `context` and `overflow` are labels as JSON text; bit `n` of `signals` is `Signal::ALL[n]`.
 #[wasm_bindgen]
-#[allow(clippy::too_many_arguments, reason = "plain values cross the boundary without a deserializer")]
+#[allow(
+    clippy::too_many_arguments,
+    reason = "plain values cross the boundary without a deserializer"
+)]
 pub fn begin(
     clock: Performance,
     scheduler: Scheduler,
@@ -41,7 +45,12 @@ pub fn begin(
         signals: SignalSet(signals),
         opens_session,
     };
-    *probe() = Some(Probe::start(Page { clock, scheduler }, config, ContextKey(context), ContextKey(overflow)));
+    *probe() = Some(Probe::start(
+        Page { clock, scheduler },
+        config,
+        ContextKey(context),
+        ContextKey(overflow),
+    ));
 }
 
 /// See [`Probe::wake`].

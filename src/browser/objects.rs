@@ -68,7 +68,13 @@ impl Serializer for Objects {
         serialize_struct_variant(&'static str, u32, &'static str, usize) -> Unused;
     }
 
-    fn serialize_newtype_variant<T: ?Sized>(self, _: &'static str, _: u32, _: &'static str, _: &T) -> Result {
+    fn serialize_newtype_variant<T: ?Sized>(
+        self,
+        _: &'static str,
+        _: u32,
+        _: &'static str,
+        _: &T,
+    ) -> Result {
         Err(JsValue::UNDEFINED.into())
     }
 
@@ -81,7 +87,11 @@ impl Serializer for Objects {
     }
 
     /// This is how a preserved JavaScript value arrives.
-    fn serialize_newtype_struct<T: ?Sized + Serialize>(self, name: &'static str, value: &T) -> Result {
+    fn serialize_newtype_struct<T: ?Sized + Serialize>(
+        self,
+        name: &'static str,
+        value: &T,
+    ) -> Result {
         Leaves::new().serialize_newtype_struct(name, value)
     }
 
@@ -117,7 +127,11 @@ impl SerializeStruct for Container {
     type Ok = JsValue;
     type Error = Error;
 
-    fn serialize_field<T: ?Sized + Serialize>(&mut self, key: &'static str, value: &T) -> Result<()> {
+    fn serialize_field<T: ?Sized + Serialize>(
+        &mut self,
+        key: &'static str,
+        value: &T,
+    ) -> Result<()> {
         self.set(key.into(), to_js(value));
         Ok(())
     }

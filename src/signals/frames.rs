@@ -38,7 +38,9 @@ impl Frames {
         recorder: &mut Recorder<C>,
     ) {
         // Frames can stop while timers go on, as when another app covers the page.
-        let Some(watch) = self.watch.take().filter(|watch| now - watch.since <= GAP_LIMIT) else { return };
+        let Some(watch) = self.watch.take().filter(|watch| now - watch.since <= GAP_LIMIT) else {
+            return;
+        };
         self.seen += 1;
         if self.seen > 2 {
             recorder.record(host, Signal::Frame, watch, now);

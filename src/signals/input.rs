@@ -31,7 +31,12 @@ impl Input {
         }
     }
 
-    pub fn wake<C: Clone + PartialEq>(&mut self, host: &impl Host, now: Millis, recorder: &mut Recorder<C>) {
+    pub fn wake<C: Clone + PartialEq>(
+        &mut self,
+        host: &impl Host,
+        now: Millis,
+        recorder: &mut Recorder<C>,
+    ) {
         for watch in std::mem::take(&mut self.waiting) {
             // Frames can stop while timers go on, as when another app covers the page.
             if now - watch.since <= GAP_LIMIT {

@@ -57,7 +57,8 @@ impl Lag {
         self.mean_gap = mean_gap;
         self.next_due = host.now();
         self.draw(host);
-        let kept_armed = LEAST_TIMERS + ((HORIZON.0 / mean_gap.0) as usize).min(MOST_TIMERS - LEAST_TIMERS);
+        let kept_armed =
+            LEAST_TIMERS + ((HORIZON.0 / mean_gap.0) as usize).min(MOST_TIMERS - LEAST_TIMERS);
         for _ in 1..kept_armed + BATCH_TIMERS {
             self.armed.push(FREE);
         }
@@ -123,7 +124,10 @@ impl Lag {
     }
 
     pub fn visit_slots(&mut self, visit: &mut impl FnMut(&mut Slot)) {
-        self.armed.iter_mut().filter(|watch| is_armed(watch)).for_each(|watch| visit(&mut watch.slot));
+        self.armed
+            .iter_mut()
+            .filter(|watch| is_armed(watch))
+            .for_each(|watch| visit(&mut watch.slot));
         self.missed.iter_mut().for_each(|missed| visit(&mut missed.slot));
     }
 
@@ -135,7 +139,8 @@ impl Lag {
         self.free_timers = 0;
         for timer in 0..self.armed.len() {
             if !is_armed(&self.armed[timer]) {
-                self.armed[timer] = Stopwatch { since: arm(host, timer, self.draw(host)), slot: current };
+                self.armed[timer] =
+                    Stopwatch { since: arm(host, timer, self.draw(host)), slot: current };
             }
         }
     }
@@ -156,7 +161,12 @@ impl Lag {
             );
         }
         while self.next_due <= now {
-            recorder.record(host, Signal::Lag, Stopwatch { since: self.draw(host), slot: current }, now);
+            recorder.record(
+                host,
+                Signal::Lag,
+                Stopwatch { since: self.draw(host), slot: current },
+                now,
+            );
         }
     }
 

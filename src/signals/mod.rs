@@ -19,6 +19,9 @@ impl SignalSet {
 
     /// Whether any signal is measured in rounds.
     pub(crate) fn has_rounds(self) -> bool {
-        self.has(Signal::Task) || self.has(Signal::Microtask) || self.has(Signal::Raf) || self.has(Signal::Frame)
+        self.has(Signal::Task)
+            || self.has(Signal::Microtask)
+            || self.has(Signal::Raf)
+            || self.has(Signal::Frame)
     }
 }

@@ -34,7 +34,11 @@ fn play(seed: u64, contexts: u32) -> (Sim, Log) {
     };
     for _ in 0..150 {
         // Windows must stay open for longer to see many contexts.
-        let step = if contexts as usize > MAX_CONTEXTS { rng.u32(..100).min(rng.u32(60..110)) } else { rng.u32(..100) };
+        let step = if contexts as usize > MAX_CONTEXTS {
+            rng.u32(..100).min(rng.u32(60..110))
+        } else {
+            rng.u32(..100)
+        };
         match step {
             // Long enough for held samples to settle, whose own tests are in `suspension`.
             0..25 => idle(&mut sim, &mut log, rng.u32(30..1500)),
@@ -81,9 +85,15 @@ fn expected_samples(sim: &Sim, log: &Log) -> BTreeMap<u32, Histogram<u64>> {
         for gap in gaps {
             due += gap;
             let served = log.free.iter().find(|(_, to)| due <= *to).map(|(from, _)| due.max(*from));
-            let served = served.filter(|served| *served <= end).or(Some(end).filter(|_| overdue_counts && due <= end));
+            let served = served
+                .filter(|served| *served <= end)
+                .or(Some(end).filter(|_| overdue_counts && due <= end));
             let Some(served) = served else { continue };
-            let context = log.context_changes.iter().rfind(|(at, _)| *at < due).map_or(0, |(_, context)| *context);
+            let context = log
+                .context_changes
+                .iter()
+                .rfind(|(at, _)| *at < due)
+                .map_or(0, |(_, context)| *context);
             let micros = (((served - due) * 1000.0) as u64).max(1);
             expected.entry(context).or_insert_with(empty_histogram).record(micros).unwrap();
         }
@@ -100,11 +110,20 @@ fn every_sample_counts_once_with_its_wait_and_its_context() {
         for context in 0..6 {
             let expected = expected.remove(&context).unwrap_or_else(empty_histogram);
             let counted = sim.samples_in(Signal::Lag, |each| each == context);
-            assert!(counted == expected, "seed {seed}, context {context}: {} for {}", counted.len(), expected.len());
+            assert!(
+                counted == expected,
+                "seed {seed}, context {context}: {} for {}",
+                counted.len(),
+                expected.len()
+            );
         }
         let slices = sim.summaries.iter().flat_map(|summary| &summary.slices);
         assert_eq!(slices.map(|slice| slice.active_ms).sum::<f64>(), log.active_ms, "seed {seed}");
-        assert_eq!(sim.summaries.iter().map(|summary| summary.dropped.gap).sum::<u32>(), log.gaps, "seed {seed}");
+        assert_eq!(
+            sim.summaries.iter().map(|summary| summary.dropped.gap).sum::<u32>(),
+            log.gaps,
+            "seed {seed}"
+        );
     }
 }
 

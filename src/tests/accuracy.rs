@@ -7,9 +7,12 @@ use loopscope_summary::Signal;
 #[test]
 fn periodic_stalls_give_the_time_average() {
     // Stalls shorter and longer than the armed timers reach, at dense and at sparse sampling.
-    for (blocked, period, interval) in
-        [(300.0, 1000.0, 10.0), (300.0, 1000.0, 1000.0), (50.0, 100.0, 20.0), (5000.0, 10_000.0, 100.0)]
-    {
+    for (blocked, period, interval) in [
+        (300.0, 1000.0, 10.0),
+        (300.0, 1000.0, 1000.0),
+        (50.0, 100.0, 20.0),
+        (5000.0, 10_000.0, 100.0),
+    ] {
         // Timer delays are whole milliseconds. A real page's stalls are not locked to that grid.
         let period = period + 0.137;
         let mut sim = Sim::started(1, interval, LAG_ONLY);
@@ -73,6 +76,9 @@ fn a_stall_is_announced_once_with_its_length() {
     let stalls = sim.world().stalls.clone();
     assert_eq!(stalls.len(), 2);
     for ((start, duration), end) in stalls.into_iter().zip([1800.0, 3600.0]) {
-        assert!((start + duration - end).abs() < 1e-6 && (700.0..=800.0).contains(&duration), "{start} + {duration}");
+        assert!(
+            (start + duration - end).abs() < 1e-6 && (700.0..=800.0).contains(&duration),
+            "{start} + {duration}"
+        );
     }
 }

@@ -13,7 +13,9 @@ fn device(batch_ms: f64, clock_step_ms: f64) -> Sim {
 
 #[test]
 fn it_reads_the_same_on_fine_and_coarse_clocks_about_once_a_minute() {
-    for (batch_ms, clock_step_ms) in [(0.004, 0.0), (0.004, 0.1), (0.004, 1.0), (0.07, 0.0), (0.07, 1.0)] {
+    for (batch_ms, clock_step_ms) in
+        [(0.004, 0.0), (0.004, 0.1), (0.004, 1.0), (0.07, 0.0), (0.07, 1.0)]
+    {
         let mut sim = device(batch_ms, clock_step_ms);
         sim.idle(3_600_000.0);
         sim.close(Closing::Stop);
@@ -66,7 +68,11 @@ fn one_task_makes_a_sample_only_if_it_agrees_with_the_last_sample() {
     };
     assert_eq!(task(0.0108), Some(5.4), "its own reading, not the last one");
     assert_eq!([0.05, 0.01, 0.012].map(&mut task), [None, None, Some(6.0)], "an outlier");
-    assert_eq!([0.02, 0.02, 0.02].map(&mut task), [None, Some(10.0), Some(10.0)], "a device that has slowed down");
+    assert_eq!(
+        [0.02, 0.02, 0.02].map(&mut task),
+        [None, Some(10.0), Some(10.0)],
+        "a device that has slowed down"
+    );
 }
 
 #[test]

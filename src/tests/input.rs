@@ -18,7 +18,10 @@ fn presses_behind_a_stall_count_from_their_stamps_in_the_context_that_got_them()
     sim.close(Closing::Stop);
     let input = sim.samples_in(Signal::Input, |context| context == 0);
     assert_eq!((input.len(), sim.world().frames_requested), (2, 1));
-    assert!((207.0..210.0).contains(&ms_at(&input, 0.0)) && (608.0..613.0).contains(&ms_at(&input, 1.0)));
+    assert!(
+        (207.0..210.0).contains(&ms_at(&input, 0.0))
+            && (608.0..613.0).contains(&ms_at(&input, 1.0))
+    );
 }
 
 #[test]

@@ -4,7 +4,8 @@ use super::sim::{ALL_SIGNALS, FRAME_MS, Sim, ms_at};
 use crate::{Closing, SignalSet};
 use loopscope_summary::Signal;
 
-const MEASURED: [Signal; 5] = [Signal::Lag, Signal::Task, Signal::Microtask, Signal::Raf, Signal::Frame];
+const MEASURED: [Signal; 5] =
+    [Signal::Lag, Signal::Task, Signal::Microtask, Signal::Raf, Signal::Frame];
 
 #[test]
 fn rounds_come_a_tenth_as_often_as_lag() {
@@ -41,7 +42,8 @@ fn each_signal_can_be_measured_alone() {
     for signal in MEASURED {
         let mut sim = Sim::started(4, 100.0, SignalSet(1 << signal as u8));
         sim.idle(10_000.0);
-        let measured: Vec<_> = sim.close(Closing::Stop).slices[0].signals.0.iter().map(|(each, _)| *each).collect();
+        let measured: Vec<_> =
+            sim.close(Closing::Stop).slices[0].signals.0.iter().map(|(each, _)| *each).collect();
         assert_eq!(measured, [signal]);
     }
 }

@@ -243,7 +243,12 @@ impl Sim {
     /// All samples of `signal` so far, in the contexts that `wanted` accepts.
     pub fn samples_in(&self, signal: Signal, wanted: impl Fn(u32) -> bool) -> Histogram<u64> {
         let mut merged = empty_histogram();
-        for slice in self.summaries.iter().flat_map(|summary| &summary.slices).filter(|slice| wanted(slice.context)) {
+        for slice in self
+            .summaries
+            .iter()
+            .flat_map(|summary| &summary.slices)
+            .filter(|slice| wanted(slice.context))
+        {
             for (_, distribution) in slice.signals.0.iter().filter(|(each, _)| *each == signal) {
                 let histogram = decode(&distribution.hdr);
                 assert_eq!(histogram.len(), u64::from(distribution.count));
@@ -259,7 +264,12 @@ impl Sim {
 
     fn next_task(&mut self, end: f64) -> Option<Task> {
         let mut world = self.world();
-        let (index, due) = world.queue.iter().map(|(due, _)| *due).enumerate().min_by(|a, b| a.1.total_cmp(&b.1))?;
+        let (index, due) = world
+            .queue
+            .iter()
+            .map(|(due, _)| *due)
+            .enumerate()
+            .min_by(|a, b| a.1.total_cmp(&b.1))?;
         if due > end || world.now > end {
             return None;
         }

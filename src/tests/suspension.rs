@@ -26,9 +26,16 @@ fn standby_is_a_gap_with_its_length_and_no_sample() {
         sim.block(standby_ms);
         sim.idle(20_000.0);
         sim.close(Closing::Stop);
-        let gaps: Vec<_> =
-            sim.summaries.iter().map(|summary| summary.dropped).filter(|dropped| dropped.gap > 0).collect();
-        assert!(gaps.len() == 1 && (standby_ms..=standby_ms + 3000.0).contains(&gaps[0].gap_ms), "{gaps:?}");
+        let gaps: Vec<_> = sim
+            .summaries
+            .iter()
+            .map(|summary| summary.dropped)
+            .filter(|dropped| dropped.gap > 0)
+            .collect();
+        assert!(
+            gaps.len() == 1 && (standby_ms..=standby_ms + 3000.0).contains(&gaps[0].gap_ms),
+            "{gaps:?}"
+        );
         assert!(longest_ms(&sim) < 20.0);
         assert!(sim.samples(Signal::Lag).len() > 5, "measuring goes on afterwards");
     }

@@ -14,7 +14,12 @@ fn the_first_window_is_short_and_the_rest_follow_without_a_break() {
     sim.idle(3_600_000.0);
     assert!((15_000.0..=30_000.0).contains(&sim.summaries[0].duration_ms));
     assert!(sim.summaries[2..].iter().all(|summary| summary.duration_ms == 300_000.0));
-    assert!(sim.starts.windows(2).zip(&sim.summaries).all(|(pair, first)| pair[0] + first.duration_ms == pair[1]));
+    assert!(
+        sim.starts
+            .windows(2)
+            .zip(&sim.summaries)
+            .all(|(pair, first)| pair[0] + first.duration_ms == pair[1])
+    );
 }
 
 #[test]
@@ -61,7 +66,10 @@ fn the_limit_of_contexts_fits_and_the_next_one_overflows() {
     }
     let summary = sim.close(Closing::Flush);
     assert_eq!(contexts(summary), (0..MAX_CONTEXTS as u32).chain([OVERFLOW]).collect::<Vec<_>>());
-    assert_eq!((summary.slices[3].active_ms, summary.slices[MAX_CONTEXTS].active_ms), (200.0, 600.0));
+    assert_eq!(
+        (summary.slices[3].active_ms, summary.slices[MAX_CONTEXTS].active_ms),
+        (200.0, 600.0)
+    );
     sim.set_context(29);
     sim.idle(100.0);
     assert_eq!(contexts(sim.close(Closing::Flush)), [29]);

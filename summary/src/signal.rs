@@ -25,8 +25,16 @@ pub enum Signal {
 
 impl Signal {
     /// Every signal, in the order of its discriminant.
-    pub const ALL: [Self; 8] =
-        [Self::Lag, Self::Task, Self::Microtask, Self::Raf, Self::Frame, Self::Input, Self::Cpu, Self::Launch];
+    pub const ALL: [Self; 8] = [
+        Self::Lag,
+        Self::Task,
+        Self::Microtask,
+        Self::Raf,
+        Self::Frame,
+        Self::Input,
+        Self::Cpu,
+        Self::Launch,
+    ];
 
     /// The signal's key in a summary.
     pub fn name(self) -> &'static str {

@@ -13,7 +13,10 @@ fn least_summary() -> Value {
 #[test]
 fn optional_fields_take_their_defaults() {
     let summary: Summary = serde_json::from_value(least_summary()).unwrap();
-    assert_eq!((summary.sent, summary.probe.sample_rate, summary.dropped), (None, 1.0, Dropped::default()));
+    assert_eq!(
+        (summary.sent, summary.probe.sample_rate, summary.dropped),
+        (None, 1.0, Dropped::default())
+    );
     assert!(summary.tags.is_empty() && summary.device.is_empty());
 }
 
@@ -30,5 +33,8 @@ fn unknown_fields_and_signals_are_ignored() {
 #[test]
 fn what_is_written_reads_back() {
     let summary: Summary = serde_json::from_value(least_summary()).unwrap();
-    assert_eq!(serde_json::from_str::<Summary>(&serde_json::to_string(&summary).unwrap()).unwrap(), summary);
+    assert_eq!(
+        serde_json::from_str::<Summary>(&serde_json::to_string(&summary).unwrap()).unwrap(),
+        summary
+    );
 }

@@ -24,7 +24,11 @@ async function measure({ load, signal = 'lag', samples, sampleIntervalMs }) {
       for (const end = performance.now() + ms; performance.now() < end;);
     };
     const sink = (summary) => void window.summaries.push(summary);
-    window.probe = Loopscope.start({ app: { name: 'accuracy', version: '1' }, sink, sampleIntervalMs });
+    window.probe = Loopscope.start({
+      app: { name: 'accuracy', version: '1' },
+      sink,
+      sampleIntervalMs,
+    });
     await new Promise(window.probe.ready);
     window.probe.setContext({ phase: 'measured' });
     window.from = performance.now();
@@ -34,7 +38,9 @@ async function measure({ load, signal = 'lag', samples, sampleIntervalMs }) {
     async ({ signal, samples }) => {
       const { probe, summaries, log, from } = window;
       const slices = () => [...summaries, probe.snapshot()].flatMap((summary) => summary.slices);
-      while (slices().reduce((sum, slice) => sum + (slice.signals[signal]?.count ?? 0), 0) < samples) {
+      while (
+        slices().reduce((sum, slice) => sum + (slice.signals[signal]?.count ?? 0), 0) < samples
+      ) {
         await new Promise((resolve) => setTimeout(resolve, 2000));
       }
       const to = performance.now();
@@ -68,7 +74,10 @@ function trueWaits({ log, from, to }) {
 function assertNearTruth(t, run, percent) {
   const [read, truth] = [run.at(percent), percentile(trueWaits(run), percent)];
   t.diagnostic(`p${percent}: read ${read} ms, truth ${truth.toFixed(1)} ms`);
-  assert.ok(Math.abs(read - truth) <= truth * 0.1, `p${percent} read ${read} ms; the truth is ${truth} ms`);
+  assert.ok(
+    Math.abs(read - truth) <= truth * 0.1,
+    `p${percent} read ${read} ms; the truth is ${truth} ms`,
+  );
 }
 
 test('with 300 ms of every second blocked, p90 and p99 are within 10% of the truth', async (t) => {
@@ -106,9 +115,14 @@ for (const [sampleIntervalMs, samples] of [
     // On a busy machine the queue's length swings, so the sample's median may be any true value near the middle.
     const waits = trueWaits(run);
     const margin = (4 * 50) / Math.sqrt(samples);
-    const [low, middle, high] = [50 - margin, 50, 50 + margin].map((percent) => percentile(waits, percent));
+    const [low, middle, high] = [50 - margin, 50, 50 + margin].map((percent) =>
+      percentile(waits, percent),
+    );
     t.diagnostic(`median: read ${run.at(50)} ms, truth ${middle.toFixed(1)} ms`);
-    assert.ok(run.at(50) >= low * 0.9 && run.at(50) <= high * 1.1, `read ${run.at(50)} ms for ${low} to ${high}`);
+    assert.ok(
+      run.at(50) >= low * 0.9 && run.at(50) <= high * 1.1,
+      `read ${run.at(50)} ms for ${low} to ${high}`,
+    );
   });
 }
 

@@ -20,7 +20,11 @@ async function open(t, script) {
       for (const end = performance.now() + ms; performance.now() < end;);
     };
     const sink = (summary) => void window.summaries.push(summary);
-    window.probe = Loopscope.start({ app: { name: 'tv-app', version: '1' }, sink, sampleIntervalMs: 10 });
+    window.probe = Loopscope.start({
+      app: { name: 'tv-app', version: '1' },
+      sink,
+      sampleIntervalMs: 10,
+    });
     return new Promise(window.probe.ready);
   });
   return page;
@@ -60,12 +64,17 @@ for (const script of ['loopscope.wasm.min.js', 'loopscope.es5.min.js']) {
     const summaries = await finish(page);
     const ms = (signal, phase, percent) =>
       mergedHistogram(summaries, signal, { phase }).getValueAtPercentile(percent) / 1000;
-    const [idle, busy, throttled] = ['idle', 'busy', 'throttled'].map((phase) => ms('cpu', phase, 50));
+    const [idle, busy, throttled] = ['idle', 'busy', 'throttled'].map((phase) =>
+      ms('cpu', phase, 50),
+    );
     const figures = `cpu ${idle} idle, ${busy} busy, ${throttled} throttled; lag ${ms('lag', 'idle', 75)} idle, ${ms('lag', 'busy', 75)} busy`;
     t.diagnostic(figures);
     assert.ok(throttled > 2.5 * idle, figures);
     assert.ok(busy < 2.5 * idle, figures);
-    assert.ok(ms('lag', 'busy', 75) > 80 && ms('lag', 'busy', 75) > 2 * ms('lag', 'idle', 75), figures);
+    assert.ok(
+      ms('lag', 'busy', 75) > 80 && ms('lag', 'busy', 75) > 2 * ms('lag', 'idle', 75),
+      figures,
+    );
   });
 
   test(`${script}: a key that is pressed during a stall shows in input, though the app stops the event`, async (t) => {
@@ -78,10 +87,16 @@ for (const script of ['loopscope.wasm.min.js', 'loopscope.es5.min.js']) {
       });
     });
     // On a crowded machine a press can miss its stall.
-    for (let presses = 1; !(await page.evaluate(() => window.waits.some((ms) => ms > 300))); presses++) {
+    for (
+      let presses = 1;
+      !(await page.evaluate(() => window.waits.some((ms) => ms > 300)));
+      presses++
+    ) {
       assert.ok(presses < 20, 'no press met a stall');
       const stalling = page.waitForEvent('console');
-      await page.evaluate(() => void setTimeout(() => (console.log('stalling'), window.block(800)), 150));
+      await page.evaluate(
+        () => void setTimeout(() => (console.log('stalling'), window.block(800)), 150),
+      );
       await stalling;
       await page.keyboard.press('ArrowDown');
       await page.waitForFunction((count) => window.waits.length === count, presses);
@@ -116,5 +131,8 @@ test('uncaught errors and rejections are counted, a missing image is not, and th
   );
   assert.doesNotMatch(JSON.stringify(summaries), /secret/);
   const launches = summaries.flatMap(({ launchMs }) => launchMs ?? []);
-  assert.ok(launches.length === 1 && launches[0] >= earliest - 1 && launches[0] <= latest + 1, String(launches));
+  assert.ok(
+    launches.length === 1 && launches[0] >= earliest - 1 && launches[0] <= latest + 1,
+    String(launches),
+  );
 });

@@ -5,9 +5,16 @@ import { setTimeout as pause } from 'node:timers/promises';
 import { launchChromium } from '../support/chromium.mjs';
 import { startServer } from '../support/server.mjs';
 
-const PAGE = '<script src="/dist/loopscope.min.js"></script><script src="/dist/loopscope.hangs.min.js"></script>';
+const PAGE =
+  '<script src="/dist/loopscope.min.js"></script><script src="/dist/loopscope.hangs.min.js"></script>';
 let browser, server;
-before(async () => ([browser, server] = await Promise.all([launchChromium(), startServer({ pages: { '/': PAGE } })])));
+before(
+  async () =>
+    ([browser, server] = await Promise.all([
+      launchChromium(),
+      startServer({ pages: { '/': PAGE } }),
+    ])),
+);
 after(() => Promise.all([browser.close(), server.close()]));
 
 /** A page with `begin()`, which starts a probe whose summaries go to `summaries`. */
@@ -18,8 +25,16 @@ async function open(t, options) {
   await page.evaluate((options) => {
     window.summaries = [];
     window.begin = () => {
-      const [app, sink] = [{ name: 'tv', version: '1' }, (summary) => void window.summaries.push(summary)];
-      window.probe = Loopscope.start({ app, sink, sampleIntervalMs: 20, plugins: [Loopscope.hangs(options)] });
+      const [app, sink] = [
+        { name: 'tv', version: '1' },
+        (summary) => void window.summaries.push(summary),
+      ];
+      window.probe = Loopscope.start({
+        app,
+        sink,
+        sampleIntervalMs: 20,
+        plugins: [Loopscope.hangs(options)],
+      });
       return new Promise((resolve) => window.probe.ready(resolve));
     };
   }, options);
@@ -35,7 +50,9 @@ async function exercise() {
     function (event) {
       log.push([name, this === target, event.type]);
     };
-  const [early, twice, once, aborted, late] = ['early', 'twice', 'once', 'aborted', 'late'].map(listener);
+  const [early, twice, once, aborted, late] = ['early', 'twice', 'once', 'aborted', 'late'].map(
+    listener,
+  );
   const controller = new AbortController();
   window.onerror = (message) => log.push(message) > 0;
   target.addEventListener('x', early);
@@ -69,7 +86,11 @@ async function exercise() {
   target.removeEventListener('x', late);
   fire();
   await new Promise((resolve) => setTimeout(resolve));
-  return [log, window.setTimeout === outer, [setInterval, requestAnimationFrame, target.addEventListener].map(String)];
+  return [
+    log,
+    window.setTimeout === outer,
+    [setInterval, requestAnimationFrame, target.addEventListener].map(String),
+  ];
 }
 
 it('changes nothing that an app can see of its timers and listeners, during or after', async (t) => {
@@ -77,35 +98,45 @@ it('changes nothing that an app can see of its timers and listeners, during or a
   assert.deepEqual(await (await open(t, { callbacks: true })).evaluate(exercise), plain);
 });
 
-it('tells a stopped renderer from a blocked main thread', { skip: process.platform === 'win32' }, async (t) => {
-  const page = await open(t, { heartbeat: true });
-  const started = page.waitForEvent('worker');
-  await page.evaluate(() => window.begin());
-  await (await started).evaluate(() => new Promise((resolve) => setTimeout(resolve, 500)));
-  async function flush() {
-    await pause(2500);
-    const summaries = await page.evaluate(
-      () => new Promise((done) => window.probe.flush(() => done(window.summaries.splice(0)))),
+it(
+  'tells a stopped renderer from a blocked main thread',
+  { skip: process.platform === 'win32' },
+  async (t) => {
+    const page = await open(t, { heartbeat: true });
+    const started = page.waitForEvent('worker');
+    await page.evaluate(() => window.begin());
+    await (await started).evaluate(() => new Promise((resolve) => setTimeout(resolve, 500)));
+    async function flush() {
+      await pause(2500);
+      const summaries = await page.evaluate(
+        () => new Promise((done) => window.probe.flush(() => done(window.summaries.splice(0)))),
+      );
+      const lags = summaries.flatMap(({ slices }) =>
+        slices.map(({ signals }) => signals.lag?.max ?? 0),
+      );
+      const stacks = summaries.flatMap(({ plugins }) => plugins.hangs.stacks);
+      return [Math.max(...lags), Math.max(0, ...stacks.map((stack) => stack.longestMs))].map(
+        (ms) => ms > 2000,
+      );
+    }
+
+    const { processInfo } = await (
+      await browser.newBrowserCDPSession()
+    ).send('SystemInfo.getProcessInfo');
+    const renderers = processInfo.filter(({ type }) => type === 'renderer');
+    try {
+      for (const { id } of renderers) process.kill(id, 'SIGSTOP');
+      await pause(3000);
+    } finally {
+      for (const { id } of renderers) process.kill(id, 'SIGCONT');
+    }
+    assert.deepEqual(await flush(), [false, false]);
+
+    await page.evaluate(() =>
+      Loopscope.span('busy', () => {
+        for (const end = Date.now() + 3000; Date.now() < end;);
+      }),
     );
-    const lags = summaries.flatMap(({ slices }) => slices.map(({ signals }) => signals.lag?.max ?? 0));
-    const stacks = summaries.flatMap(({ plugins }) => plugins.hangs.stacks);
-    return [Math.max(...lags), Math.max(0, ...stacks.map((stack) => stack.longestMs))].map((ms) => ms > 2000);
-  }
-
-  const { processInfo } = await (await browser.newBrowserCDPSession()).send('SystemInfo.getProcessInfo');
-  const renderers = processInfo.filter(({ type }) => type === 'renderer');
-  try {
-    for (const { id } of renderers) process.kill(id, 'SIGSTOP');
-    await pause(3000);
-  } finally {
-    for (const { id } of renderers) process.kill(id, 'SIGCONT');
-  }
-  assert.deepEqual(await flush(), [false, false]);
-
-  await page.evaluate(() =>
-    Loopscope.span('busy', () => {
-      for (const end = Date.now() + 3000; Date.now() < end;);
-    }),
-  );
-  assert.deepEqual(await flush(), [true, true]);
-});
+    assert.deepEqual(await flush(), [true, true]);
+  },
+);

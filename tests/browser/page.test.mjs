@@ -26,7 +26,12 @@ async function open(t, html = script(), { reply, pages } = {}) {
   await context.addInitScript(() => {
     window.begin = (options) => {
       const sink = Loopscope.httpSink('/v1/summaries');
-      window.probe = Loopscope.start({ app: { name: 'tv-app', version: '1' }, sink, sampleIntervalMs: 10, ...options });
+      window.probe = Loopscope.start({
+        app: { name: 'tv-app', version: '1' },
+        sink,
+        sampleIntervalMs: 10,
+        ...options,
+      });
       return new Promise(window.probe.ready);
     };
   });
@@ -88,7 +93,9 @@ test('a block of one second reads as one second', async (t) => {
     return performance.now() - from;
   });
   await stop(page);
-  const max = Math.max(...server.summaries.map((summary) => summary.slices[0].signals.lag?.max ?? 0));
+  const max = Math.max(
+    ...server.summaries.map((summary) => summary.slices[0].signals.lag?.max ?? 0),
+  );
   assert.ok(max > 800 && max < blockedMs + 500, `${max} ms`);
 });
 
@@ -107,7 +114,10 @@ test('a beacon that is over the quota is not lost', async (t) => {
   const { page, server } = await open(t);
   await page.evaluate(async () => {
     const plugins = [...'abcde'].map((name) => ({ name, close: () => 'x'.repeat(15_000) }));
-    await window.begin({ plugins, sink: Loopscope.httpSink('/v1/summaries', { removesRepeats: false }) });
+    await window.begin({
+      plugins,
+      sink: Loopscope.httpSink('/v1/summaries', { removesRepeats: false }),
+    });
     window.probe.pause();
   });
   await until(() => server.summaries.length === 1);
@@ -158,7 +168,10 @@ test('a full localStorage costs no summary and none of the app’s data', async 
   });
   await page.evaluate(() => window.begin());
   await stop(page);
-  assert.deepEqual([server.summaries.length, await page.evaluate(() => localStorage.length)], [1, filled]);
+  assert.deepEqual(
+    [server.summaries.length, await page.evaluate(() => localStorage.length)],
+    [1, filled],
+  );
 });
 
 test('a page that crashed is reported by the next launch', async (t) => {
@@ -171,7 +184,9 @@ test('a page that crashed is reported by the next launch', async (t) => {
   devtools.send('Page.crash').catch(() => {});
   await page.waitForEvent('crash');
   await next.evaluate(() => window.begin());
-  await until(() => server.summaries.some((summary) => summary.unclean && summary.session === session));
+  await until(() =>
+    server.summaries.some((summary) => summary.unclean && summary.session === session),
+  );
 });
 
 test('a living page answers the roll call of a second page', async (t) => {
@@ -236,8 +251,13 @@ test('it changes no global and no prototype', async (t) => {
 });
 
 test('under Zone.js it leaves the app’s zone stable and runs no task in it', async (t) => {
-  const zone = readFileSync(new URL('../../node_modules/zone.js/bundles/zone.umd.js', import.meta.url), 'utf8');
-  const { page } = await open(t, `<script src="/zone.js"></script>${script()}`, { pages: { '/zone.js': zone } });
+  const zone = readFileSync(
+    new URL('../../node_modules/zone.js/bundles/zone.umd.js', import.meta.url),
+    'utf8',
+  );
+  const { page } = await open(t, `<script src="/zone.js"></script>${script()}`, {
+    pages: { '/zone.js': zone },
+  });
   await page.evaluate(() => {
     window.scheduled = [];
     const onScheduleTask = (delegate, current, target, task) => (
@@ -245,7 +265,11 @@ test('under Zone.js it leaves the app’s zone stable and runs no task in it', a
       delegate.scheduleTask(target, task)
     );
     window.Zone.current.fork({ name: 'app', onScheduleTask }).run(() => {
-      window.probe = Loopscope.start({ app: { name: 'tv-app', version: '1' }, sink() {}, sampleIntervalMs: 10 });
+      window.probe = Loopscope.start({
+        app: { name: 'tv-app', version: '1' },
+        sink() {},
+        sampleIntervalMs: 10,
+      });
       setTimeout(() => {}, 0);
     });
   });

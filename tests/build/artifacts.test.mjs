@@ -68,7 +68,10 @@ test('start on a server reports that there is no page', async () => {
     sink() {},
     onError: (error) => errors.push(error.message),
   });
-  assert.deepEqual([probe.status(), errors], ['failed', ['Loopscope: start() needs a browser page']]);
+  assert.deepEqual(
+    [probe.status(), errors],
+    ['failed', ['Loopscope: start() needs a browser page']],
+  );
 });
 
 test('no name that the build shortens is public or a TV platform’s', () => {

@@ -9,8 +9,14 @@ import { startChdb, startCluster, startSingle } from './support/servers.mjs';
 async function passes(t, servers, { only = '', env } = {}) {
   const args = ['test', '--workspace', '--all-features', '--locked', '--test', 'it', only];
   const LOOPSCOPE_TEST_SERVERS = servers.map((server) => server.url).join(' ');
-  const options = { cwd: ROOT, env: { ...rustEnvironment(), LOOPSCOPE_TEST_SERVERS, ...env }, maxBuffer: 1e8 };
-  const printed = await new Promise((resolve) => execFile('cargo', args, options, (_, out, err) => resolve(out + err)));
+  const options = {
+    cwd: ROOT,
+    env: { ...rustEnvironment(), LOOPSCOPE_TEST_SERVERS, ...env },
+    maxBuffer: 1e8,
+  };
+  const printed = await new Promise((resolve) =>
+    execFile('cargo', args, options, (_, out, err) => resolve(out + err)),
+  );
   const passed = /^test result: ok\. ([1-9]\d*) passed/m.exec(printed)?.[1];
   assert.ok(passed, printed.replace(/^(.{1000}).+$/gm, '$1…'));
   t.diagnostic(`${passed} Rust tests passed`);
@@ -30,7 +36,10 @@ test("every test of the command passes on Debian's server", async (t) => {
 
 test('the conformance suite passes on a Distributed table of two shards', async (t) => {
   const servers = (await startCluster(t, 1)).flat();
-  await passes(t, servers, { only: 'conformance', env: { LOOPSCOPE_TEST_SCHEMA: '--cluster fleet --no-fsync' } });
+  await passes(t, servers, {
+    only: 'conformance',
+    env: { LOOPSCOPE_TEST_SCHEMA: '--cluster fleet --no-fsync' },
+  });
   for (const server of servers) assert.ok((await inserts(server)) > 80_000);
 });
 

@@ -23,7 +23,9 @@ function startLoad(urls) {
   const template = summaryOf({ slices: SLICES });
   const load = { acknowledged: new Set(), statuses: new Set(), failures: 0, isOver: false };
   const send = async (url, summary) => {
-    const response = await post(url, { ...summary, sent: summary.start + 5000 }).catch(() => undefined);
+    const response = await post(url, { ...summary, sent: summary.start + 5000 }).catch(
+      () => undefined,
+    );
     await response?.arrayBuffer().catch(() => {});
     if (response) load.statuses.add(response.status);
     if (!response?.ok) load.failures++;
@@ -69,12 +71,19 @@ async function survives(t, store, victim) {
   load.isOver = true;
   await load.ended;
 
-  const { groups } = JSON.parse(await run(['report', '--by', 'session', '--format', 'json', '--store', store]));
+  const { groups } = JSON.parse(
+    await run(['report', '--by', 'session', '--format', 'json', '--store', store]),
+  );
   const stored = new Set(groups.map((group) => group.key.session));
   const lost = [...load.acknowledged].filter((session) => !stored.has(session));
   const wrong = groups.filter((group) => group.count !== SLICES.length);
-  assert.deepEqual({ lost, wrong, statuses: [...load.statuses].sort() }, { lost: [], wrong: [], statuses: [200, 503] });
-  t.diagnostic(`${load.acknowledged.size} acknowledged, ${stored.size} stored, ${load.failures} requests failed`);
+  assert.deepEqual(
+    { lost, wrong, statuses: [...load.statuses].sort() },
+    { lost: [], wrong: [], statuses: [200, 503] },
+  );
+  t.diagnostic(
+    `${load.acknowledged.size} acknowledged, ${stored.size} stored, ${load.failures} requests failed`,
+  );
 }
 
 test('kill -9 of a collector or of ClickHouse under load', async (t) => {
@@ -95,7 +104,9 @@ test('a collector that starts before ClickHouse says to retry, and then recovers
   const summary = summaryOf({ slices: SLICES });
   const statuses = () =>
     Promise.all(
-      ['/healthz', '/readyz', '/v1/report'].map(async (at) => (await fetch(new URL(at, dashboardUrl))).status),
+      ['/healthz', '/readyz', '/v1/report'].map(
+        async (at) => (await fetch(new URL(at, dashboardUrl))).status,
+      ),
     );
   const refusal = await post(summariesUrl, summary);
   assert.deepEqual([refusal.status, refusal.headers.has('retry-after')], [503, true]);
@@ -114,9 +125,13 @@ test('posts that arrive together share their inserts', async (t) => {
   const server = await startSingle(t);
   const { summariesUrl } = await serve(t, server.url);
   const template = summaryOf({ slices: SLICES });
-  const posts = Array.from({ length: 300 }, (_, number) => post(summariesUrl, { ...template, session: `${number}` }));
+  const posts = Array.from({ length: 300 }, (_, number) =>
+    post(summariesUrl, { ...template, session: `${number}` }),
+  );
   for (const response of await Promise.all(posts)) assert.equal(response.status, 200);
-  const inserts = Number(await server.query("SELECT value FROM system.events WHERE event = 'InsertQuery'"));
+  const inserts = Number(
+    await server.query("SELECT value FROM system.events WHERE event = 'InsertQuery'"),
+  );
   assert.ok(inserts >= 3 && inserts < posts.length / 2, `${inserts} inserts`);
 });
 
@@ -129,5 +144,8 @@ test('slices that a dying collector left without a receipt count once after the 
   await server.query('TRUNCATE TABLE loopscope.receipts');
   await post(summariesUrl, summary);
   assert.equal(await server.query('SELECT count() FROM loopscope.slices'), '4');
-  assert.equal(JSON.parse(await run(['report', '--format', 'json', '--store', server.url])).groups[0].count, 2);
+  assert.equal(
+    JSON.parse(await run(['report', '--format', 'json', '--store', server.url])).groups[0].count,
+    2,
+  );
 });

@@ -9,7 +9,16 @@ const SIMULATE = ['simulate', '--sessions', '8000', '--days', '14', '--until', '
 const JSON_FORMAT = ['--format', 'json'];
 const COMMANDS = [
   ['report', '--by', 'model'],
-  ['report', '--by', 'version,screen', '--since', '2026-02-20T07:30', '--where', 'model!=*5*', ...JSON_FORMAT],
+  [
+    'report',
+    '--by',
+    'version,screen',
+    '--since',
+    '2026-02-20T07:30',
+    '--where',
+    'model!=*5*',
+    ...JSON_FORMAT,
+  ],
   ['report', '--by', 'day', '--signal', 'task', '--format', 'csv'],
   ['insights', ...JSON_FORMAT],
   ['tiers'],
@@ -21,8 +30,16 @@ const PATHS = ['/', '/distributions?by=model', '/v1/apps', '/v1/report?by=chipse
 async function answers(t, store) {
   const all = [];
   for (const args of COMMANDS) all.push(await run([...args, '--store', store]));
-  const versions = JSON.parse(await run(['report', '--by', 'version', '--store', store, ...JSON_FORMAT])).groups;
-  const gate = await attempt(['compare', versions[0].key.version, versions[1].key.version, '--store', store]);
+  const versions = JSON.parse(
+    await run(['report', '--by', 'version', '--store', store, ...JSON_FORMAT]),
+  ).groups;
+  const gate = await attempt([
+    'compare',
+    versions[0].key.version,
+    versions[1].key.version,
+    '--store',
+    store,
+  ]);
   assert.notEqual(gate.code, 2, gate.stderr);
   const { dashboardUrl } = await serve(t, store);
   for (const path of PATHS) {
@@ -52,7 +69,10 @@ test('commands, the dashboard and the API answer alike from every store', async 
     const statements = (await run(['schema', '--database', 'other'])).split(';\n').filter(Boolean);
     for (const sql of statements) await server.query(sql);
     assert.match(await server.query('SHOW CREATE TABLE other.slices'), /fsync_after_insert = 1/);
-    assert.match(await server.query('SHOW CREATE TABLE loopscope.slices'), /fsync_after_insert = 1/);
+    assert.match(
+      await server.query('SHOW CREATE TABLE loopscope.slices'),
+      /fsync_after_insert = 1/,
+    );
   });
 
   await t.test('two shards of two replicas, also when a replica of each has died', async (t) => {
@@ -64,14 +84,20 @@ test('commands, the dashboard and the API answer alike from every store', async 
         await server.query(`SYSTEM SYNC REPLICA loopscope.${table}_local`);
       }
     }
-    const split = 'SELECT count() FROM loopscope.slices GROUP BY session_hash % 2 ORDER BY session_hash % 2';
-    const held = await Promise.all(shards.map(([, last]) => last.query('SELECT count() FROM loopscope.slices_local')));
+    const split =
+      'SELECT count() FROM loopscope.slices GROUP BY session_hash % 2 ORDER BY session_hash % 2';
+    const held = await Promise.all(
+      shards.map(([, last]) => last.query('SELECT count() FROM loopscope.slices_local')),
+    );
     assert.deepEqual(held, (await shards[0][1].query(split)).split('\n'));
 
     for (const [first] of shards) await first.kill();
     const store = shards[0][1].url;
     assert.deepEqual(await answers(t, store), expected);
-    assert.match(await run(['simulate', '--seed', '2', '--sessions', '50', '--store', store]), /^Stored \d\d /);
+    assert.match(
+      await run(['simulate', '--seed', '2', '--sessions', '50', '--store', store]),
+      /^Stored \d\d /,
+    );
 
     await shards[1][1].kill();
     const partial = await attempt(['report', '--store', store]);

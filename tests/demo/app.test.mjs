@@ -20,7 +20,10 @@ beforeEach(async () => {
   page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
-  page.on('request', (request) => request.url().startsWith(server.url) || problems.push(request.url()));
+  page.on(
+    'request',
+    (request) => request.url().startsWith(server.url) || problems.push(request.url()),
+  );
   await page.goto(server.url);
 });
 
@@ -82,8 +85,16 @@ it('scrolls the grid to keep the focus in view', async () => {
 
 it('scales to the window', async () => {
   await page.setViewportSize({ width: 640, height: 600 });
-  await until(async () => (await page.locator('#stage').boundingBox()).width === 640, 'the stage to shrink');
-  assert.deepEqual(await page.locator('#stage').boundingBox(), { x: 0, y: 120, width: 640, height: 360 });
+  await until(
+    async () => (await page.locator('#stage').boundingBox()).width === 640,
+    'the stage to shrink',
+  );
+  assert.deepEqual(await page.locator('#stage').boundingBox(), {
+    x: 0,
+    y: 120,
+    width: 640,
+    height: 360,
+  });
 });
 
 it('sends summaries that say which screen, playback state and activity each sample had', async () => {
@@ -97,7 +108,10 @@ it('sends summaries that say which screen, playback state and activity each samp
   const arrived = (labels) =>
     summaries
       .flatMap((summary) => summary.slices)
-      .some(({ context, signals }) => signals.lag && Object.keys(labels).every((key) => context[key] === labels[key]));
+      .some(
+        ({ context, signals }) =>
+          signals.lag && Object.keys(labels).every((key) => context[key] === labels[key]),
+      );
   await until(() => expected.every(arrived), 'every context to arrive');
   summaries.forEach(assertValidSummary);
 });
@@ -121,8 +135,14 @@ it('is written in ES5, for old TVs', async () => {
 
 it('shows the tier, and drops its animations once it is low', async () => {
   const transition = () =>
-    page.$eval('#home-rows', (rows) => rows.ownerDocument.defaultView.getComputedStyle(rows).transitionDuration);
-  assert.deepEqual([await page.textContent('#overlay-tier'), await transition()], ['high tier', '0.25s']);
+    page.$eval(
+      '#home-rows',
+      (rows) => rows.ownerDocument.defaultView.getComputedStyle(rows).transitionDuration,
+    );
+  assert.deepEqual(
+    [await page.textContent('#overlay-tier'), await transition()],
+    ['high tier', '0.25s'],
+  );
   await page.evaluate('load.set({ name: "test", blockMs: 400, periodMs: 600 })');
   await until(async () => (await page.textContent('#overlay-tier')) === 'low tier', 'the low tier');
   assert.equal(await transition(), '0s');

@@ -11,7 +11,10 @@ it('gives each context a line of lag figures', () => {
     app: { name: 'tv-app', version: '2.4.0' },
     probe: { engine: 'wasm' },
     slices: [
-      { context: { screen: 'home' }, signals: { lag: { count: 5, p50: 1.003, p90: 40, p99: 250.879, max: 250.879 } } },
+      {
+        context: { screen: 'home' },
+        signals: { lag: { count: 5, p50: 1.003, p90: 40, p99: 250.879, max: 250.879 } },
+      },
       { context: {}, signals: {} },
     ],
   });

@@ -16,7 +16,8 @@ beforeEach(() => (received = []));
 after(() => server.close());
 
 const summary = (seq) => JSON.stringify({ v: 1, seq, slices: [] });
-const post = async (body) => (await fetch(`${server.url}terminal`, { method: 'POST', body })).status;
+const post = async (body) =>
+  (await fetch(`${server.url}terminal`, { method: 'POST', body })).status;
 
 /** Not `fetch`, which would tidy the path before sending it. */
 async function statusOf(path) {
@@ -32,13 +33,26 @@ it('serves the demo and the built scripts', async () => {
 
 it('serves nothing from outside www/ and dist/', async () => {
   const target = 'tests/engines/pages/harness.js';
-  for (const prefix of ['/', '//', '/../', '/dist/../', '/js/../../', '/%2e%2e/', '/..%2f', '/..\\', '/%00']) {
+  for (const prefix of [
+    '/',
+    '//',
+    '/../',
+    '/dist/../',
+    '/js/../../',
+    '/%2e%2e/',
+    '/..%2f',
+    '/..\\',
+    '/%00',
+  ]) {
     assert.equal(await statusOf(prefix + target), 404, prefix);
   }
 });
 
 it('tells the page where the collector is', async () => {
-  assert.equal(await (await fetch(`${server.url}settings.js`)).text(), 'var COLLECTOR_URL = "/collector";\n');
+  assert.equal(
+    await (await fetch(`${server.url}settings.js`)).text(),
+    'var COLLECTOR_URL = "/collector";\n',
+  );
 });
 
 it('hands on a summary for the terminal', async () => {
@@ -47,7 +61,14 @@ it('hands on a summary for the terminal', async () => {
 });
 
 it('refuses a body that holds anything but a summary', async () => {
-  for (const body of ['', 'null', '{', '{"v":2,"slices":[]}', '{"v":1}', `${summary(0)}\nnonsense`]) {
+  for (const body of [
+    '',
+    'null',
+    '{',
+    '{"v":2,"slices":[]}',
+    '{"v":1}',
+    `${summary(0)}\nnonsense`,
+  ]) {
     assert.equal(await post(body), 400, body);
   }
   assert.deepEqual(received, []);

@@ -18,7 +18,13 @@ const folder = mkdtempSync(join(tmpdir(), 'loopscope-start-'));
 after(() => rmSync(folder, { recursive: true, force: true }));
 
 function start(t, settings, [program, ...args] = [process.execPath, SCRIPT]) {
-  const env = { ...process.env, PORT: '0', COLLECTOR_PORT: '0', DEMO_STORE: join(folder, 'demo.db'), ...settings };
+  const env = {
+    ...process.env,
+    PORT: '0',
+    COLLECTOR_PORT: '0',
+    DEMO_STORE: join(folder, 'demo.db'),
+    ...settings,
+  };
   const child = spawn(program, args, { env, cwd: ROOT });
   t.after(() => child.kill());
   return child;
@@ -43,7 +49,11 @@ async function running(t, command) {
 }
 
 async function failureOf(child) {
-  const [message, [code]] = await Promise.all([text(child.stderr), once(child, 'exit'), text(child.stdout)]);
+  const [message, [code]] = await Promise.all([
+    text(child.stderr),
+    once(child, 'exit'),
+    text(child.stdout),
+  ]);
   assert.equal(code, 1);
   return message;
 }
@@ -51,7 +61,9 @@ async function failureOf(child) {
 it('prints both addresses, and then each summary that the demo sends', async (t) => {
   const { demo, dashboard, restOfLine } = await running(t);
   assert.match(await (await fetch(dashboard)).text(), /No summaries yet/);
-  assert.ok((await (await fetch(`${demo}settings.js`)).text()).includes(`${dashboard}v1/summaries`));
+  assert.ok(
+    (await (await fetch(`${demo}settings.js`)).text()).includes(`${dashboard}v1/summaries`),
+  );
   const body = JSON.stringify({ v: 1, app: { name: 'tv-app', version: '2.4.0' }, slices: [] });
   assert.equal((await fetch(`${demo}terminal`, { method: 'POST', body })).status, 204);
   await restOfLine('tv-app 2.4.0');
@@ -65,7 +77,11 @@ for (const [when, signal, command] of [
     const { child, dashboard } = await running(t, command);
     child.kill(signal);
     await once(child, 'exit');
-    for (const deadline = Date.now() + 30_000; await fetch(dashboard).catch(() => false); await sleep(50)) {
+    for (
+      const deadline = Date.now() + 30_000;
+      await fetch(dashboard).catch(() => false);
+      await sleep(50)
+    ) {
       assert.ok(Date.now() < deadline, 'the collector still answers');
     }
   });
@@ -81,6 +97,9 @@ for (const variable of ['PORT', 'COLLECTOR_PORT']) {
   });
 
   it(`says what ${variable} must be`, async (t) => {
-    assert.match(await failureOf(start(t, { [variable]: 'eighty' })), new RegExp(` ${variable} must be a number`));
+    assert.match(
+      await failureOf(start(t, { [variable]: 'eighty' })),
+      new RegExp(` ${variable} must be a number`),
+    );
   });
 }

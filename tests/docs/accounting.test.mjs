@@ -22,7 +22,9 @@ it('every entry of NOT_RUN is still needed', () => {
 it('a line keeps no outside address or path, and one with an unknown program is refused', () => {
   const rewrite = (line) => localise(line, { collector: 'COLLECTOR', receiver: 'RECEIVER' });
   assert.equal(
-    rewrite('A=https://a.example/x loopscope export --endpoint=http://127.0.0.1:8428/y --state /var/lib/s.json'),
+    rewrite(
+      'A=https://a.example/x loopscope export --endpoint=http://127.0.0.1:8428/y --state /var/lib/s.json',
+    ),
     'A=RECEIVER/x loopscope export --endpoint=RECEIVER/y --state s.json',
   );
   assert.equal(

@@ -15,12 +15,15 @@ const ask = (folder, ...args) => JSON.parse(loopscope(folder, [...args, '--forma
 /** The folder of a new store that has taken `text` whole. */
 function imported(text) {
   const folder = emptyFolder();
-  const { stored, refused, skipped } = JSON.parse(loopscope(folder, ['import', '-', '--format', 'json'], text));
+  const { stored, refused, skipped } = JSON.parse(
+    loopscope(folder, ['import', '-', '--format', 'json'], text),
+  );
   assert.deepEqual([stored > 0, refused, skipped], [true, 0, 0]);
   return folder;
 }
 
-const withEvidence = (plugins) => imported(JSON.stringify({ ...jsonOf('docs/summary.md'), plugins }));
+const withEvidence = (plugins) =>
+  imported(JSON.stringify({ ...jsonOf('docs/summary.md'), plugins }));
 
 for (const { place, code } of blocksOf('json')) {
   it(place, () => {
@@ -36,14 +39,16 @@ for (const { place, code } of blocksOf('csv')) it(place, () => void imported(cod
 for (const { place, code } of blocksOf('promql')) {
   it(`${place} names metrics that are exported`, () => {
     const exported = loopscope(furnishedFolder(), ['export', '--format', 'prometheus']);
-    for (const name of code.match(/loopscope_\w+/g)) assert.match(exported, new RegExp(`^${name}[{ ]`, 'm'));
+    for (const name of code.match(/loopscope_\w+/g))
+      assert.match(exported, new RegExp(`^${name}[{ ]`, 'm'));
   });
 }
 
 for (const { place, code } of blocksOf('routes')) {
   it(`${place} names routes of the OpenAPI document`, () => {
     const { paths } = JSON.parse(readFileSync(join(ROOT, 'fleet/src/api/openapi.json'), 'utf8'));
-    for (const line of code.trim().split('\n')) assert.ok(paths[line.replace('GET ', '')]?.get, line);
+    for (const line of code.trim().split('\n'))
+      assert.ok(paths[line.replace('GET ', '')]?.get, line);
   });
 }
 

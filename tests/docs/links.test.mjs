@@ -6,7 +6,8 @@ import { it } from 'node:test';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import { PAGES, readPage } from './support/pages.mjs';
 
-const SOURCE_PATH = /(?<![\w/.-])(?:bench|docs|examples|fleet|pkg-template|scripts|tests|www)\/[\w/.-]*[\w/]/g;
+const SOURCE_PATH =
+  /(?<![\w/.-])(?:bench|docs|examples|fleet|pkg-template|scripts|tests|www)\/[\w/.-]*[\w/]/g;
 
 const exists = (path) => existsSync(join(ROOT, path));
 
@@ -38,8 +39,15 @@ for (const page of PAGES) {
       .map(({ target }) => target);
 
     const folder = posix.dirname(page.path);
-    const code = [...(page.prose.match(/`[^`]+`/g) ?? []), ...page.blocks.map((block) => block.code)].join('\n');
-    broken.push(...(code.match(SOURCE_PATH) ?? []).filter((path) => !exists(path) && !exists(join(folder, path))));
+    const code = [
+      ...(page.prose.match(/`[^`]+`/g) ?? []),
+      ...page.blocks.map((block) => block.code),
+    ].join('\n');
+    broken.push(
+      ...(code.match(SOURCE_PATH) ?? []).filter(
+        (path) => !exists(path) && !exists(join(folder, path)),
+      ),
+    );
 
     const manifest = [join(folder, 'package.json'), 'package.json'].find(exists);
     const { scripts } = JSON.parse(readFileSync(join(ROOT, manifest), 'utf8'));
@@ -51,9 +59,11 @@ for (const page of PAGES) {
 }
 
 it('every page under docs/ is linked from another', () => {
-  const linked = PAGES.flatMap((page) => linksOf(page).filter(({ file }) => file !== page.path)).map(
-    ({ file }) => file,
+  const linked = PAGES.flatMap((page) =>
+    linksOf(page).filter(({ file }) => file !== page.path),
+  ).map(({ file }) => file);
+  const orphans = PAGES.map(({ path }) => path).filter(
+    (path) => path.startsWith('docs/') && !linked.includes(path),
   );
-  const orphans = PAGES.map(({ path }) => path).filter((path) => path.startsWith('docs/') && !linked.includes(path));
   assert.deepEqual(orphans, []);
 });

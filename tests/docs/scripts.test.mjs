@@ -10,7 +10,9 @@ const app = { name: 'tv-app', version: '2.4.0' };
 const sink = () => {};
 const options = { app, sink, context: { screen: 'home' } };
 const summary = JSON.parse(blocksOf('json').find(({ page }) => page === 'docs/summary.md').code);
-const tiers = JSON.parse(loopscope(furnishedFolder(), ['tiers', '--format', 'json', '--no-evidence']));
+const tiers = JSON.parse(
+  loopscope(furnishedFolder(), ['tiers', '--format', 'json', '--no-evidence']),
+);
 
 /** The names that snippets leave to the reader. */
 const APP_NAMES = {
@@ -40,7 +42,9 @@ async function runModule(code) {
   const page = new AppPage({ globals: APP_NAMES });
   const results = [];
   page.modules['./tiers.json'] = tiers;
-  page.modules['@firebolt-js/sdk'] = { Device: { make: async () => 'Acme', model: async () => 'Box 1' } };
+  page.modules['@firebolt-js/sdk'] = {
+    Device: { make: async () => 'Acme', model: async () => 'Box 1' },
+  };
   page.modules['@playwright/test'] = playwright(page, results);
   const { start, httpSink } = page.require('loopscope');
   // A fragment may go on from the README's first lines.

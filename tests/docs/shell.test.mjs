@@ -32,7 +32,8 @@ function launch(t, script, cwd) {
   const job = { output: '', ended: once(child, 'close').then(([status]) => status) };
   job.isRunning = () => child.exitCode === null && !child.signalCode;
   job.signal = (name) => child.kill(name);
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (job.output += chunk));
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (chunk) => (job.output += chunk));
   t.after(() => job.signal('SIGKILL'));
   return job;
 }
@@ -47,7 +48,9 @@ async function seeWorking(job, line, hasPushed) {
   }
   if (!isServer) return;
   const token = /LOOPSCOPE_TOKEN=(\S+)/.exec(line)?.[1] ?? TOKEN;
-  const response = await fetch(address(), { headers: { authorization: `Bearer ${token}`, connection: 'close' } });
+  const response = await fetch(address(), {
+    headers: { authorization: `Bearer ${token}`, connection: 'close' },
+  });
   assert.equal(response.status, 200, await response.text());
 }
 
@@ -72,7 +75,11 @@ for (const { place, lines } of blocksOf('shell')) {
       const folder = (folders[alternative] ??= furnishedFolder());
       const earlier = receiver.requests.length;
       // `exec`, so that a signal reaches the command and not its shell.
-      const job = launch(t, [...prelude, ENDLESS.test(line) ? `exec env ${line}` : line].join('\n'), folder);
+      const job = launch(
+        t,
+        [...prelude, ENDLESS.test(line) ? `exec env ${line}` : line].join('\n'),
+        folder,
+      );
       if (ENDLESS.test(line)) {
         await seeWorking(job, line, () => receiver.requests.length > earlier);
         job.signal('SIGINT');
@@ -82,7 +89,8 @@ for (const { place, lines } of blocksOf('shell')) {
       assert.ok(fine.includes(await job.ended), `${line}\n${job.output}`);
 
       for (const { headers } of receiver.requests.slice(earlier)) {
-        if (headers['dd-api-key']) assert.match(code, /datadoghq/, "Datadog's key went to another receiver");
+        if (headers['dd-api-key'])
+          assert.match(code, /datadoghq/, "Datadog's key went to another receiver");
       }
     }
     if (/WEBHOOK=|--webhook|--endpoint/.test(runnable.map(({ code }) => code).join())) {

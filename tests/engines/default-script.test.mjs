@@ -24,7 +24,10 @@ function assertStallShows(t, summaries, { stallMs, drainedMs }) {
   t.diagnostic(seen);
   // At 20 ms a sample, the chance that none becomes due in the first 300 ms is e^-15.
   assert.ok(longestMs(lag) >= stallMs / 2, seen);
-  assert.ok(longestMs(lag) <= roundedUp(drainedMs), `${seen}, but the queue was empty after ${drainedMs} ms`);
+  assert.ok(
+    longestMs(lag) <= roundedUp(drainedMs),
+    `${seen}, but the queue was empty after ${drainedMs} ms`,
+  );
   assert.ok(lag.totalCount >= 5, seen);
 }
 
@@ -36,12 +39,19 @@ for (const { name, standsFor, wasm, canHide } of ENGINES) {
       let run;
       before(async () => (run = await visitOverHttp(name, 'stall.html')));
 
-      it('delivers valid version 1 summaries through httpSink', () => assertValidSession(run.summaries));
+      it('delivers valid version 1 summaries through httpSink', () =>
+        assertValidSession(run.summaries));
 
-      it(wasm ? 'runs the wasm engine' : 'runs the JavaScript engine, for want of WebAssembly', () => {
-        assert.equal(run.facts.hasWasm, wasm);
-        assert.deepEqual(new Set(run.summaries.map((summary) => summary.probe.engine)), new Set([engine]));
-      });
+      it(
+        wasm ? 'runs the wasm engine' : 'runs the JavaScript engine, for want of WebAssembly',
+        () => {
+          assert.equal(run.facts.hasWasm, wasm);
+          assert.deepEqual(
+            new Set(run.summaries.map((summary) => summary.probe.engine)),
+            new Set([engine]),
+          );
+        },
+      );
 
       it('sends histograms of lag, task, raf, frame, input and cpu that hdr-histogram-js reads', () => {
         for (const signal of ['lag', 'task', 'raf', 'frame', 'input', 'cpu']) {
@@ -83,7 +93,9 @@ for (const { name, standsFor, wasm, canHide } of ENGINES) {
       it('takes no sample from hidden time', (t) => {
         const { hiddenMs, visibleMs } = run.facts;
         const longest = longestMs(mergedHistogram(run.summaries, 'lag'));
-        t.diagnostic(`hidden for ${hiddenMs} ms, visible for ${visibleMs.join(' and ')} ms, longest lag ${longest} ms`);
+        t.diagnostic(
+          `hidden for ${hiddenMs} ms, visible for ${visibleMs.join(' and ')} ms, longest lag ${longest} ms`,
+        );
         for (const signal of ['lag', 'task', 'microtask', 'raf', 'frame']) {
           const ms = longestMs(mergedHistogram(run.summaries, signal));
           assert.ok(ms <= roundedUp(Math.max(...visibleMs)), `${signal} read ${ms} ms`);
@@ -94,7 +106,10 @@ for (const { name, standsFor, wasm, canHide } of ENGINES) {
         const slices = run.summaries.flatMap((summary) => summary.slices);
         const activeMs = slices.reduce((sum, slice) => sum + slice.activeMs, 0);
         const [firstMs, secondMs] = run.facts.visibleMs;
-        assert.ok(activeMs < firstMs + secondMs + run.facts.hiddenMs / 2, `${activeMs} ms were active`);
+        assert.ok(
+          activeMs < firstMs + secondMs + run.facts.hiddenMs / 2,
+          `${activeMs} ms were active`,
+        );
       });
 
       it('measures again once it is back, and logs no error', () => {

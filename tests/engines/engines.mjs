@@ -15,7 +15,11 @@ const ALL = [
 function named(name) {
   const engine = ALL.find((candidate) => candidate.name === name);
   if (engine) return engine;
-  throw new Error(`LOOPSCOPE_ENGINES names "${name}". Choose from ${ALL.map((known) => known.name).join(', ')}.`);
+  throw new Error(
+    `LOOPSCOPE_ENGINES names "${name}". Choose from ${ALL.map((known) => known.name).join(', ')}.`,
+  );
 }
 
-export const ENGINES = process.env.LOOPSCOPE_ENGINES ? process.env.LOOPSCOPE_ENGINES.split(',').map(named) : ALL;
+export const ENGINES = process.env.LOOPSCOPE_ENGINES
+  ? process.env.LOOPSCOPE_ENGINES.split(',').map(named)
+  : ALL;

@@ -14,10 +14,12 @@ for (const { name: engine } of ENGINES) {
     await fleet.post(summaries);
     t.diagnostic(`the page logged ${JSON.stringify(facts.tookMs)}\n${fleet.run('hangs')}`);
     const { signatures } = JSON.parse(fleet.run('hangs', '--format', 'json'));
-    ['sortCatalog', 'decodePosters'].slice(0, facts.timesListeners ? 2 : 1).forEach((name, place) => {
-      assert.equal(signatures[place].name, name);
-      assert.ok(Math.abs(signatures[place].blockedMs / facts.tookMs[name] - 1) < 0.15, name);
-    });
+    ['sortCatalog', 'decodePosters']
+      .slice(0, facts.timesListeners ? 2 : 1)
+      .forEach((name, place) => {
+        assert.equal(signatures[place].name, name);
+        assert.ok(Math.abs(signatures[place].blockedMs / facts.tookMs[name] - 1) < 0.15, name);
+      });
   });
 }
 

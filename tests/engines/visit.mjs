@@ -9,8 +9,13 @@ const FACT = 'FACT ';
 
 /** `facts` is what the page passed to `harness.note`, by name. */
 function readConsole(lines) {
-  const facts = lines.filter((line) => line.startsWith(FACT)).map((line) => JSON.parse(line.slice(FACT.length)));
-  return { facts: Object.fromEntries(facts), errors: lines.filter((line) => line.startsWith('ERROR ')) };
+  const facts = lines
+    .filter((line) => line.startsWith(FACT))
+    .map((line) => JSON.parse(line.slice(FACT.length)));
+  return {
+    facts: Object.fromEntries(facts),
+    errors: lines.filter((line) => line.startsWith('ERROR ')),
+  };
 }
 
 /** Delivery is at least once: nobody acknowledges the beacon sent on hide, so its summary comes again. */
@@ -18,7 +23,8 @@ function withoutRepeats(summaries) {
   const firsts = new Map();
   for (const summary of summaries) {
     const id = `${summary.session}:${summary.seq}`;
-    if (firsts.has(id)) assert.deepEqual({ ...summary, sent: 0 }, { ...firsts.get(id), sent: 0 }, 'a repeat differs');
+    if (firsts.has(id))
+      assert.deepEqual({ ...summary, sent: 0 }, { ...firsts.get(id), sent: 0 }, 'a repeat differs');
     else firsts.set(id, summary);
   }
   return [...firsts.values()];
@@ -31,7 +37,8 @@ export async function visitFile(engine, page) {
 /** Adds the `summaries` that reached the server, and `arrivals`: when each request came, in epoch milliseconds. */
 export async function visitOverHttp(engine, page) {
   const pages = {};
-  for (const name of [page, 'harness.js']) pages[`/${name}`] = await readFile(new URL(name, PAGES), 'utf8');
+  for (const name of [page, 'harness.js'])
+    pages[`/${name}`] = await readFile(new URL(name, PAGES), 'utf8');
   const arrivals = [];
   const server = await startServer({
     pages,

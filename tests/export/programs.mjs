@@ -20,7 +20,8 @@ export async function freeAddress() {
 export function launch(t, program, args, options = {}) {
   const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
   let output = '';
-  for (const stream of [child.stdout, child.stderr]) stream.on('data', (chunk) => (output += chunk));
+  for (const stream of [child.stdout, child.stderr])
+    stream.on('data', (chunk) => (output += chunk));
   let isRunning = true;
   const ended = once(child, 'close').then(() => (isRunning = false));
   t.after(() => (child.kill('SIGKILL'), ended));
@@ -44,7 +45,12 @@ export function launch(t, program, args, options = {}) {
 /** Asks a Prometheus API for an instant vector. */
 export async function ask(address, query, parameters = {}) {
   const body = new URLSearchParams({ query, ...parameters });
-  const reply = await (await fetch(`http://${address}/api/v1/query`, { method: 'POST', body })).json();
+  const reply = await (
+    await fetch(`http://${address}/api/v1/query`, { method: 'POST', body })
+  ).json();
   if (reply.status !== 'success') throw new Error(`${query}: ${reply.error}`);
-  return reply.data.result.map(({ metric, value }) => ({ labels: metric, value: Number(value[1]) }));
+  return reply.data.result.map(({ metric, value }) => ({
+    labels: metric,
+    value: Number(value[1]),
+  }));
 }

@@ -43,31 +43,47 @@ async function compare(t, scale, read) {
     assert.ok(groups.length >= 5);
     async function each(figure, check) {
       const series = await read(signal, figure);
-      assert.deepEqual(series.map(({ labels }) => labels.model).sort(), groups.map(({ key }) => key.model).sort());
+      assert.deepEqual(
+        series.map(({ labels }) => labels.model).sort(),
+        groups.map(({ key }) => key.model).sort(),
+      );
       for (const { labels, value } of series) {
         const group = groups.find(({ key }) => key.model === labels.model);
         assert.equal(labels.synthetic, group.synthetic ? 'true' : undefined);
         check(value, group);
       }
     }
-    await each('count', (value, group) => assert.equal(value, signal === 'lag' ? group.observedMs : group.count));
+    await each('count', (value, group) =>
+      assert.equal(value, signal === 'lag' ? group.observedMs : group.count),
+    );
     for (const [name, share] of Object.entries(PERCENTILES)) {
       await each(share, (value, group) => {
         const ratio = value / group[name];
         // VictoriaMetrics keeps edges to four digits.
         const bound = 2 ** (2 ** -scale) * 1.001;
-        assert.ok(1 / bound < ratio && ratio < bound, `${signal} ${name} of ${group.key.model}: ${value}`);
+        assert.ok(
+          1 / bound < ratio && ratio < bound,
+          `${signal} ${name} of ${group.key.model}: ${value}`,
+        );
         errors.push(100 * Math.abs(ratio - 1));
       });
     }
     if (signal !== 'lag') continue;
     await each('observed', (value, group) => assert.equal(value, group.observedMs));
-    await each('busy', (value, group) => assert.equal(value, Math.round(group.busyShare * group.observedMs)));
-    await each('hang', (value, group) => assert.equal(value, Math.round((group.hangRate / 3600) * group.observedMs)));
+    await each('busy', (value, group) =>
+      assert.equal(value, Math.round(group.busyShare * group.observedMs)),
+    );
+    await each('hang', (value, group) =>
+      assert.equal(value, Math.round((group.hangRate / 3600) * group.observedMs)),
+    );
   }
   errors.sort((a, b) => a - b);
-  const [median, greatest] = [errors[errors.length >> 1], errors.at(-1)].map((error) => error.toFixed(1));
-  t.diagnostic(`${errors.length} percentiles differ from the report's by ${median}% (median), ${greatest}% at most`);
+  const [median, greatest] = [errors[errors.length >> 1], errors.at(-1)].map((error) =>
+    error.toFixed(1),
+  );
+  t.diagnostic(
+    `${errors.length} percentiles differ from the report's by ${median}% (median), ${greatest}% at most`,
+  );
 }
 
 it('gives Prometheus the figures of the report, and the health of the collector', async (t) => {
@@ -85,7 +101,10 @@ it('gives Prometheus the figures of the report, and the health of the collector'
       static_configs: [{ targets: [new URL(fleet.url).host] }],
     },
   ];
-  writeFileSync(config, JSON.stringify({ global: { scrape_interval: '2s' }, scrape_configs: jobs }));
+  writeFileSync(
+    config,
+    JSON.stringify({ global: { scrape_interval: '2s' }, scrape_configs: jobs }),
+  );
   const address = await freeAddress();
   const prometheus = launch(t, join(debianPackage('prometheus'), 'usr/bin/prometheus'), [
     `--config.file=${config}`,
@@ -96,10 +115,17 @@ it('gives Prometheus the figures of the report, and the health of the collector'
 
   await compare(t, 2, (signal, figure) => {
     const name = `loopscope_${signal}_milliseconds`;
-    if (typeof figure === 'number') return ask(address, `histogram_quantile(${figure}, ${name}_bucket)`);
-    return ask(address, figure === 'count' ? `${name}_count` : `loopscope_${figure}_milliseconds_total`);
+    if (typeof figure === 'number')
+      return ask(address, `histogram_quantile(${figure}, ${name}_bucket)`);
+    return ask(
+      address,
+      figure === 'count' ? `${name}_count` : `loopscope_${figure}_milliseconds_total`,
+    );
   });
-  const [merged] = await ask(address, 'histogram_quantile(0.9, sum by (le) (loopscope_lag_milliseconds_bucket))');
+  const [merged] = await ask(
+    address,
+    'histogram_quantile(0.9, sum by (le) (loopscope_lag_milliseconds_bucket))',
+  );
   assert.ok(Math.abs(Math.log2(merged.value / fleet.report(...SPAN)[0].p90)) < 1 / 4);
   const [stored] = await ask(address, 'loopscope_collector_summaries_total{outcome="stored"}');
   const [done] = await ask(address, 'loopscope_exporter_done_until_seconds');
@@ -109,25 +135,54 @@ it('gives Prometheus the figures of the report, and the health of the collector'
 for (const scale of [3, 5]) {
   it(`gives VictoriaMetrics cumulative figures at scale ${scale}, through a restart`, async (t) => {
     const address = await freeAddress();
-    const program = join(debianPackage('victoria-metrics', { suite: 'trixie' }), 'usr/bin/victoria-metrics');
+    const program = join(
+      debianPackage('victoria-metrics', { suite: 'trixie' }),
+      'usr/bin/victoria-metrics',
+    );
     const data = join(fleet.folder, `victoria-${scale}`);
-    const flags = [`-httpListenAddr=${address}`, `-storageDataPath=${data}`, '-opentelemetry.usePrometheusNaming'];
+    const flags = [
+      `-httpListenAddr=${address}`,
+      `-storageDataPath=${data}`,
+      '-opentelemetry.usePrometheusNaming',
+    ];
     const victoria = launch(t, program, flags);
     await victoria.until(async () => (await fetch(`http://${address}/health`)).ok);
-    const push = ['--endpoint', `http://${address}/opentelemetry/v1/metrics`, '--state', `${data}.json`];
+    const push = [
+      '--endpoint',
+      `http://${address}/opentelemetry/v1/metrics`,
+      '--state',
+      `${data}.json`,
+    ];
     for (const end of [new Date(untilMs - 12 * HOUR_MS).toISOString(), until]) {
-      fleet.run(...EXPORT.slice(0, -1), end, ...push, '--scale', String(scale), '--log-level', 'warn');
+      fleet.run(
+        ...EXPORT.slice(0, -1),
+        end,
+        ...push,
+        '--scale',
+        String(scale),
+        '--log-level',
+        'warn',
+      );
     }
     const atEnd = (query) => ask(address, query, { time: until, nocache: 1 });
     const [{ observedMs }] = fleet.report(...SPAN);
     await victoria.until(async () => {
       await fetch(`http://${address}/internal/force_flush`);
-      return (await atEnd('sum(increase_pure(loopscope_lag_milliseconds_bucket[3d]))'))[0].value === observedMs;
+      return (
+        (await atEnd('sum(increase_pure(loopscope_lag_milliseconds_bucket[3d]))'))[0].value ===
+        observedMs
+      );
     });
     await compare(t, scale, (signal, figure) => {
-      const [name, increase] = [`loopscope_${signal}_milliseconds`, (series) => `increase_pure(${series}[3d])`];
-      if (typeof figure === 'number') return atEnd(`histogram_quantile(${figure}, ${increase(`${name}_bucket`)})`);
-      return atEnd(increase(figure === 'count' ? `${name}_count` : `loopscope_${figure}_milliseconds_total`));
+      const [name, increase] = [
+        `loopscope_${signal}_milliseconds`,
+        (series) => `increase_pure(${series}[3d])`,
+      ];
+      if (typeof figure === 'number')
+        return atEnd(`histogram_quantile(${figure}, ${increase(`${name}_bucket`)})`);
+      return atEnd(
+        increase(figure === 'count' ? `${name}_count` : `loopscope_${figure}_milliseconds_total`),
+      );
     });
   });
 }
@@ -144,7 +199,9 @@ function pointsIn(log) {
         synthetic: /synthetic: Str\((\w+)\)/.exec(point)?.[1],
       },
       value: Number(/^(?:Count|Value): (\d+)/m.exec(point)[1]),
-      buckets: [...point.matchAll(/^Bucket \((\S+), (\S+)\], Count: (\d+)/gm)].map((all) => all.slice(1).map(Number)),
+      buckets: [...point.matchAll(/^Bucket \((\S+), (\S+)\], Count: (\d+)/gm)].map((all) =>
+        all.slice(1).map(Number),
+      ),
     }));
   });
 }
@@ -162,16 +219,33 @@ it('gives rotel deltas that add up to the figures of the report', async (t) => {
   const program = join(libraries, readdirSync(libraries)[0], 'site-packages/rotel/rotel-agent');
   // Its own telemetry is off unless it is asked for.
   const rotel = launch(t, program, [
-    ...['start', '--otlp-http-endpoint', address, '--otlp-grpc-endpoint', grpc, '--exporter', 'blackhole'],
+    ...[
+      'start',
+      '--otlp-http-endpoint',
+      address,
+      '--otlp-grpc-endpoint',
+      grpc,
+      '--exporter',
+      'blackhole',
+    ],
     ...['--debug-log', 'metrics', '--debug-log-verbosity', 'detailed'],
   ]);
   await rotel.until(() => fetch(`http://${address}/`));
   const env = { ...process.env, OTEL_EXPORTER_OTLP_ENDPOINT: `http://${address}` };
   // As for Datadog, where the header alone chooses deltas.
-  Object.assign(env, { OTEL_EXPORTER_OTLP_HEADERS: 'dd-api-key=made-up', OTEL_EXPORTER_OTLP_COMPRESSION: 'gzip' });
-  const exporter = launch(t, command, [...EXPORT, '--store', join(fleet.folder, 'fleet.db')], { env });
-  const sent = Number(await exporter.until((output) => /finished.* points=(\d+)\n/.exec(output)?.[1]));
-  const points = await rotel.until((log) => log.endsWith('\n') && pointsIn(log).length === sent && pointsIn(log));
+  Object.assign(env, {
+    OTEL_EXPORTER_OTLP_HEADERS: 'dd-api-key=made-up',
+    OTEL_EXPORTER_OTLP_COMPRESSION: 'gzip',
+  });
+  const exporter = launch(t, command, [...EXPORT, '--store', join(fleet.folder, 'fleet.db')], {
+    env,
+  });
+  const sent = Number(
+    await exporter.until((output) => /finished.* points=(\d+)\n/.exec(output)?.[1]),
+  );
+  const points = await rotel.until(
+    (log) => log.endsWith('\n') && pointsIn(log).length === sent && pointsIn(log),
+  );
   assert.ok(points.every(({ isDelta }) => isDelta));
 
   await compare(t, 3, (signal, figure) => {
@@ -181,7 +255,10 @@ it('gives rotel deltas that add up to the figures of the report', async (t) => {
       const own = named.filter(({ labels }) => labels.model === model);
       const buckets = own.flatMap((point) => point.buckets);
       const sum = own.reduce((sum, { value }) => sum + value, 0);
-      return { labels: own[0].labels, value: typeof figure === 'number' ? percentile(buckets, figure) : sum };
+      return {
+        labels: own[0].labels,
+        value: typeof figure === 'number' ? percentile(buckets, figure) : sum,
+      };
     });
   });
 });

@@ -16,17 +16,26 @@ const CHARTS = ['overall', 'groups', 'curve', 'days'];
 
 it('shows every view, each labelled synthetic, with the groups and figures of the report', async (t) => {
   const { page, texts, requests } = await open(t);
-  for (const view of CHARTS) assert.ok(await page.locator(`#${view} .chart svg`).first().isVisible(), view);
-  for (const view of [...CHARTS, 'figures']) assert.deepEqual(await texts(`#${view} header .synthetic`), ['synthetic']);
+  for (const view of CHARTS)
+    assert.ok(await page.locator(`#${view} .chart svg`).first().isVisible(), view);
+  for (const view of [...CHARTS, 'figures'])
+    assert.deepEqual(await texts(`#${view} header .synthetic`), ['synthetic']);
   const groups = fleet.report('--by', 'model');
   assert.deepEqual(
     await texts('#groups h3'),
     groups.map(({ key }) => key.model),
   );
   const shown = await texts('#figures tbody td:nth-child(6) b');
-  groups.forEach(({ p90 }, index) => assert.ok(Math.abs(shown[index] / p90 - 1) < 0.05, `${shown[index]} for ${p90}`));
+  groups.forEach(({ p90 }, index) =>
+    assert.ok(Math.abs(shown[index] / p90 - 1) < 0.05, `${shown[index]} for ${p90}`),
+  );
   assert.equal((await texts('#figures tbody small')).length, 4 * groups.length);
-  assert.deepEqual((await texts('#overall text')).join(' ').match(/p\d\d/g), ['p50', 'p75', 'p90', 'p99']);
+  assert.deepEqual((await texts('#overall text')).join(' ').match(/p\d\d/g), [
+    'p50',
+    'p75',
+    'p90',
+    'p99',
+  ]);
   assert.deepEqual(
     requests.filter((url) => !url.startsWith(fleet.url)),
     [],
@@ -35,7 +44,9 @@ it('shows every view, each labelled synthetic, with the groups and figures of th
 
 it('gives the small histograms the same axes', async (t) => {
   const { page } = await open(t);
-  const axes = await page.$$eval('#groups .chart', (charts) => charts.map((chart) => chart.textContent));
+  const axes = await page.$$eval('#groups .chart', (charts) =>
+    charts.map((chart) => chart.textContent),
+  );
   assert.ok(axes.length > 1);
   assert.equal(new Set(axes.map((text) => text.replace(/\s+/g, ' '))).size, 1);
 });
@@ -82,7 +93,10 @@ it('bounds the groups that it draws, and says what is left out', async (t) => {
   ]) {
     const { page, texts } = await open(t, query);
     assert.equal((await texts('#groups h3')).length, drawn);
-    assert.match(await page.textContent('#groups'), /Left out: 2,\d{3} smaller groups, with \d+% of the samples/);
+    assert.match(
+      await page.textContent('#groups'),
+      /Left out: 2,\d{3} smaller groups, with \d+% of the samples/,
+    );
   }
 });
 
@@ -113,19 +127,35 @@ it('fits a narrow window', async (t) => {
 
 it('is behind the access guard', async () => {
   for (const path of ['', 'sides', 'distributions']) {
-    assert.equal((await fetch(fleet.url + path, { headers: { 'X-Forwarded-For': '127.0.0.1' } })).status, 403);
+    assert.equal(
+      (await fetch(fleet.url + path, { headers: { 'X-Forwarded-For': '127.0.0.1' } })).status,
+      403,
+    );
   }
 });
 
 it('writes the same views as one file that has no link and asks for nothing', async (t) => {
   const file = join(fleet.folder, 'report.html');
-  fleet.run('report', '--format', 'html', '--by', 'chipset', '--where', 'screen=home', '--output', file);
+  fleet.run(
+    'report',
+    '--format',
+    'html',
+    '--by',
+    'chipset',
+    '--where',
+    'screen=home',
+    '--output',
+    file,
+  );
   const { page, texts, requests } = await openPage(t, browser, pathToFileURL(file).href);
   const served = await open(t, 'by=chipset&where=screen%3Dhome');
   for (const part of ['.chart', '.modes', '.chips span', 'table'])
     assert.deepEqual(await texts(part), await served.texts(part));
   assert.equal(await page.locator('a, form, script').count(), 0);
-  assert.equal(await page.$eval('main', (main) => main.computedStyleMap().get('display').value), 'flex');
+  assert.equal(
+    await page.$eval('main', (main) => main.computedStyleMap().get('display').value),
+    'flex',
+  );
   assert.match(await page.title(), /synthetic/);
   assert.deepEqual(requests, [page.url()]);
 });

@@ -9,7 +9,10 @@ import { openPage, startFleet } from './support.mjs';
 function assertSameFigures(group, histogram) {
   const at = (percent) => histogram.getValueAtPercentile(percent) / 1000;
   const { count, p50, p75, p90, p99, max } = group;
-  assert.deepEqual([count, p50, p75, p90, p99, max], [histogram.totalCount, ...[50, 75, 90, 99, 100].map(at)]);
+  assert.deepEqual(
+    [count, p50, p75, p90, p99, max],
+    [histogram.totalCount, ...[50, 75, 90, 99, 100].map(at)],
+  );
 }
 
 it('reports exactly the percentiles of the samples that the demo sent', async (t) => {
@@ -35,9 +38,13 @@ it('reports exactly the percentiles of the samples that the demo sent', async (t
   assert.equal((await fleet.post(summaries)).repeats, summaries.length);
 
   for (const signal of ['lag', 'task']) {
-    assertSameFigures(fleet.report('--signal', signal, ...until)[0], mergedHistogram(summaries, signal));
+    assertSameFigures(
+      fleet.report('--signal', signal, ...until)[0],
+      mergedHistogram(summaries, signal),
+    );
   }
   const screens = fleet.report('--by', 'screen', ...until);
   assert.deepEqual(screens.map(({ key }) => key.screen).sort(), ['home', 'player']);
-  for (const group of screens) assertSameFigures(group, mergedHistogram(summaries, 'lag', group.key));
+  for (const group of screens)
+    assertSameFigures(group, mergedHistogram(summaries, 'lag', group.key));
 });

@@ -11,7 +11,11 @@ import { openPage, startFleet } from './support.mjs';
 
 const PLANTED = fileURLToPath(new URL('planted/', import.meta.url));
 const SOURCE_LINES = readFileSync(join(PLANTED, 'slow.js'), 'utf8').split('\n');
-const SCRIPTS = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js', '/app.min.js?token=secret#secret'];
+const SCRIPTS = [
+  '/dist/loopscope.min.js',
+  '/dist/loopscope.hangs.min.js',
+  '/app.min.js?token=secret#secret',
+];
 
 for (const [source, headers] of [
   ['animation-frame', {}],
@@ -49,11 +53,20 @@ for (const [source, headers] of [
         assert.match(signature.file, /planted\/slow\.js$/);
         assert.match(SOURCE_LINES[signature.line - 1], new RegExp(`function ${name}`));
         assert.equal(signature.sources[0], source);
-        assert.ok(Math.abs(signature.blockedMs / tookMs[name] - 1) < 0.25, `${name}: ${signature.blockedMs} ms`);
+        assert.ok(
+          Math.abs(signature.blockedMs / tookMs[name] - 1) < 0.25,
+          `${name}: ${signature.blockedMs} ms`,
+        );
       });
       const ratio = signatures[0].weight / signatures[1].weight;
-      assert.ok(Math.abs(ratio / (tookMs.sortCatalog / tookMs.decodePosters) - 1) < 0.3, `a ratio of ${ratio}`);
-      assert.match(fleet.run('hangs', signatures[0].id, ...maps), /sortCatalog \(.*slow\.js:4\) {2}<- blamed/);
+      assert.ok(
+        Math.abs(ratio / (tookMs.sortCatalog / tookMs.decodePosters) - 1) < 0.3,
+        `a ratio of ${ratio}`,
+      );
+      assert.match(
+        fleet.run('hangs', signatures[0].id, ...maps),
+        /sortCatalog \(.*slow\.js:4\) {2}<- blamed/,
+      );
     } finally {
       await Promise.all([browser.close(), server.close(), fleet.close()]);
     }

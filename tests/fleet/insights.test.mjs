@@ -34,8 +34,11 @@ it("lists the command's insights in its order, with the standing budget's", asyn
 it('leads from a regression to its two raw distributions', async (t) => {
   const { page, texts, follow } = await open(t);
   await follow(page.locator('.regression a[href^="/sides"]').first());
-  const { evidence } = insights.find(({ kind, link }) => kind === 'regression' && link.startsWith('/sides'));
-  const side = (own) => sessions(...[...evidence.where, ...own].flatMap((condition) => ['--where', condition]));
+  const { evidence } = insights.find(
+    ({ kind, link }) => kind === 'regression' && link.startsWith('/sides'),
+  );
+  const side = (own) =>
+    sessions(...[...evidence.where, ...own].flatMap((condition) => ['--where', condition]));
   assert.deepEqual(await texts(SESSIONS), [side(evidence.before), side(evidence.after)]);
   assert.match((await texts('.legend span')).join(), /^Before: p90 .*,After: p90/);
   assert.match(await page.textContent('#figures'), /raw.*like for like/);
@@ -52,7 +55,11 @@ it('has a chart behind every link to sides, and one distribution where there are
   const { page, texts } = await open(t, 'sides');
   for (const { evidence, link } of insights.filter(({ link }) => link.startsWith('/sides'))) {
     await page.goto(new URL(link, fleet.url).href);
-    assert.equal((await texts('.legend li')).length, evidence.after.length || evidence.split ? 2 : 1, link);
+    assert.equal(
+      (await texts('.legend li')).length,
+      evidence.after.length || evidence.split ? 2 : 1,
+      link,
+    );
   }
 });
 
@@ -71,7 +78,11 @@ it('keeps its filters in the URL', async (t) => {
   await page.getByLabel('Budget').fill('p99 under 7 ms');
   await page.getByLabel('Latest version').fill('2.10.0');
   await follow(page.getByRole('button', { name: 'Apply' }));
-  assert.deepEqual(await texts('.chips span'), ['model=Model A', 'budget p99 under 7 ms', 'latest 2.10.0']);
+  assert.deepEqual(await texts('.chips span'), [
+    'model=Model A',
+    'budget p99 under 7 ms',
+    'latest 2.10.0',
+  ]);
   assert.match(await page.textContent('.insights'), /budget of 7/);
   await follow(page.getByLabel('Remove budget p99 under 7 ms'));
   assert.doesNotMatch(await page.textContent('#insights'), /budget of 7/);
@@ -97,9 +108,15 @@ it('says when there is too little data, and when a standing budget cannot be che
   t.after(() => small.close());
   await small.post([summaryOf({})]);
   const { page } = await openPage(t, browser, small.url);
-  assert.match(await page.textContent('main'), /No insights.*There is too little data.*budget is not checked/);
+  assert.match(
+    await page.textContent('main'),
+    /No insights.*There is too little data.*budget is not checked/,
+  );
 });
 
 it('does not start with a budget that it cannot read', () => {
-  assert.throws(() => fleet.run('serve', '--listen', '127.0.0.1:0', '--budget', 'fast'), /cannot read the budget/);
+  assert.throws(
+    () => fleet.run('serve', '--listen', '127.0.0.1:0', '--budget', 'fast'),
+    /cannot read the budget/,
+  );
 });

@@ -57,20 +57,29 @@ it('keeps hostile labels as text in every view and in the file', async (t) => {
     { context: { [key]: value }, lagMs: Array(200).fill(2) },
     { context: {}, lagMs: Array(200).fill(200) },
   ];
-  await fleet.post(HOSTILE.map((model) => summaryOf({ device: { model }, tags: { [key]: model }, slices })));
+  await fleet.post(
+    HOSTILE.map((model) => summaryOf({ device: { model }, tags: { [key]: model }, slices })),
+  );
   const file = join(fleet.folder, 'report.html');
   fleet.run('report', '--format', 'html', '--output', file);
   const served = (...parameters) => `${fleet.url}distributions?${new URLSearchParams(parameters)}`;
   const views = [
     [served(), `${key}=${value}`],
     [pathToFileURL(file).href, `${key}=${value}`],
-    [served(['by', `tags.${key}`], ...HOSTILE.slice(0, 4).map((label) => ['only', label])), HOSTILE[2]],
+    [
+      served(['by', `tags.${key}`], ...HOSTILE.slice(0, 4).map((label) => ['only', label])),
+      HOSTILE[2],
+    ],
     [served(['since', HOSTILE[0]], ['where', value]), HOSTILE[0]],
   ];
   for (const [url, text] of views) {
     const { page } = await openPage(t, browser, url);
     assert.ok((await page.textContent('main')).includes(text), url);
-    assert.equal(await page.locator('script, img, iframe, [onfocus], a:not([href^="/"])').count(), 0, url);
+    assert.equal(
+      await page.locator('script, img, iframe, [onfocus], a:not([href^="/"])').count(),
+      0,
+      url,
+    );
   }
   const { headers } = await fetch(served());
   assert.match(headers.get('content-security-policy'), /^default-src 'none'; style-src 'self';/);

@@ -5,7 +5,8 @@ import { launchChromium } from '../support/chromium.mjs';
 import { startServer } from '../support/server.mjs';
 import { startFleet } from './support.mjs';
 
-const PAGE = '<script src="/dist/loopscope.min.js"></script><script src="/dist/loopscope.memory.min.js"></script>';
+const PAGE =
+  '<script src="/dist/loopscope.min.js"></script><script src="/dist/loopscope.memory.min.js"></script>';
 const RUN_MS = 40_000;
 
 /** Runs in the page, and resolves to the MB an hour that it put into its large objects. */
@@ -62,7 +63,9 @@ it('flags a page that leaks through a shared scope, and not one that allocates a
   t.diagnostic(`the pages logged ${leaked.toFixed()} and ${allocated.toFixed()} MB an hour`);
   t.diagnostic(fleet.run('memory', '--by', 'version') + fleet.run('insights'));
 
-  const leaks = JSON.parse(fleet.run('insights', '--format', 'json')).insights.filter(({ kind }) => kind === 'leak');
+  const leaks = JSON.parse(fleet.run('insights', '--format', 'json')).insights.filter(
+    ({ kind }) => kind === 'leak',
+  );
   assert.deepEqual(
     leaks.map(({ population, signal, unit, source }) => [population, signal, unit, source]),
     [[{ version: '2.0.0', 'context.screen': 'player' }, 'memory', 'MB/h', 'heap']],
@@ -70,7 +73,9 @@ it('flags a page that leaks through a shared scope, and not one that allocates a
   assert.ok(Math.abs(leaks[0].after / leaked - 1) < 0.25, `${leaks[0].after} against ${leaked}`);
 
   // The other page was measured and found level, not overlooked.
-  const [level] = JSON.parse(fleet.run('memory', '--format', 'json', '--where', 'version=1.0.0')).groups;
+  const [level] = JSON.parse(
+    fleet.run('memory', '--format', 'json', '--where', 'version=1.0.0'),
+  ).groups;
   assert.ok(Math.abs(level.leak.mbPerHour) < 0.25 * allocated, JSON.stringify(level));
   assert.ok(level.domNodes.p50 > 0 && level.heapLimitShare.p50 > 0 && !('cpuLoad' in level));
 });

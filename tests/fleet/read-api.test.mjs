@@ -33,25 +33,40 @@ async function call(route, path, status = 200, options = { headers }) {
   assert.equal(response.status, status, `${path}: ${body.error}`);
   const { content } = follow(document.paths[route][options.method ?? 'get'].responses[status]);
   const { schema } = content[response.headers.get('content-type')];
-  assert.ok(ajv.validate({ allOf: [schema], components }, body), `${path}: ${JSON.stringify(ajv.errors)}`);
+  assert.ok(
+    ajv.validate({ allOf: [schema], components }, body),
+    `${path}: ${JSON.stringify(ajv.errors)}`,
+  );
   return body;
 }
-const ofApp = (app, query = '', status) => call('/v1/apps/{app}/metrics', `/v1/apps/${app}/metrics?${query}`, status);
+const ofApp = (app, query = '', status) =>
+  call('/v1/apps/{app}/metrics', `/v1/apps/${app}/metrics?${query}`, status);
 const ofVersion = (app, version, query = '', status) =>
-  call('/v1/apps/{app}/versions/{version}/metrics', `/v1/apps/${app}/versions/${version}/metrics?${query}`, status);
-const devicesOf = (metric) => [...new Set(metric.datasets.map(({ filterCriteria }) => filterCriteria.device))];
+  call(
+    '/v1/apps/{app}/versions/{version}/metrics',
+    `/v1/apps/${app}/versions/${version}/metrics?${query}`,
+    status,
+  );
+const devicesOf = (metric) => [
+  ...new Set(metric.datasets.map(({ filterCriteria }) => filterCriteria.device)),
+];
 
 it('documents exactly the routes that the server has', () => {
   const folder = join(ROOT, 'fleet/src/serve');
   const source = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
-  const routes = [...source.join().matchAll(/\.route\(\s*"(\/v1\/[^"]+)"/g)].map((match) => match[1]);
+  const routes = [...source.join().matchAll(/\.route\(\s*"(\/v1\/[^"]+)"/g)].map(
+    (match) => match[1],
+  );
   assert.deepEqual(Object.keys(document.paths).sort(), routes.sort());
 });
 
 for (const [route, { get }] of Object.entries(document.paths).filter(([, item]) => item.get)) {
   it(`answers ${route} as documented, and needs the token if it says so`, async () => {
     const parameters = (get.parameters ?? []).map(follow);
-    const path = route.replace(/{(\w+)}/g, (_, name) => parameters.find((each) => each.name === name).example);
+    const path = route.replace(
+      /{(\w+)}/g,
+      (_, name) => parameters.find((each) => each.name === name).example,
+    );
     await call(route, path);
     const status = (get.security ?? document.security).length ? 401 : 200;
     await call(route, path, status, {});
@@ -65,10 +80,14 @@ for (const [route, { get }] of Object.entries(document.paths).filter(([, item]) 
 }
 
 it('takes summaries without the token, as documented', async () => {
-  const post = (body, status) => call('/v1/summaries', '/v1/summaries', status, { method: 'post', body });
+  const post = (body, status) =>
+    call('/v1/summaries', '/v1/summaries', status, { method: 'post', body });
   assert.deepEqual(document.paths['/v1/summaries'].post.security, []);
   const summary = { ...summaryOf({}), app: { name: 'other', version: '1' } };
-  assert.ok(ajv.validate({ $ref: '#/components/schemas/Summary', components }, summary), ajv.errorsText());
+  assert.ok(
+    ajv.validate({ $ref: '#/components/schemas/Summary', components }, summary),
+    ajv.errorsText(),
+  );
   await post(JSON.stringify([summary, {}]), 200);
   await post('{}', 400);
   await post('[', 400);
@@ -92,7 +111,9 @@ it("gives the report's figures by device, percentile and version", async () => {
   ]) {
     const { points } = metrics
       .find(({ identifier }) => identifier === name)
-      .datasets.find(({ filterCriteria: by }) => by.device === 'Model A' && by.percentile === percentile);
+      .datasets.find(
+        ({ filterCriteria: by }) => by.device === 'Model A' && by.percentile === percentile,
+      );
     assert.deepEqual(
       points.map(({ version, value }) => [version, value]),
       groups.map((group) => [group.key.version, group[figure]]),

@@ -7,8 +7,12 @@ import { ROOT } from '../../scripts/lib/run.mjs';
 
 it('fails the slower build, in Markdown', () => {
   const script = join(ROOT, 'examples/release-gate/gate.mjs');
-  const { status, stdout, stderr } = spawnSync(process.execPath, [script], { encoding: 'utf8', timeout: 600_000 });
+  const { status, stdout, stderr } = spawnSync(process.execPath, [script], {
+    encoding: 'utf8',
+    timeout: 600_000,
+  });
   assert.equal(status, 1, stdout + stderr);
   assert.match(stdout, /^### Loopscope\n\n\*\*Regression: p90 lag went from/);
-  for (const side of ['base', 'candidate']) assert.ok(stdout.includes(`| ${side} | build=${side} | 5 |`), stdout);
+  for (const side of ['base', 'candidate'])
+    assert.ok(stdout.includes(`| ${side} | build=${side} | 5 |`), stdout);
 });

@@ -22,7 +22,10 @@ export async function startFleet({ token, args } = {}) {
     run,
     report: (...args) => JSON.parse(run('report', '--format', 'json', ...args)).groups,
     async post(summaries) {
-      const response = await fetch(collector.summariesUrl, { method: 'POST', body: JSON.stringify(summaries) });
+      const response = await fetch(collector.summariesUrl, {
+        method: 'POST',
+        body: JSON.stringify(summaries),
+      });
       const reply = await response.json();
       assert.deepEqual([response.status, reply.refused], [200, undefined]);
       return reply;
@@ -41,7 +44,10 @@ export async function openPage(t, browser, url) {
   const requests = [];
   page.on('pageerror', (error) => problems.push(error.message));
   page.on('dialog', (dialog) => problems.push(dialog.message()) && dialog.dismiss());
-  page.on('console', (message) => /Content.Security.Policy/.test(message.text()) && problems.push(message.text()));
+  page.on(
+    'console',
+    (message) => /Content.Security.Policy/.test(message.text()) && problems.push(message.text()),
+  );
   page.on('request', (request) => requests.push(request.url()));
   t.after(async () => {
     await page.close();
@@ -51,13 +57,22 @@ export async function openPage(t, browser, url) {
   async function follow(locator) {
     await Promise.all([page.waitForEvent('load'), locator.click()]);
   }
-  return { page, response, requests, follow, texts: (selector) => page.locator(selector).allTextContents() };
+  return {
+    page,
+    response,
+    requests,
+    follow,
+    texts: (selector) => page.locator(selector).allTextContents(),
+  };
 }
 
 /** A session of its own, with one slice for each of `slices`: a context and its `lag` values. */
 export function summaryOf({ device = {}, tags, slices = [{ context: {}, lagMs: [5] }] }) {
   const encode = (lagMs) => {
-    const histogram = hdr.build({ highestTrackableValue: 60_000_000, numberOfSignificantValueDigits: 2 });
+    const histogram = hdr.build({
+      highestTrackableValue: 60_000_000,
+      numberOfSignificantValueDigits: 2,
+    });
     for (const ms of lagMs) histogram.recordValue(ms * 1000);
     return hdr.encodeIntoCompressedBase64(histogram);
   };
@@ -71,6 +86,10 @@ export function summaryOf({ device = {}, tags, slices = [{ context: {}, lagMs: [
     device,
     tags,
     probe: { version: '0.1.0', engine: 'wasm', sampleIntervalMs: 1000, clockStepMs: 0.005 },
-    slices: slices.map(({ context, lagMs }) => ({ context, activeMs: 5000, signals: { lag: { hdr: encode(lagMs) } } })),
+    slices: slices.map(({ context, lagMs }) => ({
+      context,
+      activeMs: 5000,
+      signals: { lag: { hdr: encode(lagMs) } },
+    })),
   };
 }

@@ -19,10 +19,16 @@ test('npm install from a git URL builds a package that loads and reports', { ski
   const { exports } = JSON.parse(readFileSync(join(installed, 'package.json'), 'utf8'));
   for (const key of Object.keys(exports).filter((each) => typeof exports[each] === 'object')) {
     const specifier = `loopscope${key.slice(1)}`;
-    await succeed(folder, [process.execPath, '-e', `require('${specifier}'); import('${specifier}')`]);
+    await succeed(folder, [
+      process.execPath,
+      '-e',
+      `require('${specifier}'); import('${specifier}')`,
+    ]);
     assert.ok(existsSync(join(installed, key, 'package.json')), `webpack 4 can find ${specifier}`);
   }
-  const leftovers = readdirSync(installed).filter((name) => ['src', 'target', 'build', 'node_modules'].includes(name));
+  const leftovers = readdirSync(installed).filter((name) =>
+    ['src', 'target', 'build', 'node_modules'].includes(name),
+  );
   assert.deepEqual(leftovers, []);
 
   const { page, pages, server, receive } = await openRig(t);

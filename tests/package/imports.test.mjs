@@ -46,11 +46,24 @@ for (const [moduleResolution, module, extensions] of [
 ]) {
   test(`the types compile for a strict consumer with ${moduleResolution} resolution and only the ES5 library`, async () => {
     const usage = readFileSync(new URL('support/typed-consumer.ts', import.meta.url), 'utf8');
-    const everything = SUBPATHS.map(({ specifier }, index) => `export * as import${index} from '${specifier}';`);
+    const everything = SUBPATHS.map(
+      ({ specifier }, index) => `export * as import${index} from '${specifier}';`,
+    );
     const files = extensions.map((extension) => `consumer.${extension}`);
     for (const file of files) writeFileSync(join(folder, file), usage + everything.join('\n'));
-    const strictness = { strict: true, exactOptionalPropertyTypes: true, noUncheckedIndexedAccess: true };
-    const compilerOptions = { ...strictness, module, moduleResolution, lib: ['es5', 'dom'], types: [], noEmit: true };
+    const strictness = {
+      strict: true,
+      exactOptionalPropertyTypes: true,
+      noUncheckedIndexedAccess: true,
+    };
+    const compilerOptions = {
+      ...strictness,
+      module,
+      moduleResolution,
+      lib: ['es5', 'dom'],
+      types: [],
+      noEmit: true,
+    };
     writeFileSync(join(folder, 'tsconfig.json'), JSON.stringify({ compilerOptions, files }));
     await succeed(folder, tool('tsc', '-p', '.', '--skipDefaultLibCheck'));
   });

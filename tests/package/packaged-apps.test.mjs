@@ -14,7 +14,8 @@ async function build(name, endpoint) {
   assert.match(refusal.output, /Set LOOPSCOPE_URL/);
   await succeed(folder, ['npm', 'run', 'build'], { LOOPSCOPE_URL: endpoint });
   const path = (file) => join(folder, 'dist', file);
-  for (const script of ['main.js', 'loopscope.min.js']) parse(readFileSync(path(script), 'utf8'), { ecmaVersion: 5 });
+  for (const script of ['main.js', 'loopscope.min.js'])
+    parse(readFileSync(path(script), 'utf8'), { ecmaVersion: 5 });
   return path;
 }
 
@@ -31,7 +32,8 @@ function pngSize(path) {
 
 function readTizenManifest(xml) {
   const manifest = new DOMParser().parseFromString(xml, 'application/xml');
-  const values = (tag, name) => [...manifest.getElementsByTagName(tag)].map((element) => element.getAttribute(name));
+  const values = (tag, name) =>
+    [...manifest.getElementsByTagName(tag)].map((element) => element.getAttribute(name));
   return {
     isWellFormed: !manifest.querySelector('parsererror'),
     privileges: values('tizen:privilege', 'name').sort(),
@@ -53,10 +55,14 @@ function mockWebapis() {
 }
 
 function mockWebOs() {
-  window.PalmSystem = { deviceInfo: JSON.stringify({ modelName: 'OLED55CXPUA', platformVersion: '04.40.70' }) };
+  window.PalmSystem = {
+    deviceInfo: JSON.stringify({ modelName: 'OLED55CXPUA', platformVersion: '04.40.70' }),
+  };
   window.PalmServiceBridge = class {
     call() {
-      setTimeout(() => this.onservicecallback(JSON.stringify({ returnValue: true, boardType: 'O20_ATSC_US' })));
+      setTimeout(() =>
+        this.onservicecallback(JSON.stringify({ returnValue: true, boardType: 'O20_ATSC_US' })),
+      );
     }
   };
 }
@@ -92,7 +98,9 @@ test('the Tizen example declares what the probe needs, and reports its model fro
     firmware: 'T-KTSU2AKUC-1402.5',
   });
 
-  await page.evaluate(() => document.dispatchEvent(new KeyboardEvent('keydown', { keyCode: 10009 })));
+  await page.evaluate(() =>
+    document.dispatchEvent(new KeyboardEvent('keydown', { keyCode: 10009 })),
+  );
   assert.equal(await page.evaluate(() => window.statusAtExit), 'stopped');
 });
 

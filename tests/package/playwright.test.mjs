@@ -27,7 +27,10 @@ test('the budget example passes on a healthy page', async () => {
 test('the budget example fails on a page that blocks on every key', async (t) => {
   const stall = 'for (const end = Date.now() + 400; Date.now() < end; );';
   const output = await failureAfterEdit(t, 'app/main.js', 'function drawRail() {', `$& ${stall}`);
-  assert.match(output, /lag in \{"screen":"home"\} is over budget: .*p90 is [\d.]+ ms, limit 150 ms/);
+  assert.match(
+    output,
+    /lag in \{"screen":"home"\} is over budget: .*p90 is [\d.]+ ms, limit 150 ms/,
+  );
 });
 
 test('the budget example fails when there are too few samples to tell', async (t) => {

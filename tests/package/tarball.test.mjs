@@ -18,15 +18,24 @@ test('publint finds no error or warning', async () => {
 });
 
 test('the types are right under every module resolution', async () => {
-  assert.match(await succeed(folder, tool('attw', tarball, '--no-definitely-typed')), /No problems found/);
+  assert.match(
+    await succeed(folder, tool('attw', tarball, '--no-definitely-typed')),
+    /No problems found/,
+  );
 });
 
 test('the tarball holds the files of each import and nothing else', () => {
   const expected = SUBPATHS.flatMap(({ name }) => [
-    ...['cjs', 'esm'].flatMap((format) => [`dist/${format}/${name}.js`, `dist/${format}/${name}.d.ts`]),
-    ...(name === 'index' ? ['dist/loopscope.min.js'] : [`dist/loopscope.${name}.min.js`, `${name}/package.json`]),
+    ...['cjs', 'esm'].flatMap((format) => [
+      `dist/${format}/${name}.js`,
+      `dist/${format}/${name}.d.ts`,
+    ]),
+    ...(name === 'index'
+      ? ['dist/loopscope.min.js']
+      : [`dist/loopscope.${name}.min.js`, `${name}/package.json`]),
   ]);
-  const isDeclarationOrReadme = (file) => /^dist\/(cjs|esm)\/types\/.+\.d\.ts$|^README\.md$/.test(file);
+  const isDeclarationOrReadme = (file) =>
+    /^dist\/(cjs|esm)\/types\/.+\.d\.ts$|^README\.md$/.test(file);
   assert.deepEqual(
     files.filter((file) => !isDeclarationOrReadme(file)),
     [...expected, 'LICENSE', 'package.json', 'dist/esm/package.json'].sort(),
@@ -34,7 +43,9 @@ test('the tarball holds the files of each import and nothing else', () => {
 });
 
 test('no file holds a path of the machine that built it, nor does the embedded wasm', () => {
-  const paths = [ROOT, join(homedir(), '/'), '/.cargo/', '/rustc/', '/rustlib/'].filter((path) => path !== '/');
+  const paths = [ROOT, join(homedir(), '/'), '/.cargo/', '/rustc/', '/rustlib/'].filter(
+    (path) => path !== '/',
+  );
   const contents = files.filter((file) => file !== 'README.md').map((file) => [file, read(file)]);
   // In the scripts the binary is encoded, so it is read from where the build took it.
   contents.push(['the wasm', readFileSync(join(ROOT, 'build/engine/probe.wasm'), 'latin1')]);
@@ -45,7 +56,9 @@ test('no file holds a path of the machine that built it, nor does the embedded w
 
 test('every script is ES5, aside from the export statement of a module', () => {
   for (const file of files.filter((each) => each.endsWith('.js'))) {
-    const code = file.startsWith('dist/esm/') ? read(file).replace(/export\{[^}]*\};$/, '') : read(file);
+    const code = file.startsWith('dist/esm/')
+      ? read(file).replace(/export\{[^}]*\};$/, '')
+      : read(file);
     assert.doesNotThrow(() => parse(code, { ecmaVersion: 5 }), file);
   }
 });

@@ -16,12 +16,18 @@ test('the Vite and React example builds with no wasm file and reports screen, pl
 
   const flush = () => page.evaluate(() => window.probe.flush());
   const has = (labels) => (summary) =>
-    summary.slices.some(({ context }) => Object.entries(labels).every(([key, value]) => context[key] === value));
+    summary.slices.some(({ context }) =>
+      Object.entries(labels).every(([key, value]) => context[key] === value),
+    );
   const pressAndFlush = () => page.keyboard.press('ArrowRight').then(flush);
 
   await page.goto(server.url);
   const summary = await receive(flush);
-  assert.deepEqual(summary.app, { name: 'vite-react-example', version: '1.0.0', env: 'production' });
+  assert.deepEqual(summary.app, {
+    name: 'vite-react-example',
+    version: '1.0.0',
+    env: 'production',
+  });
   assert.equal(summary.probe.engine, 'wasm');
   await receive(flush, has({ screen: 'home', playback: 'none', activity: 'idle' }));
   await receive(pressAndFlush, has({ screen: 'home', playback: 'none', activity: 'navigating' }));

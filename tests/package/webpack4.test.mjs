@@ -27,7 +27,9 @@ test('the webpack 4 example builds to ES5 and reports, with wasm and with neithe
   assert.equal(summary.probe.engine, 'wasm');
   await page.getByText(/^\d+ samples, p90 [\d.]+ ms$/).waitFor();
 
-  await page.addInitScript(() => ['WebAssembly', 'Promise', 'fetch'].forEach((name) => delete window[name]));
+  await page.addInitScript(() =>
+    ['WebAssembly', 'Promise', 'fetch'].forEach((name) => delete window[name]),
+  );
   await page.reload();
   await receive(pressEnter, ({ probe, slices }) => probe.engine === 'js' && slices[0].signals.lag);
 });
@@ -37,7 +39,12 @@ for (const { name, specifier } of SUBPATHS) {
     const entry = join(folder, `entry-${name}.js`);
     writeFileSync(entry, `import * as all from '${specifier}'; report(Object.keys(all));`);
     const output = { path: join(folder, 'bundles'), filename: `${name}.js` };
-    const stats = await promisify(require('webpack'))({ mode: 'none', context: folder, entry, output });
+    const stats = await promisify(require('webpack'))({
+      mode: 'none',
+      context: folder,
+      entry,
+      output,
+    });
     const { errors, warnings, modules } = stats.toJson();
     assert.deepEqual([...errors, ...warnings], []);
     // Any further module would be a second engine or one of webpack's polyfills for Node.

@@ -19,7 +19,11 @@ test('start returns at once, and the probe runs once the engine has loaded', asy
 test('summaries arrive on the interval, numbered from 0, with the labels that were given', async () => {
   const page = new Page();
   const app = { name: 'tv-app', version: '2.4.0', build: 17 };
-  const { probe, summaries } = await page.run({ app, tags: { partner: 'acme' }, flushIntervalMs: 60_000 });
+  const { probe, summaries } = await page.run({
+    app,
+    tags: { partner: 'acme' },
+    flushIntervalMs: 60_000,
+  });
   await page.idle(300_000);
   summaries.forEach(assertValidSummary);
   assert.deepEqual(
@@ -27,9 +31,18 @@ test('summaries arrive on the interval, numbered from 0, with the labels that we
     [0, 1, 2, 3, 4, 5],
   );
   const { session, tags, durationMs, start, sent } = summaries[5];
-  assert.deepEqual([session, tags, durationMs, sent - start], [probe.session, { partner: 'acme' }, 60_000, 60_000]);
+  assert.deepEqual(
+    [session, tags, durationMs, sent - start],
+    [probe.session, { partner: 'acme' }, 60_000, 60_000],
+  );
   assert.deepEqual(summaries[5].app, { ...app, build: '17' });
-  assert.deepEqual(Object.keys(summaries[5].slices[0].signals), ['lag', 'task', 'microtask', 'raf', 'frame']);
+  assert.deepEqual(Object.keys(summaries[5].slices[0].signals), [
+    'lag',
+    'task',
+    'microtask',
+    'raf',
+    'frame',
+  ]);
 });
 
 test('calls made while loading take effect in order', async () => {
@@ -81,7 +94,10 @@ test('a long value is cut without leaving half a character', async () => {
 
 test('a stall belongs to the context it happened in, though setContext and flush are called inside it', async () => {
   const page = new Page();
-  const { probe, summaries } = await page.run({ context: { screen: 'home' }, sampleIntervalMs: 10 });
+  const { probe, summaries } = await page.run({
+    context: { screen: 'home' },
+    sampleIntervalMs: 10,
+  });
   page.block(900);
   probe.setContext({ screen: 'player' });
   probe.flush();
@@ -99,7 +115,10 @@ test('stop inside a stall keeps that stall, and leaves no timer, listener or sto
   page.block(500);
   probe.stop();
   assert.ok(summaries[0].slices[0].signals.lag.max > 450);
-  assert.deepEqual([probe.status(), page.pending, page.listeners, page.device.items.size], ['stopped', [], [], 0]);
+  assert.deepEqual(
+    [probe.status(), page.pending, page.listeners, page.device.items.size],
+    ['stopped', [], [], 0],
+  );
 });
 
 test('stop while loading cancels the load', () => {
@@ -116,7 +135,11 @@ test('a snapshot changes nothing, even when the app changes the snapshot', async
   await page.idle(1000);
   const before = plain(probe.snapshot());
   const scribbled = probe.snapshot();
-  scribbled.app.name = scribbled.tags.arm = scribbled.device.model = scribbled.slices[0].context.x = 'changed';
+  scribbled.app.name =
+    scribbled.tags.arm =
+    scribbled.device.model =
+    scribbled.slices[0].context.x =
+      'changed';
   probe.flush();
   assert.deepEqual(summaries, [{ ...before, sent: summaries[0].sent }]);
 });
@@ -170,7 +193,10 @@ for (const [option, options] of [
   ['signals', { signals: ['lags'] }],
   ['consent', { consent: 'false' }],
   ['plugins', { plugins: [() => {}] }],
-  ['tags', { tags: Object.fromEntries(Array.from({ length: 25 }, (_, index) => [`k${index}`, 1])) }],
+  [
+    'tags',
+    { tags: Object.fromEntries(Array.from({ length: 25 }, (_, index) => [`k${index}`, 1])) },
+  ],
   ['device', { device: ['Samsung'] }],
   ['sampleInterval', { sampleInterval: 1000 }],
 ]) {
@@ -213,19 +239,32 @@ test('a plugin hears the session and adds bounded evidence', async () => {
   const heard = [];
   const hear = (name) => (detail) =>
     void heard.push(detail ? `${name} ${detail.screen ?? detail.durationMs > 200}` : name);
-  const plugin = Object.fromEntries(['start', 'stop', 'hide', 'context', 'stall'].map((name) => [name, hear(name)]));
+  const plugin = Object.fromEntries(
+    ['start', 'stop', 'hide', 'context', 'stall'].map((name) => [name, hear(name)]),
+  );
   const plugins = [
     { name: 'greedy', close: () => 'x'.repeat(20_000) },
     { ...plugin, name: 'log', close: () => ({ events: heard.length }) },
   ];
-  const { probe, summaries, errors } = await page.run({ plugins, sampleIntervalMs: 10, context: { screen: 'home' } });
+  const { probe, summaries, errors } = await page.run({
+    plugins,
+    sampleIntervalMs: 10,
+    context: { screen: 'home' },
+  });
   page.block(300);
   await page.idle(100);
   probe.setContext({ screen: 'grid' });
   page.setHidden(true);
   page.setHidden(false);
   probe.stop();
-  assert.deepEqual(heard, ['start home', 'stall true', 'context grid', 'hide', 'start grid', 'stop']);
+  assert.deepEqual(heard, [
+    'start home',
+    'stall true',
+    'context grid',
+    'hide',
+    'start grid',
+    'stop',
+  ]);
   assert.deepEqual(
     summaries.map((summary) => summary.plugins),
     [{ log: { events: 3 } }, { log: { events: 5 } }],

@@ -7,7 +7,9 @@ const offline = () => assert.fail('offline');
 test('once a sink has withdrawn consent, the sinks after it get nothing', async () => {
   const page = new Page();
   const got = [];
-  const { probe } = await page.run({ sink: [() => probe.setConsent(false), (summary) => got.push(summary)] });
+  const { probe } = await page.run({
+    sink: [() => probe.setConsent(false), (summary) => got.push(summary)],
+  });
   let done = 0;
   probe.flush(() => done++);
   assert.deepEqual([got, done, page.device.items.size, page.pending], [[], 1, 0, []]);
@@ -15,9 +17,14 @@ test('once a sink has withdrawn consent, the sinks after it get nothing', async 
 
 test('a window is not sent when a plugin withdraws consent as it closes', async () => {
   const page = new Page();
-  const { probe, summaries } = await page.run({ plugins: [{ name: 'gate', close: () => probe.setConsent(false) }] });
+  const { probe, summaries } = await page.run({
+    plugins: [{ name: 'gate', close: () => probe.setConsent(false) }],
+  });
   probe.flush();
-  assert.deepEqual([summaries, probe.status(), page.device.items.size, page.pending], [[], 'no-consent', 0, []]);
+  assert.deepEqual(
+    [summaries, probe.status(), page.device.items.size, page.pending],
+    [[], 'no-consent', 0, []],
+  );
 });
 
 test('a grant that still waits its turn does not undo a later withdrawal', async () => {

@@ -19,14 +19,21 @@ async function uploadsOfAnHour(seed, screens) {
   const page = new Page({ seed, clockReadMs: CLOCK_READ_MS });
   const { device, window } = page;
   const queue = device.queue.bind(device);
-  device.queue = (owner, kind, delayMs, callback) => queue(owner, kind, delayMs + 8 * random() ** 3, callback);
+  device.queue = (owner, kind, delayMs, callback) =>
+    queue(owner, kind, delayMs + 8 * random() ** 3, callback);
   window.navigator.userAgent = USER_AGENT;
   const sizes = [];
   page.network = ({ summary }) => (sizes.push(JSON.stringify(summary).length), { status: 204 });
   const { probe } = await page.run({
     sink: page.httpSink(),
     context: { screen: screens[0] },
-    device: { platform: 'tizen', brand: 'Samsung', model: 'UN55TU8000', chipset: '20_NIKEL', firmware: '1402.5' },
+    device: {
+      platform: 'tizen',
+      brand: 'Samsung',
+      model: 'UN55TU8000',
+      chipset: '20_NIKEL',
+      firmware: '1402.5',
+    },
   });
   while (device.now < HOUR_MS) {
     probe.setContext({ screen: screens[Math.floor(device.now / 75_000) % screens.length] });
@@ -65,9 +72,17 @@ test('the default script never runs the engine that it does not use', async () =
     await page.idle(60_000);
     probe.stop();
     const { buffers, unpacked } = page.window.made;
-    return { engine: summaries[0].probe.engine, ranTranslation: buffers > 0, unpackedBinary: unpacked > 0 };
+    return {
+      engine: summaries[0].probe.engine,
+      ranTranslation: buffers > 0,
+      unpackedBinary: unpacked > 0,
+    };
   }
-  assert.deepEqual(await watch({}), { engine: 'wasm', ranTranslation: false, unpackedBinary: true });
+  assert.deepEqual(await watch({}), {
+    engine: 'wasm',
+    ranTranslation: false,
+    unpackedBinary: true,
+  });
   assert.deepEqual(await watch({ WebAssembly: undefined }), {
     engine: 'js',
     ranTranslation: true,
@@ -88,7 +103,10 @@ test("the benchmark's floor runs as many timers, messages and frames as the prob
   }
   const [floor, probe] = [await countCallbacks(beginFloor), await countCallbacks(beginLoopscope)];
   for (const kind of ['timer', 'message', 'frame']) {
-    assert.ok(Math.abs(floor[kind] / probe[kind] - 1) < 0.01, `${kind}: ${floor[kind]} against ${probe[kind]}`);
+    assert.ok(
+      Math.abs(floor[kind] / probe[kind] - 1) < 0.01,
+      `${kind}: ${floor[kind]} against ${probe[kind]}`,
+    );
   }
 });
 
@@ -98,7 +116,10 @@ test('`start` leaves storage to a later task, unless the app asks what only stor
   first.network = () => ({ status: 200, body: '{"control":{"enabled":false}}' });
   (await first.run({ sink: first.httpSink() })).probe.stop();
   await device.idle(1000);
-  device.items.set('loopscope:1:t:tv-app', JSON.stringify(['low', first.evaluate('Date.now()'), '1.0.0']));
+  device.items.set(
+    'loopscope:1:t:tv-app',
+    JSON.stringify(['low', first.evaluate('Date.now()'), '1.0.0']),
+  );
 
   function launch() {
     const page = new Page({ device, script: 'loopscope.wasm.min.js' });
@@ -117,7 +138,10 @@ test('`start` leaves storage to a later task, unless the app asks what only stor
   const heard = [];
   probe.ready((status) => heard.push(status));
   await page.idle(1000);
-  assert.deepEqual({ heard, engines: page.memories.length }, { heard: ['sampled-out'], engines: 0 });
+  assert.deepEqual(
+    { heard, engines: page.memories.length },
+    { heard: ['sampled-out'], engines: 0 },
+  );
 });
 
 test('a session that is stopped between any two tasks of its start-up leaves nothing behind', async () => {
@@ -132,7 +156,10 @@ test('a session that is stopped between any two tasks of its start-up leaves not
     }
     status = probe.status();
     probe.stop();
-    assert.deepEqual([page.pending, page.listeners, [...page.device.items], errors], [[], [], [], []]);
+    assert.deepEqual(
+      [page.pending, page.listeners, [...page.device.items], errors],
+      [[], [], [], []],
+    );
   }
   assert.ok(tasks > 4, `${tasks} tasks`);
 });
@@ -153,13 +180,33 @@ test('a window that has run its time is sent from a later task, or by whatever c
     const { probe, summaries } = page.start();
     await page.idle(31_000);
     assert.equal(sentInThatTask, 0);
-    return { seqs: summaries.map(({ seq }) => seq), stored: page.device.items.size, isIdle: !page.pending.length };
+    return {
+      seqs: summaries.map(({ seq }) => seq),
+      stored: page.device.items.size,
+      isIdle: !page.pending.length,
+    };
   }
   assert.deepEqual(await closeThen(() => {}), { seqs: [0], stored: 1, isIdle: false });
-  assert.deepEqual(await closeThen((probe) => probe.flush()), { seqs: [0, 1], stored: 1, isIdle: false });
-  assert.deepEqual(await closeThen((probe) => probe.stop()), { seqs: [0, 1], stored: 0, isIdle: true });
-  assert.deepEqual(await closeThen((_, page) => page.setHidden(true)), { seqs: [0, 1], stored: 0, isIdle: true });
-  assert.deepEqual(await closeThen((probe) => probe.setConsent(false)), { seqs: [], stored: 0, isIdle: true });
+  assert.deepEqual(await closeThen((probe) => probe.flush()), {
+    seqs: [0, 1],
+    stored: 1,
+    isIdle: false,
+  });
+  assert.deepEqual(await closeThen((probe) => probe.stop()), {
+    seqs: [0, 1],
+    stored: 0,
+    isIdle: true,
+  });
+  assert.deepEqual(await closeThen((_, page) => page.setHidden(true)), {
+    seqs: [0, 1],
+    stored: 0,
+    isIdle: true,
+  });
+  assert.deepEqual(await closeThen((probe) => probe.setConsent(false)), {
+    seqs: [],
+    stored: 0,
+    isIdle: true,
+  });
   const changeMind = (probe) => [false, true].forEach((consent) => probe.setConsent(consent));
   assert.deepEqual((await closeThen(changeMind)).seqs.includes(0), false);
 });

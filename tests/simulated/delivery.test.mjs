@@ -16,11 +16,17 @@ async function launch({ device, reply = () => ({ status: 204 }), sinkOptions, ..
     return reply(request.summary, requests.length);
   };
   const seqs = () => requests.map(({ summary }) => summary.seq);
-  return { page, requests, seqs, ...(await page.run({ ...QUIET, sink: page.httpSink(sinkOptions), ...options })) };
+  return {
+    page,
+    requests,
+    seqs,
+    ...(await page.run({ ...QUIET, sink: page.httpSink(sinkOptions), ...options })),
+  };
 }
 
 const offline = () => ({ status: 0 });
-const entries = (device) => [...device.items.keys()].filter((key) => key.startsWith('loopscope:1:s:'));
+const entries = (device) =>
+  [...device.items.keys()].filter((key) => key.startsWith('loopscope:1:s:'));
 
 for (const status of [0, 408, 429, 500, 503]) {
   test(`status ${status} is tried again, with a fresh stamp`, async () => {
@@ -91,7 +97,10 @@ test('a request or a thenable that hangs times out, and done runs', async () => 
     reply: (_, count) => ({ status: 204, afterMs: count > 1 ? 10 : Infinity }),
   });
   let calls = 0;
-  const hanging = await page.run({ ...QUIET, sink: () => (++calls > 1 ? undefined : new Promise(() => {})) });
+  const hanging = await page.run({
+    ...QUIET,
+    sink: () => (++calls > 1 ? undefined : new Promise(() => {})),
+  });
   let done = 0;
   probe.flush(() => done++);
   hanging.probe.flush(() => done++);
@@ -119,7 +128,9 @@ test('one failing sink neither blocks nor duplicates another, also across a rest
 
 test('a summary that a sink always chokes on does not hold up the others', async () => {
   let isOnline = false;
-  const { page, probe } = await launch({ reply: ({ seq }) => ({ status: isOnline && seq ? 204 : 500 }) });
+  const { page, probe } = await launch({
+    reply: ({ seq }) => ({ status: isOnline && seq ? 204 : 500 }),
+  });
   for (let flushes = 0; flushes < 3; flushes++) probe.flush();
   await page.idle(100);
   isOnline = true;
@@ -136,21 +147,32 @@ test('the outbox is bounded in bytes; the oldest go first and every loss is coun
     probe.flush();
     await page.idle(20);
   }
-  assert.ok(page.device.storedChars < 262_144 * 1.15, `${page.device.storedChars} characters with the keys`);
+  assert.ok(
+    page.device.storedChars < 262_144 * 1.15,
+    `${page.device.storedChars} characters with the keys`,
+  );
   isOnline = true;
   await page.idle(HOUR_MS);
   probe.flush();
   const lost = arrived.reduce((sum, summary) => sum + (summary.dropped.summaries ?? 0), 0);
   assert.ok(lost > 500);
-  assert.deepEqual([arrived.length + lost, Math.min(...arrived.map(({ seq }) => seq))], [1001, lost]);
+  assert.deepEqual(
+    [arrived.length + lost, Math.min(...arrived.map(({ seq }) => seq))],
+    [1001, lost],
+  );
 });
 
 test('with a full or forbidden localStorage the outbox carries on in memory', async () => {
   for (const spoil of [
     (page) => (page.device.quotaChars = 0),
-    (page) => Object.defineProperty(page.window, 'localStorage', { get: () => assert.fail('SecurityError') }),
+    (page) =>
+      Object.defineProperty(page.window, 'localStorage', {
+        get: () => assert.fail('SecurityError'),
+      }),
   ]) {
-    const { page, probe, seqs } = await launch({ reply: (_, count) => ({ status: count > 1 ? 204 : 0 }) });
+    const { page, probe, seqs } = await launch({
+      reply: (_, count) => ({ status: count > 1 ? 204 : 0 }),
+    });
     probe.pause();
     probe.resume();
     spoil(page);
@@ -196,7 +218,9 @@ test('a refused beacon falls back to a request and stays in the outbox', async (
 });
 
 test('headers go with each request and rule out a beacon', async () => {
-  const { page, requests } = await launch({ sinkOptions: { headers: { Authorization: 'Bearer t' } } });
+  const { page, requests } = await launch({
+    sinkOptions: { headers: { Authorization: 'Bearer t' } },
+  });
   page.setHidden(true);
   assert.deepEqual([requests[0].headers, page.beacons], [{ Authorization: 'Bearer t' }, []]);
 });
@@ -233,7 +257,10 @@ test('an app that always dies in its first second is still reported', async () =
     page.kill();
     reported += requests.filter(({ summary }) => summary.unclean).length;
   }
-  assert.ok(reported >= 22 && device.items.size <= 10, `${reported} reported, ${device.items.size} stored`);
+  assert.ok(
+    reported >= 22 && device.items.size <= 10,
+    `${reported} reported, ${device.items.size} stored`,
+  );
 });
 
 test('a second page of the origin neither takes a living page for dead nor touches its entries', async () => {
@@ -261,12 +288,19 @@ test('a page that was taken for dead does not reuse the seq of that report', asy
   const second = await launch({ device });
   await device.idle(5000);
   first.probe.flush();
-  assert.deepEqual([second.requests[0].summary.unclean, second.seqs(), first.seqs()], [true, [0], [1]]);
+  assert.deepEqual(
+    [second.requests[0].summary.unclean, second.seqs(), first.seqs()],
+    [true, [0], [1]],
+  );
 });
 
 test('records of another app are left for a week, and damaged ones are counted as lost', async () => {
   const device = new Device();
-  const other = await launch({ device, app: { name: 'other', version: '1' }, sink: () => assert.fail() });
+  const other = await launch({
+    device,
+    app: { name: 'other', version: '1' },
+    sink: () => assert.fail(),
+  });
   other.probe.stop();
   device.items.set('loopscope:1:s:0123456789abcdef:0:x', '{"v":1,"sess');
   device.items.set('theme', 'dark');
@@ -288,7 +322,10 @@ test('without consent nothing is loaded, measured, stored or sent, until it is g
   const { page, probe, requests } = await launch({ consent: false });
   probe.flush();
   await page.idle(HOUR_MS);
-  assert.deepEqual([probe.status(), page.pending, page.device.items.size, requests], ['no-consent', [], 0, []]);
+  assert.deepEqual(
+    [probe.status(), page.pending, page.device.items.size, requests],
+    ['no-consent', [], 0, []],
+  );
   probe.setConsent(true);
   await page.idle(60_000);
   assert.deepEqual([probe.status(), requests.length], ['running', 1]);
@@ -300,7 +337,10 @@ test('withdrawing consent discards the window and erases what is stored, whateve
   probe.flush();
   probe.setConsent(false);
   await page.idle(HOUR_MS);
-  assert.deepEqual([requests.length, [...page.device.items.keys()], page.pending], [1, ['theme'], []]);
+  assert.deepEqual(
+    [requests.length, [...page.device.items.keys()], page.pending],
+    [1, ['theme'], []],
+  );
 });
 
 test('a launch that learns of consent late keeps the backlog, and withdrawal works after stop', async () => {
@@ -314,7 +354,10 @@ test('a launch that learns of consent late keeps the backlog, and withdrawal wor
   assert.equal(device.items.size, 0);
 });
 
-const order = (control) => (_, count) => ({ status: 200, body: count > 1 ? 'ok' : JSON.stringify({ control }) });
+const order = (control) => (_, count) => ({
+  status: 200,
+  body: count > 1 ? 'ok' : JSON.stringify({ control }),
+});
 
 test('the collector can switch the probe off for a time, across a restart', async () => {
   const device = new Device();
@@ -335,13 +378,19 @@ test('the collector can slow the probe down but not speed it up, and repeating i
     [5000, [1000, 1000, 5000]],
     [10, [1000, 1000]],
   ]) {
-    const reply = () => ({ status: 200, body: JSON.stringify({ control: { sampleIntervalMs, forMs: 60_000 } }) });
+    const reply = () => ({
+      status: 200,
+      body: JSON.stringify({ control: { sampleIntervalMs, forMs: 60_000 } }),
+    });
     const { page, probe, requests } = await launch({ reply, sampleIntervalMs: 1000 });
     probe.flush();
     await page.idle(10_000);
     probe.stop();
     await page.idle(1000);
-    assert.deepEqual([requests.map(({ summary }) => summary.probe.sampleIntervalMs), page.pending], [expected, []]);
+    assert.deepEqual(
+      [requests.map(({ summary }) => summary.probe.sampleIntervalMs), page.pending],
+      [expected, []],
+    );
   }
 });
 

@@ -32,7 +32,10 @@ test('only the stamp of a key event is read, and one that makes no sense gives n
     listener(new Proxy({}, { get: (_, name) => (read.add(name), timeStamp) }));
     await page.idle(200);
   }
-  assert.deepEqual([[...read], probe.snapshot().slices[0].signals.input, errors], [['timeStamp'], undefined, []]);
+  assert.deepEqual(
+    [[...read], probe.snapshot().slices[0].signals.input, errors],
+    [['timeStamp'], undefined, []],
+  );
 });
 
 test('keys are not listened to while hidden or when input is off, and a press leaves nothing behind', async () => {
@@ -56,7 +59,10 @@ test('cpu follows the speed of the device, and is absent where the clock stands 
     probe.stop();
     return mergedHistogram(summaries, 'cpu');
   }
-  const [fast, slow] = [await cpuOf(new Page({ clockReadMs: 0.01 })), await cpuOf(new Page({ clockReadMs: 0.04 }))];
+  const [fast, slow] = [
+    await cpuOf(new Page({ clockReadMs: 0.01 })),
+    await cpuOf(new Page({ clockReadMs: 0.04 })),
+  ];
   assert.equal(Math.round(slow.getValueAtPercentile(50) / fast.getValueAtPercentile(50)), 4);
   assert.equal((await cpuOf(new Page())).totalCount, 0);
   const coarse = new Page({ clockReadMs: 0.05 });
@@ -91,10 +97,19 @@ test('the report of an unclean exit does not repeat the launch or the errors', a
 });
 
 for (const [when, before] of [
-  ['the page was hidden', (page, probe) => (page.setHidden(true), page.setHidden(false), probe.markLaunched())],
+  [
+    'the page was hidden',
+    (page, probe) => (page.setHidden(true), page.setHidden(false), probe.markLaunched()),
+  ],
   ['the probe was paused', (_, probe) => (probe.pause(), probe.resume(), probe.markLaunched())],
-  ['there was no consent', (_, probe) => (probe.setConsent(false), probe.markLaunched(), probe.setConsent(true))],
-  ['consent was withdrawn', (_, probe) => (probe.markLaunched(), probe.setConsent(false), probe.setConsent(true))],
+  [
+    'there was no consent',
+    (_, probe) => (probe.setConsent(false), probe.markLaunched(), probe.setConsent(true)),
+  ],
+  [
+    'consent was withdrawn',
+    (_, probe) => (probe.markLaunched(), probe.setConsent(false), probe.setConsent(true)),
+  ],
 ]) {
   test(`no launch is reported if ${when}`, async () => {
     const page = new Page();

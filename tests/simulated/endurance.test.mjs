@@ -20,7 +20,11 @@ test('1,000 summaries all arrive through 500s, 429s, resets, hangs, offline spel
   const tally = (fault, reply) => ((faults[fault] = (faults[fault] ?? 0) + 1), reply);
   function store(summary) {
     if (arrived.has(identify(summary))) repeats++;
-    assert.equal(content(summary), arrived.get(identify(summary)) ?? content(summary), 'a repeat is the same summary');
+    assert.equal(
+      content(summary),
+      arrived.get(identify(summary)) ?? content(summary),
+      'a repeat is the same summary',
+    );
     arrived.set(identify(summary), content(summary));
   }
   function network({ summary }) {
@@ -37,8 +41,14 @@ test('1,000 summaries all arrive through 500s, 429s, resets, hangs, offline spel
   async function launch() {
     const page = new Page({ device, seed: made.size });
     page.network = network;
-    const witness = { id: 'witness', send: (summary) => void made.set(identify(summary), content(summary)) };
-    return { page, ...(await page.run({ sink: [page.httpSink(), witness], flushIntervalMs: 30_000 })) };
+    const witness = {
+      id: 'witness',
+      send: (summary) => void made.set(identify(summary), content(summary)),
+    };
+    return {
+      page,
+      ...(await page.run({ sink: [page.httpSink(), witness], flushIntervalMs: 30_000 })),
+    };
   }
 
   let current = await launch();

@@ -25,20 +25,29 @@ async function playHardSession(page, seed, steps) {
 
 test('both engines give byte-identical summaries, and hdr-histogram-js reads them', async () => {
   const [wasm, js] = await Promise.all(
-    ['loopscope.wasm.min.js', 'loopscope.es5.min.js'].map((script) => playHardSession(new Page({ script }), 7, 200)),
+    ['loopscope.wasm.min.js', 'loopscope.es5.min.js'].map((script) =>
+      playHardSession(new Page({ script }), 7, 200),
+    ),
   );
   assert.deepEqual([wasm[0].probe.engine, js[0].probe.engine], ['wasm', 'js']);
   const measured = (summaries) =>
-    JSON.stringify(summaries.map(({ slices, dropped, durationMs }) => [slices, dropped, durationMs]));
+    JSON.stringify(
+      summaries.map(({ slices, dropped, durationMs }) => [slices, dropped, durationMs]),
+    );
   assert.equal(measured(wasm), measured(js));
-  assert.ok(wasm.some(({ slices }) => slices.at(-1).context.overflow === 'true' && slices.length === 25));
+  assert.ok(
+    wasm.some(({ slices }) => slices.at(-1).context.overflow === 'true' && slices.length === 25),
+  );
   wasm.forEach(assertValidSummary);
 });
 
 test('linear memory stays within its budget in the worst case', async () => {
   const page = new Page({ script: 'loopscope.wasm.min.js' });
   await playHardSession(page, 8, 1500);
-  assert.ok(page.memories[0].buffer.byteLength <= MEMORY_BUDGET_BYTES, `${page.memories[0].buffer.byteLength} bytes`);
+  assert.ok(
+    page.memories[0].buffer.byteLength <= MEMORY_BUDGET_BYTES,
+    `${page.memories[0].buffer.byteLength} bytes`,
+  );
 });
 
 const refuse = () => Promise.reject(new Error('refused'));
@@ -81,8 +90,17 @@ test('two probes in one page do not share state', async () => {
 });
 
 test('it measures with no Promise, performance.now, MessageChannel, frames, storage or newer built-ins', async () => {
-  const missing = ['performance', 'MessageChannel', 'requestAnimationFrame', 'localStorage', 'WebAssembly', 'crypto'];
-  const globals = Object.fromEntries([...missing, 'Promise', 'Symbol', 'Map'].map((name) => [name, undefined]));
+  const missing = [
+    'performance',
+    'MessageChannel',
+    'requestAnimationFrame',
+    'localStorage',
+    'WebAssembly',
+    'crypto',
+  ];
+  const globals = Object.fromEntries(
+    [...missing, 'Promise', 'Symbol', 'Map'].map((name) => [name, undefined]),
+  );
   const page = new Page({ script: 'loopscope.min.js', globals });
   const { probe, summaries, errors } = await page.run({ sampleIntervalMs: 10 });
   await page.idle(1000);

@@ -114,14 +114,21 @@ test('calls in any order, also from sinks and plugins, give valid summaries and 
     const callSomething = () => {
       if (random() < 0.8) return void pick(CHANGES)(probe);
       const index = callbacks.push(0) - 1;
-      (random() < 0.1 ? CALLS.stop : pick([CALLS.flush, CALLS.ready]))(probe, () => callbacks[index]++);
+      (random() < 0.1 ? CALLS.stop : pick([CALLS.flush, CALLS.ready]))(
+        probe,
+        () => callbacks[index]++,
+      );
     };
     const sometimes = () => void (random() < 0.3 && callSomething());
     const hooks = Object.fromEntries(
       ['start', 'stop', 'hide', 'context', 'stall', 'close'].map((hook) => [hook, sometimes]),
     );
     const sink = (summary) => void (summaries.push(summary), sometimes());
-    const { probe, errors } = page.start({ sink, plugins: [{ name: 'meddler', ...hooks }], sampleIntervalMs: 20 });
+    const { probe, errors } = page.start({
+      sink,
+      plugins: [{ name: 'meddler', ...hooks }],
+      sampleIntervalMs: 20,
+    });
     for (let step = 0; step < 40; step++) {
       callSomething();
       if (random() < 0.2) page.block(random() * 3000);
@@ -136,7 +143,11 @@ test('calls in any order, also from sinks and plugins, give valid summaries and 
       callbacks.every((calls) => calls === 1),
       `seed ${seed}: ${callbacks}`,
     );
-    assert.deepEqual([errors, probe.status(), page.pending, page.listeners], [[], 'stopped', [], []], `seed ${seed}`);
+    assert.deepEqual(
+      [errors, probe.status(), page.pending, page.listeners],
+      [[], 'stopped', [], []],
+      `seed ${seed}`,
+    );
   }
 });
 

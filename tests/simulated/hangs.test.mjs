@@ -35,7 +35,11 @@ it('gives each moment of a stall to the innermost span or callback, once', async
     span('grid', () => (page.block(100), span('row', () => page.block(200))));
   }, 10);
   await page.idle(3000);
-  const expected = { 'setTimeout > draw': 60, 'setTimeout > draw > grid': 100, 'setTimeout > draw > grid > row': 200 };
+  const expected = {
+    'setTimeout > draw': 60,
+    'setTimeout > draw > grid': 100,
+    'setTimeout > draw > grid > row': 200,
+  };
   assert.deepEqual(await finish(), expected);
 });
 
@@ -53,7 +57,8 @@ it('returns and throws from a span as the work does, running or not', async () =
 
 it('folds the lightest stacks into otherMs, and loses no time', async () => {
   const { page, span, finish, summaries, errors } = await run();
-  for (let index = 0; index < 400; index++) span(`${index}${'😀'.repeat(99)}`, () => page.block(60));
+  for (let index = 0; index < 400; index++)
+    span(`${index}${'😀'.repeat(99)}`, () => page.block(60));
   span('heavy', () => page.block(500));
   const times = await finish();
   const evidence = summaries.map((summary) => summary.plugins.hangs);
@@ -75,7 +80,10 @@ it('leaves no wrapper, timer or listener, also when stopped while hidden', async
     span('a', () => page.block(100));
     page.setHidden(isHidden);
     await finish();
-    assert.deepEqual([page.window.setTimeout, page.pending, page.listeners], [originalTimer, [], []]);
+    assert.deepEqual(
+      [page.window.setTimeout, page.pending, page.listeners],
+      [originalTimer, [], []],
+    );
   }
 });
 
@@ -102,7 +110,9 @@ for (const isSuspended of [true, false]) {
     if (isSuspended) [...workers][0].onmessage({ data: 5100 });
     await page.idle(3000);
     assert.deepEqual(await finish(), isSuspended ? {} : { work: 5000 });
-    const longest = Math.max(...summaries.flatMap(({ slices }) => slices.map(({ signals }) => signals.lag?.max ?? 0)));
+    const longest = Math.max(
+      ...summaries.flatMap(({ slices }) => slices.map(({ signals }) => signals.lag?.max ?? 0)),
+    );
     assert.deepEqual([longest > 1000, workers.size], [!isSuspended, 0]);
   });
 }

@@ -40,9 +40,14 @@ test('Tizen gives its model, board and firmware, and is never asked for its iden
 
 test('Tizen without the privilege is no error, and the system information stands in', async () => {
   const device = await deviceOf((later) => ({
-    webapis: { productinfo: { getRealModel: forbidden, getModelCode: forbidden, getFirmware: forbidden } },
+    webapis: {
+      productinfo: { getRealModel: forbidden, getModelCode: forbidden, getFirmware: forbidden },
+    },
     tizen: {
-      systeminfo: { getPropertyValue: (id, onValue) => later(() => onValue({ model: 'UTU8000', buildVersion: 'B1' })) },
+      systeminfo: {
+        getPropertyValue: (id, onValue) =>
+          later(() => onValue({ model: 'UTU8000', buildVersion: 'B1' })),
+      },
     },
   }));
   assert.deepEqual(device, { ...TIZEN, model: 'UTU8000', firmware: 'B1' });
@@ -51,7 +56,9 @@ test('Tizen without the privilege is no error, and the system information stands
 test('webOS gives its model at once and its chipset through Luna', async () => {
   const device = await deviceOf((later) => ({
     PalmSystem: { deviceInfo: '{"modelName":"55UM7250PVA","platformVersion":"05.40.45"}' },
-    webOS: { deviceInfo: (onInfo) => later(() => onInfo({ modelName: 'webOS Device', brandName: 'LG' })) },
+    webOS: {
+      deviceInfo: (onInfo) => later(() => onInfo({ modelName: 'webOS Device', brandName: 'LG' })),
+    },
     PalmServiceBridge: class {
       call(uri, json) {
         assert.deepEqual(JSON.parse(json), { keys: ['boardType'] });
@@ -99,7 +106,8 @@ test('Titan OS gives its brand, board and firmware, and its identifiers are not 
   const Product = { platform: 'NT72690', firmwareVersion: '247.004' };
   for (const key of ['mac', 'deviceID'])
     Object.defineProperty(Product, key, { enumerable: true, get: () => (isRead = true) });
-  const titan = (getDeviceInfo) => deviceOf(() => ({ TitanSDK: { deviceInfo: { getDeviceInfo } } }));
+  const titan = (getDeviceInfo) =>
+    deviceOf(() => ({ TitanSDK: { deviceInfo: { getDeviceInfo } } }));
   const device = await titan(async () => ({ Channel: { brand: 'Philips' }, Product }));
   assert.deepEqual(
     [device, isRead],
@@ -109,7 +117,9 @@ test('Titan OS gives its brand, board and firmware, and its identifiers are not 
 });
 
 test('what the app says wins over detection, and null removes a detected label', async () => {
-  const device = await deviceOf(() => ({ webapis: { productinfo } }), { device: { model: 'Mine', firmware: null } });
+  const device = await deviceOf(() => ({ webapis: { productinfo } }), {
+    device: { model: 'Mine', firmware: null },
+  });
   assert.deepEqual(device, { ...TIZEN, model: 'Mine', chipset: '20_KANTSU2' });
 });
 

@@ -13,7 +13,11 @@ function setPrefixedHidden(page, hidden) {
 
 for (const [name, leave, comeBack] of [
   ['hidden', (page) => page.setHidden(true), (page) => page.setHidden(false)],
-  ['hidden on old WebKit', (page) => setPrefixedHidden(page, true), (page) => setPrefixedHidden(page, false)],
+  [
+    'hidden on old WebKit',
+    (page) => setPrefixedHidden(page, true),
+    (page) => setPrefixedHidden(page, false),
+  ],
   ['frozen', (page) => page.emit('freeze'), (page) => page.emit('resume')],
   ['back/forward-cached', (page) => page.emit('pagehide'), (page) => page.emit('pageshow')],
   ['paused', (page, probe) => probe.pause(), (page, probe) => probe.resume()],
@@ -24,7 +28,10 @@ for (const [name, leave, comeBack] of [
     await page.idle(2000);
     leave(page, probe);
     leave(page, probe);
-    assert.deepEqual([summaries.length, probe.status(), probe.snapshot(), page.pending], [1, 'paused', null, []]);
+    assert.deepEqual(
+      [summaries.length, probe.status(), probe.snapshot(), page.pending],
+      [1, 'paused', null, []],
+    );
     assert.ok(summaries[0].dropped.hidden >= 32);
     page.block(10_000);
     comeBack(page, probe);

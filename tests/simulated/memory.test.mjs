@@ -16,7 +16,11 @@ async function run({ heap, agent, globals, plugin = { intervalMs: 1000 }, option
   if (heap) Object.defineProperty(performance, 'memory', { get });
   performance.measureUserAgentSpecificMemory = agent;
   document.getElementsByTagName = () => ({ length: 120 });
-  const started = await page.run({ plugins: [Loopscope.memory(plugin)], context: { screen: 'home' }, ...options });
+  const started = await page.run({
+    plugins: [Loopscope.memory(plugin)],
+    context: { screen: 'home' },
+    ...options,
+  });
   // A session's first windows close early, at random.
   for (let early = 0; early < 2; early++) started.probe.flush();
   await page.idle(0);
@@ -42,8 +46,12 @@ it('records the heap and the nodes with the screen and the time measured, hidden
   await page.idle(5000);
   const { contexts, series, heapLimit } = await evidence();
   assert.deepEqual([contexts, heapLimit], [[{ screen: 'home' }, { screen: 'player' }], 4e8]);
-  assert.deepEqual([Object.keys(series), values(series.nodes), errors], [['heap', 'nodes'], [120], []]);
-  for (const [ms, context] of series.heap) assert.ok(ms > 10_000 && ms <= 20_000 && context === Number(ms > 15_000));
+  assert.deepEqual(
+    [Object.keys(series), values(series.nodes), errors],
+    [['heap', 'nodes'], [120], []],
+  );
+  for (const [ms, context] of series.heap)
+    assert.ok(ms > 10_000 && ms <= 20_000 && context === Number(ms > 15_000));
 });
 
 it('reads nothing without consent, while hidden or after stop', async () => {
@@ -73,8 +81,19 @@ it('names a quantised heap, and leaves out the repeats of a frozen one', async (
 it('leaves out what cannot be measured', async () => {
   const denied = () => assert.fail('SecurityError');
   const tizen = { systeminfo: { getAvailableMemory: denied, getPropertyValue: denied } };
-  for (const read of [denied, () => 0, () => NaN, () => '5', () => ({}), () => Promise.reject(new Error('no'))]) {
-    const { page, evidence, errors } = await run({ heap: () => 0, globals: { tizen }, plugin: { read } });
+  for (const read of [
+    denied,
+    () => 0,
+    () => NaN,
+    () => '5',
+    () => ({}),
+    () => Promise.reject(new Error('no')),
+  ]) {
+    const { page, evidence, errors } = await run({
+      heap: () => 0,
+      globals: { tizen },
+      plugin: { read },
+    });
     await page.idle(60_000);
     assert.deepEqual([Object.keys((await evidence()).series), errors], [['nodes'], []]);
   }
@@ -82,8 +101,14 @@ it('leaves out what cannot be measured', async () => {
 
 it("records Tizen's figures and the app's reader, with no Promise", async () => {
   const getPropertyValue = (id, answer) => id === 'CPU' && answer({ load: 0.12345 });
-  const globals = { Promise: undefined, tizen: { systeminfo: { getAvailableMemory: () => 3e8, getPropertyValue } } };
-  const { page, evidence } = await run({ globals, plugin: { read: () => ({ then: (answer) => answer(7e7) }) } });
+  const globals = {
+    Promise: undefined,
+    tizen: { systeminfo: { getAvailableMemory: () => 3e8, getPropertyValue } },
+  };
+  const { page, evidence } = await run({
+    globals,
+    plugin: { read: () => ({ then: (answer) => answer(7e7) }) },
+  });
   await page.idle(60_000);
   const { available, cpuLoad, app } = (await evidence()).series;
   assert.deepEqual([available, cpuLoad, app].map(values), [[3e8], [0.123], [7e7]]);
@@ -92,7 +117,11 @@ it("records Tizen's figures and the app's reader, with no Promise", async () => 
 it('asks an isolated page one request at a time, and drops an answer that comes after a hide', async () => {
   const requests = [];
   const agent = () => new Promise((resolve) => requests.push(resolve));
-  const { page, evidence, reads } = await run({ agent, heap: growing, globals: { crossOriginIsolated: true } });
+  const { page, evidence, reads } = await run({
+    agent,
+    heap: growing,
+    globals: { crossOriginIsolated: true },
+  });
   await page.idle(100_000);
   page.setHidden(true);
   page.setHidden(false);
@@ -110,26 +139,38 @@ it('asks an isolated page one request at a time, and drops an answer that comes 
   requests[1]({ bytes: 2e6, breakdown: parts });
   await page.idle(0);
   const { series, breakdown } = await evidence();
-  assert.deepEqual([values(series.agent), breakdown.flat(), reads()], [[2e6], ['DOM', 6, '', 5], 0]);
+  assert.deepEqual(
+    [values(series.agent), breakdown.flat(), reads()],
+    [[2e6], ['DOM', 6, '', 5], 0],
+  );
 });
 
 it('falls back to the heap when the request is refused', async () => {
   const agent = () => Promise.reject(new Error('SecurityError'));
-  const { page, evidence } = await run({ agent, heap: growing, globals: { crossOriginIsolated: true } });
+  const { page, evidence } = await run({
+    agent,
+    heap: growing,
+    globals: { crossOriginIsolated: true },
+  });
   await page.idle(100_000);
   assert.deepEqual(Object.keys((await evidence()).series).sort(), ['heap', 'nodes']);
 });
 
 it('keeps the foot of the sawtooth, across the whole window, when there are too many readings', async () => {
   const heap = (read) => 20_000_001 + (read % 5) * 1e6;
-  const { page, probe, evidence, errors } = await run({ heap, plugin: { intervalMs: 50, read: () => 9e11 } });
+  const { page, probe, evidence, errors } = await run({
+    heap,
+    plugin: { intervalMs: 50, read: () => 9e11 },
+  });
   for (let step = 0; step < 200; step++) {
     probe.setContext({ screen: `screen ${step}`, title: 'x'.repeat(100) });
     await page.idle(500);
   }
   const points = (await evidence()).series.heap;
   assert.deepEqual([errors, values(points.slice(0, -1))], [[], [20_000_001]]);
-  assert.ok(points.length >= 30 && points.length <= 60 && points[0][0] < 5000 && points.at(-1)[0] > 95_000);
+  assert.ok(
+    points.length >= 30 && points.length <= 60 && points[0][0] < 5000 && points.at(-1)[0] > 95_000,
+  );
 });
 
 it('leaves no timer when the reader stops the probe', async () => {

@@ -66,7 +66,10 @@ test('where a request ignores its timeout, one that hangs is still tried again',
   const page = new Page();
   Object.defineProperty(page.window.XMLHttpRequest.prototype, 'timeout', { set() {} });
   const seqs = [];
-  page.network = ({ summary }) => ({ status: 204, afterMs: seqs.push(summary.seq) > 1 ? 10 : Infinity });
+  page.network = ({ summary }) => ({
+    status: 204,
+    afterMs: seqs.push(summary.seq) > 1 ? 10 : Infinity,
+  });
   const { probe } = await page.run({ sink: page.httpSink(), flushIntervalMs: 2e9 });
   let done = 0;
   probe.flush(() => done++);

@@ -4,7 +4,12 @@ import test from 'node:test';
 import { Device, Page } from '../support/simulated-page.mjs';
 
 const DAY_MS = 86_400_000;
-const tiers = { v: 1, models: { slow: 'low', fast: 'high', odd: 'turbo' }, chipsets: { X: 'mid' }, evidence: [] };
+const tiers = {
+  v: 1,
+  models: { slow: 'low', fast: 'high', odd: 'turbo' },
+  chipsets: { X: 'mid' },
+  evidence: [],
+};
 
 async function blockEachSecond(page, blockMs, seconds) {
   for (let second = 0; second < seconds; second++) {
@@ -63,13 +68,19 @@ test('a model that is named late changes the tier, and a callback that throws co
   probe.setDevice({ chipset: 'X' });
   probe.setDevice({ brand: 'Acme' });
   probe.setDevice({ model: 'slow' });
-  assert.deepEqual([heard, probe.tier(), errors[0].code], [['mid', 'low'], 'low', 'callback-failed']);
+  assert.deepEqual(
+    [heard, probe.tier(), errors[0].code],
+    [['mid', 'low'], 'low', 'callback-failed'],
+  );
 });
 
 test('sustained lag lowers the tier step by step, relief does not raise it, and no window mixes tiers', async () => {
   const page = new Page();
   const heard = [];
-  const { probe, summaries } = await page.run({ sampleIntervalMs: 10, onTier: (tier) => heard.push(tier) });
+  const { probe, summaries } = await page.run({
+    sampleIntervalMs: 10,
+    onTier: (tier) => heard.push(tier),
+  });
   await blockEachSecond(page, 165, 30);
   await blockEachSecond(page, 500, 25);
   await page.idle(60_000);

@@ -4,13 +4,19 @@ import { startServer } from '../support/server.mjs';
 import { assertValidSummary } from '../support/summary.mjs';
 import { fromDatadog } from './support/rebuild.mjs';
 import { until, useRig } from './support/rig.mjs';
-import { awkwardSummary, largestSummary, typicalSummary, uncleanSummary } from './support/summaries.mjs';
+import {
+  awkwardSummary,
+  largestSummary,
+  typicalSummary,
+  uncleanSummary,
+} from './support/summaries.mjs';
 
 const open = useRig();
 
 const send = ({ page, url }, summary) =>
   page.evaluate(
-    ([proxy, summary]) => window.attempt(Loopscope.datadogSink({ clientToken: 'pub1', proxy }), summary),
+    ([proxy, summary]) =>
+      window.attempt(Loopscope.datadogSink({ clientToken: 'pub1', proxy }), summary),
     [`${url}/dd?app=tv`, summary],
   );
 
@@ -26,14 +32,16 @@ test('the rig stops a request to any other server', async (t) => {
 test('each slice becomes a log with facets and times, and counters of the window appear once', async (t) => {
   const rig = await open(t);
   assert.equal(await send(rig, typicalSummary()), 'delivered');
-  const facets = rig.logs.map(({ loopscope: { device, context, observedMs, busyMs, hangMs, durationMs, dropped } }) => [
-    `${device.model} ${device.chipset} ${context.screen}`,
-    observedMs,
-    busyMs,
-    hangMs,
-    durationMs,
-    dropped?.summaries,
-  ]);
+  const facets = rig.logs.map(
+    ({ loopscope: { device, context, observedMs, busyMs, hangMs, durationMs, dropped } }) => [
+      `${device.model} ${device.chipset} ${context.screen}`,
+      observedMs,
+      busyMs,
+      hangMs,
+      durationMs,
+      dropped?.summaries,
+    ],
+  );
   assert.deepEqual(facets, [
     ['UN55TU8000 X1 home', 50_000, 5000, 1500, 60_000, 4],
     ['UN55TU8000 X1 player', 10_000, 0, 0, undefined, undefined],
@@ -44,7 +52,12 @@ test('each slice becomes a log with facets and times, and counters of the window
 
 test('awkward, very large, unclean and ancient summaries arrive whole and inside the limits', async (t) => {
   const rig = await open(t);
-  const summaries = [awkwardSummary(), largestSummary(), uncleanSummary(), typicalSummary({}, 100_000)];
+  const summaries = [
+    awkwardSummary(),
+    largestSummary(),
+    uncleanSummary(),
+    typicalSummary({}, 100_000),
+  ];
   for (const summary of summaries) assert.equal(await send(rig, summary), 'delivered');
   assert.deepEqual(fromDatadog(rig.logs), summaries);
   assert.equal(rig.logs[0].ddtags, 'env:pre_prod,version:2.4.0_admin_true');
@@ -56,7 +69,11 @@ test('408, 429 and 5xx are tried again, and other refusals are final', async (t)
   for (const status of [400, 401, 403, 408, 413, 429, 500, 503]) {
     // Chromium repeats a request by itself after a 408 on a reused connection.
     rig.replies = Array(10).fill({ status });
-    assert.equal((await send(rig, typicalSummary())).retryable, [408, 429, 500, 503].includes(status), `${status}`);
+    assert.equal(
+      (await send(rig, typicalSummary())).retryable,
+      [408, 429, 500, 503].includes(status),
+      `${status}`,
+    );
   }
 });
 
@@ -94,7 +111,12 @@ for (const [name, global, sink, received] of [
   const init = ({ page, url }) =>
     page.evaluate(
       ([global, proxy]) =>
-        window[global].init({ clientToken: 'pub1', applicationId: 'app', proxy, telemetrySampleRate: 0 }),
+        window[global].init({
+          clientToken: 'pub1',
+          applicationId: 'app',
+          proxy,
+          telemetrySampleRate: 0,
+        }),
       [global, url],
     );
   // The SDK sends its batch when the page is about to go.
@@ -110,7 +132,10 @@ for (const [name, global, sink, received] of [
   test(`${global} is tried again until it is initialised, and then carries summaries whole`, async (t) => {
     const rig = await open(t);
     const hand = (summary) =>
-      rig.page.evaluate(([sink, summary]) => window.attempt(Loopscope[sink](), summary), [sink, summary]);
+      rig.page.evaluate(
+        ([sink, summary]) => window.attempt(Loopscope[sink](), summary),
+        [sink, summary],
+      );
     const summaries = [typicalSummary(), awkwardSummary(), uncleanSummary(), largestSummary()];
     assert.equal((await hand(summaries[0])).retryable, true);
     await rig.load(name);
@@ -139,7 +164,10 @@ for (const [name, global, sink, received] of [
     const [session, seq] = await launch();
     await rig.page.reload();
     await launch();
-    const last = () => received(rig).filter(({ loopscope }) => loopscope.session === session && loopscope.seq === seq);
+    const last = () =>
+      received(rig).filter(
+        ({ loopscope }) => loopscope.session === session && loopscope.seq === seq,
+      );
     await flushUntil(rig, () => last().length);
     assert.equal(last().length, 1);
     fromDatadog(last()).forEach(assertValidSummary);

@@ -31,19 +31,30 @@ test('the original summaries are valid', () => originals.forEach(assertValidSumm
 
 test('a Datadog archive and a Logs API reply give the summaries back', () => {
   assert.deepEqual(fromLogs(readLines('datadog-archive.jsonl')), originals);
-  assert.deepEqual(fromLogs(JSON.parse(read('datadog-api.json')).data.map((log) => log.attributes)), originals);
+  assert.deepEqual(
+    fromLogs(JSON.parse(read('datadog-api.json')).data.map((log) => log.attributes)),
+    originals,
+  );
 });
 
 test('a Datadog CSV export gives the summaries back', () => {
   const [header, ...rows] = read('datadog.csv').trim().split('\n');
   const parts = rows.reverse().flatMap((row) => {
-    const cells = [...row.matchAll(/"((?:[^"]|"")*)"/g)].map(([, cell]) => cell.replaceAll('""', '"'));
-    const value = (name) => JSON.parse(cells[header.split(',').indexOf(`@loopscope.${name}`)] || 'null');
-    return value('record') ? [{ record: value('record'), hdr: (name) => value(`${name}.hdr`) }] : [];
+    const cells = [...row.matchAll(/"((?:[^"]|"")*)"/g)].map(([, cell]) =>
+      cell.replaceAll('""', '"'),
+    );
+    const value = (name) =>
+      JSON.parse(cells[header.split(',').indexOf(`@loopscope.${name}`)] || 'null');
+    return value('record')
+      ? [{ record: value('record'), hdr: (name) => value(`${name}.hdr`) }]
+      : [];
   });
   assert.deepEqual(rebuild(parts), originals);
 });
 
 test('a Mixpanel raw export gives the summaries back', () => {
-  assert.deepEqual(fromMixpanel(readLines('mixpanel.jsonl').filter(({ event }) => event === 'loopscope')), originals);
+  assert.deepEqual(
+    fromMixpanel(readLines('mixpanel.jsonl').filter(({ event }) => event === 'loopscope')),
+    originals,
+  );
 });

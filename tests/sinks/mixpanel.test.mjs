@@ -3,7 +3,12 @@ import { test } from 'node:test';
 import { assertValidSummary } from '../support/summary.mjs';
 import { fromMixpanel } from './support/rebuild.mjs';
 import { until, useRig } from './support/rig.mjs';
-import { awkwardSummary, largestSummary, typicalSummary, uncleanSummary } from './support/summaries.mjs';
+import {
+  awkwardSummary,
+  largestSummary,
+  typicalSummary,
+  uncleanSummary,
+} from './support/summaries.mjs';
 
 const DAY_MS = 86_400_000;
 const open = useRig();
@@ -16,14 +21,20 @@ const send = ({ page, url }, summary, options) =>
 const hand = ({ page }, summary) =>
   page.evaluate((summary) => window.attempt(Loopscope.mixpanelSdkSink(), summary), summary);
 const init = ({ page, url }) =>
-  page.evaluate((host) => void window.mixpanel.init('t', { api_host: host, batch_flush_interval_ms: 50 }), url);
+  page.evaluate(
+    (host) => void window.mixpanel.init('t', { api_host: host, batch_flush_interval_ms: 50 }),
+    url,
+  );
 const identity = ({ event, properties }) =>
   [event, properties.distinct_id, properties.time, properties.$insert_id].join();
 
 test('each slice becomes an event with facets and times, and counters of the window appear once', async (t) => {
   const rig = await open(t);
   assert.equal(await send(rig, typicalSummary()), 'delivered');
-  const names = 'device_model context_screen observedMs busyMs hangMs dropped_gapMs distinct_id $insert_id'.split(' ');
+  const names =
+    'device_model context_screen observedMs busyMs hangMs dropped_gapMs distinct_id $insert_id'.split(
+      ' ',
+    );
   assert.deepEqual(
     rig.events.map(({ properties }) => names.map((name) => properties[name])),
     [
@@ -85,7 +96,11 @@ test('a refusal inside a 200 is final, and overload or a foreign page is tried a
     assert.equal((await send(rig, typicalSummary())).retryable, retryable, JSON.stringify(reply));
   }
   rig.replies.push({ status: 429, headers: { 'Retry-After': '7' } }, { body: '1' });
-  assert.deepEqual(await send(rig, typicalSummary()), { message: 'HTTP 429', retryable: true, retryAfterMs: 7000 });
+  assert.deepEqual(await send(rig, typicalSummary()), {
+    message: 'HTTP 429',
+    retryable: true,
+    retryAfterMs: 7000,
+  });
   assert.equal(await send(rig, typicalSummary()), 'delivered');
 });
 
@@ -114,7 +129,9 @@ test('the SDK is tried again until it is initialised, and then carries summaries
   for (const summary of summaries) assert.equal(await hand(rig, summary), 'delivered');
   await until(() => rig.events.length >= 6);
   assert.deepEqual(new Set(fromMixpanel(rig.events)), new Set(summaries));
-  const first = rig.events.find(({ properties }) => properties.$insert_id === '9f2c41d07be35a68-3-0');
+  const first = rig.events.find(
+    ({ properties }) => properties.$insert_id === '9f2c41d07be35a68-3-0',
+  );
   assert.equal(first.properties.time, summaries[0].start + summaries[0].durationMs);
 });
 

@@ -6,7 +6,11 @@ import { signalOf, typicalSummary } from './support/summaries.mjs';
 
 const open = useRig();
 const windowOf = (seq, samples, changes) =>
-  typicalSummary({ seq, slices: [{ context: {}, activeMs: 0, signals: { lag: signalOf(samples) } }], ...changes });
+  typicalSummary({
+    seq,
+    slices: [{ context: {}, activeMs: 0, signals: { lag: signalOf(samples) } }],
+    ...changes,
+  });
 
 async function openPlayer(t) {
   const rig = await open(t);
@@ -21,10 +25,17 @@ async function openPlayer(t) {
         custom_20: (view) => [view.observedMs, view.busyMs, view.hangMs].join(),
       },
     });
-    window.standIn = { session: '9f2c41d07be35a68', open: null, snapshot: () => window.standIn.open };
+    window.standIn = {
+      session: '9f2c41d07be35a68',
+      open: null,
+      snapshot: () => window.standIn.open,
+    };
     window.monitor = () => {
       const data = { env_key: 'key', custom_4: 'of the app' };
-      window.mux.monitor(window.video, { beaconCollectionDomain: `localhost:${location.port}`, data });
+      window.mux.monitor(window.video, {
+        beaconCollectionDomain: `localhost:${location.port}`,
+        data,
+      });
       window.video.mux.emit('play');
     };
   });
@@ -34,7 +45,9 @@ async function openPlayer(t) {
     const ends = () => rig.muxEvents.filter(({ e }) => e === 'viewend');
     await until(() => ends().length >= count);
     return ends().map(({ xid }) => {
-      const events = rig.muxEvents.filter((event) => event.xid === xid).sort((a, b) => a.xsqno - b.xsqno);
+      const events = rig.muxEvents
+        .filter((event) => event.xid === xid)
+        .sort((a, b) => a.xsqno - b.xsqno);
       const { c1, c2, c3, c4, c20 } = Object.assign({}, ...events);
       return [c1, c2, c3, c4, c20];
     });
@@ -78,7 +91,9 @@ test('a view adds up its windows, without the menus before and after it', async 
     sink.endView();
     sink.send(later);
   }, windows);
-  assert.deepEqual(await rig.views(1), [['5-10%', '20-50s/h', '1-2ms', 'of the app', '50000,3500,500']]);
+  assert.deepEqual(await rig.views(1), [
+    ['5-10%', '20-50s/h', '1-2ms', 'of the app', '50000,3500,500'],
+  ]);
 });
 
 test('the figures of one view do not survive videochange', async (t) => {

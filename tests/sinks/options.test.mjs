@@ -56,7 +56,10 @@ test('a wrong option gives a sink that sends nothing and names the option in a f
     [muxSink, { dimensions: { custom_1: 'p95' } }, 'dimensions'],
   ]) {
     const sink = create(options);
-    assert.throws(() => sink.send(typicalSummary()), { retryable: false, message: new RegExp(`: ${name} must`) });
+    assert.throws(() => sink.send(typicalSummary()), {
+      retryable: false,
+      message: new RegExp(`: ${name} must`),
+    });
   }
   assert.deepEqual([...datadog.requests, ...mixpanel.requests], []);
 });

@@ -4,14 +4,23 @@ import { readFileSync } from 'node:fs';
 import test from 'node:test';
 import { Page } from '../support/simulated-page.mjs';
 
-const SCRIPT = readFileSync(new URL('../../dist/loopscope.datadog.min.js', import.meta.url), 'utf8');
+const SCRIPT = readFileSync(
+  new URL('../../dist/loopscope.datadog.min.js', import.meta.url),
+  'utf8',
+);
 
 async function launch({ globals, ...options }) {
   const page = new Page({ globals });
   page.evaluate(SCRIPT);
   const seqs = [];
-  const sdk = { getInitConfiguration: () => ({}), logger: { info: (_, { loopscope }) => seqs.push(loopscope.seq) } };
-  const { probe } = await page.run({ sink: page.window.Loopscope.datadogLogsSink({ sdk }), ...options });
+  const sdk = {
+    getInitConfiguration: () => ({}),
+    logger: { info: (_, { loopscope }) => seqs.push(loopscope.seq) },
+  };
+  const { probe } = await page.run({
+    sink: page.window.Loopscope.datadogLogsSink({ sdk }),
+    ...options,
+  });
   await page.idle(5000);
   return { page, probe, seqs };
 }

@@ -3,5 +3,9 @@ import { chromium } from 'playwright-core';
 import { findChromium } from '../../scripts/lib/chromium.mjs';
 
 export function launchChromium(options = {}) {
-  return chromium.launch({ ...options, executablePath: findChromium(), args: ['--disable-gpu', '--disable-quic'] });
+  return chromium.launch({
+    ...options,
+    executablePath: findChromium(),
+    args: ['--disable-gpu', '--disable-quic'],
+  });
 }

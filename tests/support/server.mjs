@@ -39,7 +39,9 @@ export async function startServer({ pages = {}, reply } = {}) {
   }
 
   const server = createServer((request, response) => {
-    (request.method === 'POST' ? receive : serve)(request, response).catch(() => response.destroy());
+    (request.method === 'POST' ? receive : serve)(request, response).catch(() =>
+      response.destroy(),
+    );
   });
   await new Promise((resolve) => server.listen(0, '127.0.0.1', resolve));
   return {

@@ -50,7 +50,8 @@ export class Device {
     const end = this.now + ms;
     for (;;) {
       let next;
-      for (const entry of this.#tasks) if (entry[1].due <= end && (!next || entry[1].due < next[1].due)) next = entry;
+      for (const entry of this.#tasks)
+        if (entry[1].due <= end && (!next || entry[1].due < next[1].due)) next = entry;
       if (!next) break;
       this.#tasks.delete(next[0]);
       this.now = Math.max(this.now, next[1].due);
@@ -114,7 +115,9 @@ export class Page {
     const target = () => ({
       addEventListener: (type, listener) => this.listeners.push({ type, listener }),
       removeEventListener: (type, listener) =>
-        (this.listeners = this.listeners.filter((each) => each.type !== type || each.listener !== listener)),
+        (this.listeners = this.listeners.filter(
+          (each) => each.type !== type || each.listener !== listener,
+        )),
     });
     const page = this;
     const born = device.now;
@@ -124,11 +127,15 @@ export class Page {
       performance: { now: () => (device.now += clockReadMs) - born },
       setTimeout: (callback, ms) => device.queue(this, 'timer', ms, callback),
       clearTimeout: device.cancel,
-      requestAnimationFrame: (callback) => device.queue(this, 'frame', FRAME_MS - (device.now % FRAME_MS), callback),
+      requestAnimationFrame: (callback) =>
+        device.queue(this, 'frame', FRAME_MS - (device.now % FRAME_MS), callback),
       cancelAnimationFrame: device.cancel,
       MessageChannel: class {
         port1 = { ...target(), start() {} };
-        port2 = { postMessage: () => device.queue(page, 'message', 0, () => page.emit('message')), close() {} };
+        port2 = {
+          postMessage: () => device.queue(page, 'message', 0, () => page.emit('message')),
+          close() {},
+        };
       },
       XMLHttpRequest: this.#requestClass(),
       WebAssembly: { instantiate: (...args) => this.#instantiate(...args) },
@@ -148,7 +155,10 @@ export class Page {
     this.evaluate('Math').random = seededRandom(seed);
     this.evaluate('Date').now = () => Math.floor(EPOCH_MS + device.now + device.clockErrorMs);
     if (!scripts.has(script))
-      scripts.set(script, new Script(readFileSync(new URL(`../../dist/${script}`, import.meta.url), 'utf8')));
+      scripts.set(
+        script,
+        new Script(readFileSync(new URL(`../../dist/${script}`, import.meta.url), 'utf8')),
+      );
     scripts.get(script).runInContext(this.window);
   }
 
@@ -189,7 +199,8 @@ export class Page {
   }
 
   emit(type, event = {}) {
-    for (const each of this.listeners.filter((each) => each.type === type)) each.listener({ type, ...event });
+    for (const each of this.listeners.filter((each) => each.type === type))
+      each.listener({ type, ...event });
   }
 
   setHidden(hidden) {
@@ -212,7 +223,9 @@ export class Page {
   async #instantiate(bytes, imports) {
     this.compiling++;
     const result = await WebAssembly.instantiate(bytes, imports);
-    this.memories.push(Object.values(result.instance.exports).find((each) => each instanceof WebAssembly.Memory));
+    this.memories.push(
+      Object.values(result.instance.exports).find((each) => each instanceof WebAssembly.Memory),
+    );
     void realTick().then(() => this.compiling--);
     return result;
   }
@@ -228,14 +241,22 @@ export class Page {
         this.headers[name] = value;
       }
       send(body) {
-        let reply = page.network({ url: this.url, headers: this.headers, summary: JSON.parse(body) });
+        let reply = page.network({
+          url: this.url,
+          headers: this.headers,
+          summary: JSON.parse(body),
+        });
         if (reply.afterMs > this.timeout) reply = { status: 0, afterMs: this.timeout };
         this.getAllResponseHeaders = () =>
           Object.entries(reply.headers ?? {})
             .map((header) => `${header.join(': ')}\r\n`)
             .join('');
         page.device.queue(page, 'request', reply.afterMs ?? 10, () => {
-          Object.assign(this, { readyState: 4, status: reply.status, responseText: reply.body ?? '' });
+          Object.assign(this, {
+            readyState: 4,
+            status: reply.status,
+            responseText: reply.body ?? '',
+          });
           this.onreadystatechange();
         });
       }

@@ -13,7 +13,11 @@ function assertValidSignal(signal) {
   assert.ok(signal.count > 0, 'empty signals are left out');
   assert.equal(histogram.totalCount, signal.count);
   for (const percent of [50, 75, 90, 99]) {
-    assert.equal(signal[`p${percent}`], histogram.getValueAtPercentile(percent) / 1000, `p${percent}`);
+    assert.equal(
+      signal[`p${percent}`],
+      histogram.getValueAtPercentile(percent) / 1000,
+      `p${percent}`,
+    );
   }
   assert.equal(signal.max, histogram.getValueAtPercentile(100) / 1000);
 }
@@ -22,7 +26,10 @@ export function assertValidSummary(summary) {
   assert.equal(summary.v, 1);
   assert.match(summary.session, /^[0-9a-f]{16}$/);
   for (const field of ['seq', 'start', 'durationMs']) {
-    assert.ok(Number.isInteger(summary[field]) && summary[field] >= 0, `${field} is ${summary[field]}`);
+    assert.ok(
+      Number.isInteger(summary[field]) && summary[field] >= 0,
+      `${field} is ${summary[field]}`,
+    );
   }
   assert.ok(summary.app.name && summary.app.version);
   for (const labels of [summary.app, summary.device, summary.tags ?? {}]) assertLabels(labels);
@@ -43,10 +50,14 @@ export function assertValidSummary(summary) {
 
 /** One histogram, in microseconds, of `signal` over the slices whose context has every label of `context`. */
 export function mergedHistogram(summaries, signal, context = {}) {
-  const merged = hdr.build({ highestTrackableValue: 60_000_000, numberOfSignificantValueDigits: 2 });
+  const merged = hdr.build({
+    highestTrackableValue: 60_000_000,
+    numberOfSignificantValueDigits: 2,
+  });
   for (const slice of summaries.flatMap((summary) => summary.slices)) {
     const matches = Object.entries(context).every(([key, value]) => slice.context[key] === value);
-    if (matches && slice.signals[signal]) merged.add(hdr.decodeFromCompressedBase64(slice.signals[signal].hdr));
+    if (matches && slice.signals[signal])
+      merged.add(hdr.decodeFromCompressedBase64(slice.signals[signal].hdr));
   }
   return merged;
 }

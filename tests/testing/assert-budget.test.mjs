@@ -4,7 +4,12 @@ import { assertBudget } from '../../dist/esm/testing.js';
 import { repeat, sliceOf, summaryOf } from './summaries.mjs';
 
 const quick = (count, context, fields) => summaryOf([sliceOf(repeat(count, 0.2), context)], fields);
-const recordingOf = (summaries, fields) => ({ status: 'running', errors: [], summaries, ...fields });
+const recordingOf = (summaries, fields) => ({
+  status: 'running',
+  errors: [],
+  summaries,
+  ...fields,
+});
 const refuses = (measured, budget, code, message) =>
   assert.throws(() => assertBudget(measured, budget), { code, message });
 
@@ -14,7 +19,11 @@ test('a run within its budget passes and gives the merged samples', () => {
 });
 
 test('recordings and bare summaries merge', () => {
-  assert.equal(assertBudget([recordingOf([quick(100)]), quick(60), recordingOf([quick(40)])], { p90: 1 }).count, 200);
+  assert.equal(
+    assertBudget([recordingOf([quick(100)]), quick(60), recordingOf([quick(40)])], { p90: 1 })
+      .count,
+    200,
+  );
   assert.equal(assertBudget(quick(200), { p90: 1 }).count, 200);
 });
 
@@ -25,7 +34,9 @@ test('a percentile is of all samples, not of each window', () => {
 });
 
 test('a failure names each broken limit, and says what was measured', () => {
-  const summary = summaryOf([sliceOf([...repeat(150, 0.2), ...repeat(50, 300)], { screen: 'home' })]);
+  const summary = summaryOf([
+    sliceOf([...repeat(150, 0.2), ...repeat(50, 300)], { screen: 'home' }),
+  ]);
   refuses(
     summary,
     { context: { screen: 'home' }, p50: 5, p90: 50, max: 250 },
@@ -37,36 +48,75 @@ test('a failure names each broken limit, and says what was measured', () => {
 });
 
 test('a slow screen does not count against another', () => {
-  const summary = summaryOf([sliceOf(repeat(200, 1), { screen: 'home' }), sliceOf(repeat(200, 90), { screen: 'epg' })]);
+  const summary = summaryOf([
+    sliceOf(repeat(200, 1), { screen: 'home' }),
+    sliceOf(repeat(200, 90), { screen: 'epg' }),
+  ]);
   assertBudget(summary, { context: { screen: 'home' }, max: 5 });
   refuses(summary, { max: 5 }, 'over-budget', /max is 90/);
 });
 
 test('a higher percentile needs more samples', () => {
-  for (const [name, needed] of Object.entries({ max: 200, p50: 200, p95: 200, p99: 1000, 'p99.9': 10_000 })) {
+  for (const [name, needed] of Object.entries({
+    max: 200,
+    p50: 200,
+    p95: 200,
+    p99: 1000,
+    'p99.9': 10_000,
+  })) {
     assertBudget(quick(needed), { [name]: 1 });
-    refuses(quick(needed - 1), { [name]: 1 }, 'too-few-samples', new RegExp(`${needed - 1} of the ${needed} needed`));
+    refuses(
+      quick(needed - 1),
+      { [name]: 1 },
+      'too-few-samples',
+      new RegExp(`${needed - 1} of the ${needed} needed`),
+    );
   }
 });
 
 test('minSamples replaces the default in either direction', () => {
   assertBudget(quick(20), { p99: 1, minSamples: 20 });
-  refuses(quick(200), { p50: 1, minSamples: 500 }, 'too-few-samples', /at least 2\.5 times as long/);
+  refuses(
+    quick(200),
+    { p50: 1, minSamples: 500 },
+    'too-few-samples',
+    /at least 2\.5 times as long/,
+  );
 });
 
 test('no samples is a failure that names the likely cause', () => {
   refuses([], { p90: 1 }, 'too-few-samples', /No summary arrived/);
-  refuses(recordingOf([], { status: 'no-consent' }), { p90: 1 }, 'too-few-samples', /status was no-consent/);
+  refuses(
+    recordingOf([], { status: 'no-consent' }),
+    { p90: 1 },
+    'too-few-samples',
+    /status was no-consent/,
+  );
   const home = quick(200, { screen: 'home' });
-  refuses(home, { context: { screen: 'hom' }, p90: 1 }, 'too-few-samples', /Contexts seen: \{"screen":"home"\}/);
+  refuses(
+    home,
+    { context: { screen: 'hom' }, p90: 1 },
+    'too-few-samples',
+    /Contexts seen: \{"screen":"home"\}/,
+  );
   refuses(home, { signal: 'lags', p90: 1 }, 'too-few-samples', /of lags: 0 .* Check the signal/);
 });
 
 test('a probe that failed or never ran fails the test, however many good samples there are', () => {
   const good = recordingOf([quick(500)]);
-  refuses([good, recordingOf([], { status: 'never-started' })], { p90: 1 }, 'not-measured', /never ran/);
+  refuses(
+    [good, recordingOf([], { status: 'never-started' })],
+    { p90: 1 },
+    'not-measured',
+    /never ran/,
+  );
   refuses({ ...good, status: 'failed' }, { p90: 1 }, 'not-measured', /the probe failed/);
-  refuses({ ...good, errors: ['context must be an object'] }, { p90: 1 }, 'not-measured', /context must be an object/);
+  refuses(
+    { ...good, errors: ['context must be an object'] },
+    { p90: 1 },
+    'not-measured',
+    /context must be an object/,
+  );
 });
 
 test('a stall too long to sample fails the test', () => {
@@ -93,10 +143,23 @@ test('what is not a recording is refused', () => {
 });
 
 test('a budget with a mistake is refused, not ignored', () => {
-  const mistakes = [{ P99: 1 }, { p100: 1 }, { p999: 1 }, { screen: 'home' }, { context: 'home' }, { minSamples: 0 }];
+  const mistakes = [
+    { P99: 1 },
+    { p100: 1 },
+    { p999: 1 },
+    { screen: 'home' },
+    { context: 'home' },
+    { minSamples: 0 },
+  ];
   const limits = ['50', NaN, Infinity, -1, undefined, null].map((p50) => ({ p50 }));
   for (const mistake of [...mistakes, ...limits]) {
-    refuses(quick(500), { p90: 1, ...mistake }, 'invalid-budget', new RegExp(`${Object.keys(mistake)[0]} must be`));
+    refuses(
+      quick(500),
+      { p90: 1, ...mistake },
+      'invalid-budget',
+      new RegExp(`${Object.keys(mistake)[0]} must be`),
+    );
   }
-  for (const budget of [undefined, {}, { signal: 'lag' }]) refuses(quick(500), budget, 'invalid-budget', /a limit/);
+  for (const budget of [undefined, {}, { signal: 'lag' }])
+    refuses(quick(500), budget, 'invalid-budget', /a limit/);
 });

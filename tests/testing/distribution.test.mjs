@@ -14,12 +14,18 @@ function randomSamples(seed, count) {
 
 test('merged windows have the percentiles that hdr-histogram-js finds in all their samples', () => {
   for (let seed = 1; seed <= 40; seed++) {
-    const windows = [1, 9 * seed, 999 - 9 * seed].map((count, index) => randomSamples(1e6 * seed + index, count));
+    const windows = [1, 9 * seed, 999 - 9 * seed].map((count, index) =>
+      randomSamples(1e6 * seed + index, count),
+    );
     const ours = distribution(windows.map((samples) => summaryOf([sliceOf(samples)])));
     const theirs = histogramOf(windows.flat());
     assert.equal(ours.count, theirs.totalCount);
     for (const percent of [0.1, 1, 16.1, 25, 50, 75, 90, 95, 99, 99.9, 100]) {
-      assert.equal(ours.percentile(percent), theirs.getValueAtPercentile(percent) / 1000, `seed ${seed}, p${percent}`);
+      assert.equal(
+        ours.percentile(percent),
+        theirs.getValueAtPercentile(percent) / 1000,
+        `seed ${seed}, p${percent}`,
+      );
     }
     assert.equal(ours.max, theirs.getValueAtPercentile(100) / 1000);
   }

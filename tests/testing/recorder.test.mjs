@@ -27,7 +27,12 @@ async function inPage(t, scenario) {
 
 test('it samples densely over several windows, whatever the app asks, and nothing leaves the page', async (t) => {
   const { recording, stored } = await inPage(t, (resolve) => {
-    const options = { app, sink: Loopscope.httpSink('/v1/summaries'), sampleRate: 0, sampleIntervalMs: 5000 };
+    const options = {
+      app,
+      sink: Loopscope.httpSink('/v1/summaries'),
+      sampleRate: 0,
+      sampleIntervalMs: 5000,
+    };
     recorder.start(Loopscope.start, Object.freeze(options)).ready(() => {
       setTimeout(() => {
         const stored = localStorage.length;
@@ -80,11 +85,18 @@ test('recording and asserting both work in a page with no Promise and no wasm', 
 test("a probe's error reaches both the app and the recording", async (t) => {
   const { recording, heard } = await inPage(t, (resolve) => {
     const heard = [];
-    recorder.start(Loopscope.start, { app, signals: ['jank'], onError: (error) => heard.push(error.option) });
+    recorder.start(Loopscope.start, {
+      app,
+      signals: ['jank'],
+      onError: (error) => heard.push(error.option),
+    });
     recorder.finish((recording) => resolve({ recording, heard }));
   });
   assert.deepEqual(heard, ['signals']);
-  assert.throws(() => assertBudget(recording, { p90: 50 }), { code: 'not-measured', message: /signals must be/ });
+  assert.throws(() => assertBudget(recording, { p90: 50 }), {
+    code: 'not-measured',
+    message: /signals must be/,
+  });
 });
 
 test('it finishes when the probe never started, is still loading or has no consent', async (t) => {
@@ -102,7 +114,11 @@ test('it finishes when the probe never started, is still loading or has no conse
 test('it keeps the samples of a probe that the app stopped and started again', async (t) => {
   const { summaries } = await inPage(t, (resolve) => {
     const first = recorder.start(Loopscope.start, { app });
-    first.ready(() => first.stop(() => recorder.start(Loopscope.start, { app }).ready(() => recorder.finish(resolve))));
+    first.ready(() =>
+      first.stop(() =>
+        recorder.start(Loopscope.start, { app }).ready(() => recorder.finish(resolve)),
+      ),
+    );
   });
   assert.equal(new Set(summaries.map(({ session }) => session)).size, 2);
 });

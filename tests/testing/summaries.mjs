@@ -5,7 +5,10 @@ import { deflateSync, inflateSync } from 'node:zlib';
 const COMPRESSED_COOKIE = 0x1c849314;
 
 export function histogramOf(samplesMs) {
-  const histogram = hdr.build({ highestTrackableValue: 60_000_000, numberOfSignificantValueDigits: 2 });
+  const histogram = hdr.build({
+    highestTrackableValue: 60_000_000,
+    numberOfSignificantValueDigits: 2,
+  });
   for (const ms of samplesMs) histogram.recordValue(Math.round(ms * 1000));
   return histogram;
 }
@@ -23,12 +26,24 @@ export function encode(samplesMs, level = 0) {
 export const repeat = (count, ms) => Array(count).fill(ms);
 
 export function sliceOf(samplesMs, context = {}, signal = 'lag') {
-  return { context, activeMs: 1000, signals: { [signal]: { count: samplesMs.length, hdr: encode(samplesMs) } } };
+  return {
+    context,
+    activeMs: 1000,
+    signals: { [signal]: { count: samplesMs.length, hdr: encode(samplesMs) } },
+  };
 }
 
 let seq = 0;
 
 export function summaryOf(slices, fields = {}) {
   const dropped = { hidden: 0, gap: 0, gapMs: 0 };
-  return { v: 1, session: 'a', seq: seq++, probe: { sampleIntervalMs: 10 }, slices, dropped, ...fields };
+  return {
+    v: 1,
+    session: 'a',
+    seq: seq++,
+    probe: { sampleIntervalMs: 10 },
+    slices,
+    dropped,
+    ...fields,
+  };
 }

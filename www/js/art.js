@@ -44,7 +44,16 @@ function landscape(seed) {
    * @type {(gradient: string, left: number, width: number, height: number) => void}
    */
   function stand(gradient, left, width, height) {
-    layers.push(gradient + ' ' + (100 * left) / (100 - width) + '% 100%/' + width + '% ' + height + '% no-repeat');
+    layers.push(
+      gradient +
+        ' ' +
+        (100 * left) / (100 - width) +
+        '% 100%/' +
+        width +
+        '% ' +
+        height +
+        '% no-repeat'
+    );
   }
 
   /**
@@ -60,7 +69,13 @@ function landscape(seed) {
     // The top of a circle that is centred far below the picture: WebKit 538 cannot draw an ellipse.
     var centre = ((depth + seed) % 2 ? between(5, 25) : between(75, 95)) + '% 300%';
     var edge = (200 + between(24, 30) + depth * 13) / 3;
-    fill('radial-gradient(circle farthest-side at ' + centre + ',' + land(11 + depth * 11, edge, 0.1) + ')');
+    fill(
+      'radial-gradient(circle farthest-side at ' +
+        centre +
+        ',' +
+        land(11 + depth * 11, edge, 0.1) +
+        ')'
+    );
   }
 
   /** @param {number} depth */
@@ -68,8 +83,18 @@ function landscape(seed) {
     for (var x = between(0, 25); x < 110; x += between(38, 55)) {
       var half = between(26, 34);
       var height = between(32, 44) + depth * 11;
-      stand('linear-gradient(to top right,' + land(10 + depth * 11, 50, 0.3) + ')', x - 0.5, half, height);
-      stand('linear-gradient(to top left,' + land(16 + depth * 12, 50, 0.3) + ')', x - half, half, height);
+      stand(
+        'linear-gradient(to top right,' + land(10 + depth * 11, 50, 0.3) + ')',
+        x - 0.5,
+        half,
+        height
+      );
+      stand(
+        'linear-gradient(to top left,' + land(16 + depth * 12, 50, 0.3) + ')',
+        x - half,
+        half,
+        height
+      );
     }
   }
 
@@ -77,13 +102,23 @@ function landscape(seed) {
   function towers(depth) {
     var colour = 'hsl(' + palette[3] + ',45%,' + (11 + depth * 12) + '%)';
     for (var x = between(-4, 2); x < 100; x += between(9, 14)) {
-      stand('linear-gradient(' + colour + ',' + colour + ')', x, between(7, 12), between(14, 36) + depth * 12);
+      stand(
+        'linear-gradient(' + colour + ',' + colour + ')',
+        x,
+        between(7, 12),
+        between(14, 36) + depth * 12
+      );
     }
   }
 
   [0, 1, 2].forEach([peaks, hills, towers, hills, peaks][seed % 5]);
   var sun = ' at ' + between(34, 48) + '% ' + between(38, 48) + '%,';
-  fill('radial-gradient(27% 48%' + sun + palette[2] + ' 29.6%,rgba(255,255,255,0.28) 30.4%,rgba(255,255,255,0))');
+  fill(
+    'radial-gradient(27% 48%' +
+      sun +
+      palette[2] +
+      ' 29.6%,rgba(255,255,255,0.28) 30.4%,rgba(255,255,255,0))'
+  );
   fill('linear-gradient(' + palette[0] + ',' + palette[1] + ' 72%)');
   return layers.join(',');
 }

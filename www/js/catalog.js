@@ -14,22 +14,53 @@
  */
 
 var catalog = (function () {
-  var FIRST_WORDS = ['Amber', 'Paper', 'Hollow', 'Winter', 'Copper', 'Velvet', 'Quiet', 'Saffron', 'Distant'];
+  var FIRST_WORDS = [
+    'Amber',
+    'Paper',
+    'Hollow',
+    'Winter',
+    'Copper',
+    'Velvet',
+    'Quiet',
+    'Saffron',
+    'Distant',
+  ];
   var LAST_WORDS = ['Meridian', 'Orchard', 'Signals', 'Harbour', 'Atlas', 'Lanterns', 'Crossing'];
   var STORIES = [
     [
       'Adventure',
       'A mapmaker walks into the one valley she left blank, and finds that someone has been expecting her.',
     ],
-    ['Drama', 'Three sisters inherit a farm, a debt and a locked shed. They have until the first frost to agree.'],
-    ['Thriller', 'Every clock in the city loses the same 300 milliseconds. Only the night dispatcher notices.'],
+    [
+      'Drama',
+      'Three sisters inherit a farm, a debt and a locked shed. They have until the first frost to agree.',
+    ],
+    [
+      'Thriller',
+      'Every clock in the city loses the same 300 milliseconds. Only the night dispatcher notices.',
+    ],
     ['Comedy', 'The last ferry pilot on the lake takes on an apprentice who is afraid of water.'],
-    ['Documentary', 'A year above the tree line with the crew of a weather station that nobody remembers building.'],
+    [
+      'Documentary',
+      'A year above the tree line with the crew of a weather station that nobody remembers building.',
+    ],
     ['Mystery', 'A postcard arrives forty years late, and describes what will happen on Thursday.'],
-    ['Science fiction', 'The relay at the edge of the system has started answering messages before they are sent.'],
-    ['Family', 'A girl and a stubborn goat set out to return a borrowed ladder to the other side of the mountains.'],
+    [
+      'Science fiction',
+      'The relay at the edge of the system has started answering messages before they are sent.',
+    ],
+    [
+      'Family',
+      'A girl and a stubborn goat set out to return a borrowed ladder to the other side of the mountains.',
+    ],
   ];
-  var ROW_NAMES = ['Trending tonight', 'New this week', 'Slow burners', 'Worth the wait', 'Short and sharp'];
+  var ROW_NAMES = [
+    'Trending tonight',
+    'New this week',
+    'Slow burners',
+    'Worth the wait',
+    'Short and sharp',
+  ];
   var ROW_LENGTH = 12;
 
   /** @type {Title[]} */

@@ -18,7 +18,11 @@ function createGridScreen(play) {
   var grid = dom.byId('grid-cards');
   var focus = 0;
   var cards = titles.map(function (title, index) {
-    var box = { left: (index % COLUMNS) * CARD_STEP_PX, top: rowOf(index) * ROW_STEP_PX, width: CARD_WIDTH_PX };
+    var box = {
+      left: (index % COLUMNS) * CARD_STEP_PX,
+      top: rowOf(index) * ROW_STEP_PX,
+      width: CARD_WIDTH_PX,
+    };
     return titleViews.addCard(grid, title, box);
   });
 
@@ -28,7 +32,10 @@ function createGridScreen(play) {
   }
 
   function render() {
-    var firstInView = Math.max(0, Math.min(rowOf(focus) - 1, rowOf(titles.length - 1) + 1 - ROWS_IN_VIEW));
+    var firstInView = Math.max(
+      0,
+      Math.min(rowOf(focus) - 1, rowOf(titles.length - 1) + 1 - ROWS_IN_VIEW)
+    );
     dom.mark(grid, 'focused', cards[focus]);
     dom.transform(grid, 'translateY(' + -firstInView * ROW_STEP_PX + 'px)');
     dom.byId('grid-position').textContent = focus + 1 + ' of ' + titles.length;

@@ -21,7 +21,11 @@ function createHomeScreen(play) {
     dom.add(element, 'h2', '', row.name);
     var strip = dom.add(element, 'div', 'slides');
     var cards = row.titles.map(function (title, column) {
-      return titleViews.addCard(strip, title, { left: column * CARD_STEP_PX, top: 0, width: CARD_WIDTH_PX });
+      return titleViews.addCard(strip, title, {
+        left: column * CARD_STEP_PX,
+        top: 0,
+        width: CARD_WIDTH_PX,
+      });
     });
     return { titles: row.titles, strip: strip, cards: cards, column: 0 };
   });

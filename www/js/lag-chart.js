@@ -33,7 +33,11 @@ function createLagChart(chart) {
   /** @type {HTMLElement[]} */
   var bars = [];
   for (var i = 0; i < BAR_COUNT; i++) {
-    var bar = dom.add(chart, 'div', 'bar ' + severityOf(LOWEST_MS * Math.pow(10, (i + 0.5) / BARS_PER_DECADE)));
+    var bar = dom.add(
+      chart,
+      'div',
+      'bar ' + severityOf(LOWEST_MS * Math.pow(10, (i + 0.5) / BARS_PER_DECADE))
+    );
     bar.style.left = i * BAR_STEP_PX + 1 + 'px';
     bar.style.width = BAR_STEP_PX - 2 + 'px';
     bars.push(bar);

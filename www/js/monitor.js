@@ -46,7 +46,10 @@ function startMonitor(applyTier) {
       var closed = recent.summaries;
       closed.splice(0, Math.max(0, closed.length - WINDOWS_KEPT));
       var open = probe.snapshot();
-      return Loopscope.distribution(open ? closed.concat(open) : closed, { signal: 'lag', context: context });
+      return Loopscope.distribution(open ? closed.concat(open) : closed, {
+        signal: 'lag',
+        context: context,
+      });
     },
   };
 }

@@ -24,13 +24,16 @@ function createOverlay() {
   /** @param {LoadLevel} level */
   function describeLoad(level) {
     if (level.blockMs === 0) return 'How long work waits for the main thread. No load added.';
-    return 'The load blocks the thread for ' + level.blockMs + ' ms of every ' + level.periodMs + '.';
+    return (
+      'The load blocks the thread for ' + level.blockMs + ' ms of every ' + level.periodMs + '.'
+    );
   }
 
   return function (view) {
     var lag = view.lag;
     dom.byId('overlay-screen').textContent = 'on ' + view.screen;
-    dom.byId('overlay-count').textContent = view.status === 'running' ? lag.count + ' samples' : view.status;
+    dom.byId('overlay-count').textContent =
+      view.status === 'running' ? lag.count + ' samples' : view.status;
     dom.byId('overlay-note').textContent = describeLoad(view.level);
     figures.forEach(function (figure) {
       var ms = lag.count > 0 ? lag.percentile(figure.percent) : 0;

@@ -24,13 +24,22 @@ function createPlayerScreen(onPlayback) {
   /** @param {number} seconds */
   function clock(seconds) {
     var minutes = Math.floor(seconds / 60);
-    return Math.floor(minutes / 60) + ':' + ('0' + (minutes % 60)).slice(-2) + ':' + ('0' + (seconds % 60)).slice(-2);
+    return (
+      Math.floor(minutes / 60) +
+      ':' +
+      ('0' + (minutes % 60)).slice(-2) +
+      ':' +
+      ('0' + (seconds % 60)).slice(-2)
+    );
   }
 
   /** @param {number} seconds */
   function seekTo(seconds) {
     positionS = Math.max(0, Math.min(seconds, durationS));
-    dom.transform(picture, 'translate3d(' + (70 * Math.sin(positionS / 3)).toFixed(2) + 'px,0,0) scale(1.12)');
+    dom.transform(
+      picture,
+      'translate3d(' + (70 * Math.sin(positionS / 3)).toFixed(2) + 'px,0,0) scale(1.12)'
+    );
     if (Math.floor(positionS) === shownS) return;
     shownS = Math.floor(positionS);
     dom.byId('player-elapsed').textContent = clock(shownS);

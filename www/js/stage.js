@@ -6,7 +6,10 @@
 /** @param {HTMLElement} stage */
 function fitToWindow(stage) {
   function fit() {
-    var scale = Math.min(window.innerWidth / stage.offsetWidth, window.innerHeight / stage.offsetHeight);
+    var scale = Math.min(
+      window.innerWidth / stage.offsetWidth,
+      window.innerHeight / stage.offsetHeight
+    );
     dom.transform(stage, 'scale(' + scale + ')');
   }
   window.addEventListener('resize', fit);

@@ -33,10 +33,14 @@ function createTopBar(onScreen, onLoad) {
     grid: addChoice(tabs, 'Browse', onScreen.bind(null, 'grid')),
   };
   load.LEVELS.forEach(function (level, index) {
-    var element = addChoice(loadControl, level.name.charAt(0).toUpperCase() + level.name.slice(1), function () {
-      dom.mark(loadControl, 'chosen', element);
-      onLoad(level);
-    });
+    var element = addChoice(
+      loadControl,
+      level.name.charAt(0).toUpperCase() + level.name.slice(1),
+      function () {
+        dom.mark(loadControl, 'chosen', element);
+        onLoad(level);
+      }
+    );
     if (index === 0) element.classList.add('chosen');
   });
   focusOn(0);

@@ -20,7 +20,10 @@ export function beginArticleProbe({ url, sampleIntervalMs = 60_000 }) {
     });
   }
   function sendUnsent() {
-    void fetch(url, { method: 'POST', body: unsent.map((fields) => JSON.stringify(fields)).join('\n') });
+    void fetch(url, {
+      method: 'POST',
+      body: unsent.map((fields) => JSON.stringify(fields)).join('\n'),
+    });
   }
 
   if (!isTooDenseForSdk) {

@@ -16,7 +16,11 @@ export function beginBoomerang({ url }, monitors) {
     arm();
     BOOMR.sendBeacon();
   }
-  BOOMR.init({ beacon_url: url, beacon_type: 'POST', Continuity: { afterOnload: true, ...monitors } });
+  BOOMR.init({
+    beacon_url: url,
+    beacon_type: 'POST',
+    Continuity: { afterOnload: true, ...monitors },
+  });
   BOOMR.addVar('screen', 'home');
   arm();
   return { report, visit: (screen) => BOOMR.addVar('screen', screen) };

@@ -18,7 +18,8 @@ export function beginPlainProbe({ url, sampleIntervalMs = 1000 }) {
   function sample() {
     const lateMicros = Math.max(1, Math.round(1000 * (performance.now() - due)));
     const histogram =
-      histograms.get(screen) ?? hdr.build({ highestTrackableValue: 60_000_000, numberOfSignificantValueDigits: 2 });
+      histograms.get(screen) ??
+      hdr.build({ highestTrackableValue: 60_000_000, numberOfSignificantValueDigits: 2 });
     histograms.set(screen, histogram);
     // The library's correction for the samples that a stall swallows.
     histogram.recordValueWithExpectedInterval(lateMicros, 1000 * sampleIntervalMs);
@@ -30,11 +31,16 @@ export function beginPlainProbe({ url, sampleIntervalMs = 1000 }) {
   }
   function report() {
     armReport();
-    const screens = [...histograms].map(([screen, each]) => ({ screen, hdr: hdr.encodeIntoCompressedBase64(each) }));
+    const screens = [...histograms].map(([screen, each]) => ({
+      screen,
+      hdr: hdr.encodeIntoCompressedBase64(each),
+    }));
     histograms.clear();
     const request = new XMLHttpRequest();
     request.open('POST', url);
-    request.send(JSON.stringify({ app: 'tv-app', version: '2.4.0', userAgent: navigator.userAgent, screens }));
+    request.send(
+      JSON.stringify({ app: 'tv-app', version: '2.4.0', userAgent: navigator.userAgent, screens }),
+    );
   }
 
   armSample();

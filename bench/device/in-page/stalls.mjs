@@ -27,7 +27,9 @@ export function beginStalls(pattern) {
   const rare = () => stall(between(10_000, 40_000), between(600, 1800), rare);
   /** @type {(apartMs: number, count?: number) => void} */
   const bursty = (apartMs, count = 0) =>
-    stall(count % 6 ? apartMs : between(500, 3000), between(100, 300), () => bursty(apartMs, count + 1));
+    stall(count % 6 ? apartMs : between(500, 3000), between(100, 300), () =>
+      bursty(apartMs, count + 1),
+    );
   function flood() {
     for (let task = 1; task <= 50; task++) stall(300, 4, task === 50 ? flood : undefined);
   }

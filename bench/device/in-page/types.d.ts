@@ -21,5 +21,9 @@ declare global {
   const Loopscope: typeof import('../../../pkg-template/src/entries/index.js');
   const DD_LOGS: typeof import('@datadog/browser-logs').datadogLogs;
   const hdr: Pick<Hdr, 'build' | 'encodeIntoCompressedBase64'>;
-  const BOOMR: { init(config: object): void; addVar(name: string, value: string): void; sendBeacon(): void };
+  const BOOMR: {
+    init(config: object): void;
+    addVar(name: string, value: string): void;
+    sendBeacon(): void;
+  };
 }

@@ -48,7 +48,8 @@ function isOnTarget(pattern, read, truth) {
     const margin95 = 1.96 * Math.sqrt((truth.hangShare * (1 - truth.hangShare)) / read.count);
     return Math.abs(read.hangShare - truth.hangShare) <= margin95;
   }
-  const isNear = (/** @type {'p90' | 'p99'} */ at) => Math.abs(read[at] - truth[at]) <= Math.max(5, 0.05 * truth[at]);
+  const isNear = (/** @type {'p90' | 'p99'} */ at) =>
+    Math.abs(read[at] - truth[at]) <= Math.max(5, 0.05 * truth[at]);
   return isNear('p90') && isNear('p99');
 }
 
@@ -63,10 +64,13 @@ async function watch(rig, { pattern, entries }, { rate, gapMs }) {
   for (const [index, { contestant }] of entries.entries()) {
     inboxes.push(await tab.enter(contestant, { sampleIntervalMs: gapMs }, `contestant${index}`));
   }
-  const tellAll = (/** @type {string} */ call) => entries.map((_, index) => `contestant${index}.${call};`).join('');
+  const tellAll = (/** @type {string} */ call) =>
+    entries.map((_, index) => `contestant${index}.${call};`).join('');
   await sleep(UPLOAD_MS);
   await tab.throttle(rate);
-  await tab.runTask(`${tellAll('visit("measured")')} from = performance.now(); log = (${beginStalls})('${pattern}')`);
+  await tab.runTask(
+    `${tellAll('visit("measured")')} from = performance.now(); log = (${beginStalls})('${pattern}')`,
+  );
   await sleep(SAMPLES * gapMs);
   await tab.runTask(`${tellAll('visit("after")')} to = performance.now()`);
   await sleep(UPLOAD_MS);
@@ -105,10 +109,15 @@ function print({ rate, gapMs }, runs) {
       };
     }),
   );
-  printTable(`Accuracy ${speed}, every ${gapMs} ms for ${SAMPLES} samples; the truth in brackets`, rows);
+  printTable(
+    `Accuracy ${speed}, every ${gapMs} ms for ${SAMPLES} samples; the truth in brackets`,
+    rows,
+  );
   printVerdict(
     `p90 and p99 within 5% or 5 ms, and the share of rare stalls inside its 95% interval, ${speed}`,
-    rows.every((each) => each['On target'] === 'yes' || ![WASM.name, JS.name].includes(each.Contestant)),
+    rows.every(
+      (each) => each['On target'] === 'yes' || ![WASM.name, JS.name].includes(each.Contestant),
+    ),
   );
 }
 
@@ -118,17 +127,24 @@ function print({ rate, gapMs }, runs) {
  * @param {Trial} trial
  */
 async function run(rig, trial) {
-  const pages = trial.patterns.flatMap((pattern) => trial.pages.map((entries) => ({ pattern, entries })));
+  const pages = trial.patterns.flatMap((pattern) =>
+    trial.pages.map((entries) => ({ pattern, entries })),
+  );
   const runs = [];
   while (pages.length) {
-    runs.push(...(await Promise.all(pages.splice(0, availableParallelism()).map((page) => watch(rig, page, trial)))));
+    runs.push(
+      ...(await Promise.all(
+        pages.splice(0, availableParallelism()).map((page) => watch(rig, page, trial)),
+      )),
+    );
   }
   print(trial, runs);
 }
 
 export const measure = () =>
   withRig(async (rig) => {
-    for (const rate of [1, THROTTLED]) await run(rig, { rate, gapMs: DENSE_GAP_MS, patterns: PATTERNS, pages: PAGES });
+    for (const rate of [1, THROTTLED])
+      await run(rig, { rate, gapMs: DENSE_GAP_MS, patterns: PATTERNS, pages: PAGES });
   });
 
 /** Loopscope behind long stalls, throttled, with the gap slowed as much as the processor is. */

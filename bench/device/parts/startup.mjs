@@ -25,7 +25,10 @@ async function launch(rig, contestant, rate) {
   let totalMs = 0;
   const longestMs = await longestTaskMs(tab, async () => {
     const before = await tab.taskMs();
-    await tab.enter(contestant, contestant === ARTICLE ? {} : { sampleIntervalMs: SAMPLE_INTERVAL_MS });
+    await tab.enter(
+      contestant,
+      contestant === ARTICLE ? {} : { sampleIntervalMs: SAMPLE_INTERVAL_MS },
+    );
     await sleep(START_MS);
     await tab.runTask('contestant.report()');
     await sleep(REPORT_MS);
@@ -41,12 +44,15 @@ export const measure = () =>
     const launches = [];
     // In turns, so that a slow spell of the machine falls on all alike.
     for (let run = 0; run < RUNS; run++) {
-      for (const rate of [1, THROTTLED]) for (const each of CONTESTANTS) launches.push(await launch(rig, each, rate));
+      for (const rate of [1, THROTTLED])
+        for (const each of CONTESTANTS) launches.push(await launch(rig, each, rate));
     }
     /** @type {(contestant: object, rate: number, figure: 'totalMs' | 'longestMs') => number} */
     const typical = (contestant, rate, figure) =>
       median(
-        launches.filter((each) => each.contestant === contestant && each.rate === rate).map((each) => each[figure]),
+        launches
+          .filter((each) => each.contestant === contestant && each.rate === rate)
+          .map((each) => each[figure]),
       );
 
     const rows = CONTESTANTS.map((each) => ({
@@ -56,7 +62,10 @@ export const measure = () =>
       'In all, throttled': typical(each, THROTTLED, 'totalMs').toFixed(1),
       'Longest task, throttled': typical(each, THROTTLED, 'longestMs').toFixed(1),
     }));
-    printTable(`Start-up and the first report: main-thread ms, the median of ${RUNS} launches`, rows);
+    printTable(
+      `Start-up and the first report: main-thread ms, the median of ${RUNS} launches`,
+      rows,
+    );
     printVerdict(
       `no task of ${TARGET_TASK_MS} ms at start-up, throttled`,
       LOOPSCOPES.every((each) => typical(each, THROTTLED, 'longestMs') < TARGET_TASK_MS),

@@ -12,7 +12,13 @@ import { longestTaskMs } from '../trace.mjs';
 /** @typedef {import('../tab.mjs').Tab} Tab */
 
 const LOOPSCOPES = [who.WASM, who.JS];
-const PEERS = [who.BOOMERANG, who.BOOMERANG_NO_FRAMES, who.BOOMERANG_POLLING, who.ARTICLE, who.PLAIN];
+const PEERS = [
+  who.BOOMERANG,
+  who.BOOMERANG_NO_FRAMES,
+  who.BOOMERANG_POLLING,
+  who.ARTICLE,
+  who.PLAIN,
+];
 const CONTESTANTS = [who.EMPTY, who.FLOOR, ...LOOPSCOPES, ...who.WITHOUT_CPU, ...PEERS];
 const COPIES = 3;
 /** Just past the warm-up of `cpu`, so that the period holds five of its samples, as an average one does. */
@@ -73,7 +79,10 @@ async function weighPeriod(tab, contestant) {
 async function tourPeriod(tab, contestant) {
   const sent = await settle(tab, contestant);
   for (const screen of SCREENS) {
-    await Promise.all([tab.runTask(`contestant.visit('${screen}')`), sleep(PERIOD_MS / SCREENS.length)]);
+    await Promise.all([
+      tab.runTask(`contestant.visit('${screen}')`),
+      sleep(PERIOD_MS / SCREENS.length),
+    ]);
   }
   return sent();
 }
@@ -112,7 +121,13 @@ async function runPages(rig) {
   for (const contestant of CONTESTANTS) {
     const timed = await openTabs(COPIES);
     const tabs = await openTabs(isAside(contestant) ? 0 : COPIES);
-    entries.push({ contestant, timed, tabs, weighed: await openTab(rig), touring: await openTab(rig) });
+    entries.push({
+      contestant,
+      timed,
+      tabs,
+      weighed: await openTab(rig),
+      touring: await openTab(rig),
+    });
   }
   let delayMs = 0;
   // Or every page would want the processor at the same moments.
@@ -146,7 +161,8 @@ async function runPages(rig) {
 function printTime([empty, ...results]) {
   /** @param {{ ms: number }[]} readings */
   const typicalMs = (readings) => median(readings.map(({ ms }) => ms));
-  const perMinute = (/** @type {number} */ ms) => ((ms - typicalMs(empty.periods)) * 60_000) / PERIOD_MS;
+  const perMinute = (/** @type {number} */ ms) =>
+    ((ms - typicalMs(empty.periods)) * 60_000) / PERIOD_MS;
   const figures = results.map(({ contestant, periods, turns }) => ({
     contestant,
     ms: perMinute(typicalMs(periods)),
@@ -163,7 +179,10 @@ function printTime([empty, ...results]) {
     'A minute between reports, throttled': isAside(contestant) ? '' : throttledMs.toFixed(0),
     'Longest task, throttled': isAside(contestant) ? '' : longestMs.toFixed(1),
   }));
-  printTable(`Steady state: main-thread ms above an empty page, the median of ${COPIES} pages`, rows);
+  printTable(
+    `Steady state: main-thread ms above an empty page, the median of ${COPIES} pages`,
+    rows,
+  );
   const own = figures.filter(({ contestant }) => LOOPSCOPES.includes(contestant));
   printVerdict(
     `at most ${TARGET_RATIO} times the floor`,

@@ -6,7 +6,9 @@ const options = {
   context: { screen: 'launch' },
 };
 // All that the app knows of the test, which puts a recorder on the page before the app loads.
-const probe = window.recorder ? window.recorder.start(Loopscope.start, options) : Loopscope.start(options);
+const probe = window.recorder
+  ? window.recorder.start(Loopscope.start, options)
+  : Loopscope.start(options);
 
 let first = 0;
 

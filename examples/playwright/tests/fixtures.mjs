@@ -3,7 +3,10 @@ import { test as base } from '@playwright/test';
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 
-const script = readFileSync(createRequire(import.meta.url).resolve('loopscope/dist/loopscope.testing.min.js'), 'utf8');
+const script = readFileSync(
+  createRequire(import.meta.url).resolve('loopscope/dist/loopscope.testing.min.js'),
+  'utf8',
+);
 
 export const test = base.extend({
   finishRecording: async ({ page }, use) => {

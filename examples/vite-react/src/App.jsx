@@ -25,17 +25,28 @@ function Home({ onPlay }) {
 
 function Player({ title, playback, onPlayback, onClose }) {
   // A real player calls `onPlayback` from its `playing`, `waiting` and `pause` events.
-  useKeys({ Enter: () => onPlayback(playback === 'playing' ? 'paused' : 'playing'), Escape: onClose });
+  useKeys({
+    Enter: () => onPlayback(playback === 'playing' ? 'paused' : 'playing'),
+    Escape: onClose,
+  });
   return <h1>{`${title}: ${playback}`}</h1>;
 }
 
 export function App() {
   const [player, setPlayer] = useState(null);
   const activity = useActivity();
-  useProbeContext({ screen: player ? 'player' : 'home', playback: player ? player.playback : 'none', activity });
+  useProbeContext({
+    screen: player ? 'player' : 'home',
+    playback: player ? player.playback : 'none',
+    activity,
+  });
 
   if (!player) return <Home onPlay={(title) => setPlayer({ title, playback: 'playing' })} />;
   return (
-    <Player {...player} onPlayback={(playback) => setPlayer({ ...player, playback })} onClose={() => setPlayer(null)} />
+    <Player
+      {...player}
+      onPlayback={(playback) => setPlayer({ ...player, playback })}
+      onClose={() => setPlayer(null)}
+    />
   );
 }

@@ -7,7 +7,10 @@ const IDLE_AFTER_MS = 2000;
 /** Use a few fixed values, never a title or an id: each combination is a context, and a window holds 16. */
 export function useProbeContext({ screen, playback, activity }) {
   // A layout effect runs before the browser lays out and paints, so that work counts towards the new context.
-  useLayoutEffect(() => probe.setContext({ screen, playback, activity }), [screen, playback, activity]);
+  useLayoutEffect(
+    () => probe.setContext({ screen, playback, activity }),
+    [screen, playback, activity]
+  );
 }
 
 /** `navigating` while the viewer is pressing keys, else `idle`. */

@@ -79,7 +79,11 @@ impl Model {
             clock_step_ms: if number.is_multiple_of(3) { 1.0 } else { 0.005 },
             has_idle_mode: number.is_multiple_of(2),
             sessions: (100.0 * 16f64.powf(dice.uniform().powi(2))) as u32,
-            firmware: if number.is_multiple_of(4) { Firmware::Overlapping } else { Firmware::Constant },
+            firmware: if number.is_multiple_of(4) {
+                Firmware::Overlapping
+            } else {
+                Firmware::Constant
+            },
             ..Self::default()
         }
     }
@@ -97,12 +101,17 @@ impl Model {
             let bits = dice.bits();
             let is_idle = self.has_idle_mode && (bits >> 12).is_multiple_of(5);
             let ms = SCATTER[bits as usize % SCATTER.len()] * if is_idle { 1.5 } else { median_ms };
-            let steps = (ms / self.clock_step_ms + f64::from((bits >> 32) as u32) / 2f64.powi(32)) as u32;
-            let bucket = usize::from(bucket_of((f64::from(steps) * self.clock_step_ms * 1000.0) as u32));
+            let steps =
+                (ms / self.clock_step_ms + f64::from((bits >> 32) as u32) / 2f64.powi(32)) as u32;
+            let bucket =
+                usize::from(bucket_of((f64::from(steps) * self.clock_step_ms * 1000.0) as u32));
             counts[bucket] += 1;
             (low, high) = (low.min(bucket), high.max(bucket));
         }
-        (low..=high).filter(|bucket| counts[*bucket] > 0).map(|bucket| (bucket as u16, counts[bucket].into())).collect()
+        (low..=high)
+            .filter(|bucket| counts[*bucket] > 0)
+            .map(|bucket| (bucket as u16, counts[bucket].into()))
+            .collect()
     }
 
     pub fn generate(&self, dice: &mut Dice) -> Data {
@@ -124,30 +133,44 @@ impl Model {
             let length = dice.log_normal(300.0 * (-0.5f64).exp(), 1.0).ceil();
             let mut mix = SCREENS.map(|(_, share)| share * -dice.uniform().ln());
             mix[2] *= if is_new && self.has_heavier_mix { 3.0 } else { 1.0 };
-            let samples = mix.map(|weight| (length * weight / mix.iter().sum::<f64>() + 1.0 - dice.uniform()) as u64);
+            let samples = mix.map(|weight| {
+                (length * weight / mix.iter().sum::<f64>() + 1.0 - dice.uniform()) as u64
+            });
             for screen in (0..3).filter(|screen| samples[*screen] > 0) {
-                let histogram = self.histogram(dice, self.typical_ms * SCREENS[screen].0 * speed, samples[screen]);
-                let bucket_sum = histogram.buckets().map(|(bucket, count)| u64::from(bucket) * count).sum();
-                scalars_by_screen[screen].push(SessionScalar { session, samples: samples[screen], bucket_sum });
-                let cell = cells.entry((screen as u32, is_new, is_updated, time as u32)).or_default();
+                let histogram = self.histogram(
+                    dice,
+                    self.typical_ms * SCREENS[screen].0 * speed,
+                    samples[screen],
+                );
+                let bucket_sum =
+                    histogram.buckets().map(|(bucket, count)| u64::from(bucket) * count).sum();
+                scalars_by_screen[screen].push(SessionScalar {
+                    session,
+                    samples: samples[screen],
+                    bucket_sum,
+                });
+                let cell =
+                    cells.entry((screen as u32, is_new, is_updated, time as u32)).or_default();
                 cell.0 += samples[screen] as f64 / samples.iter().sum::<u64>() as f64;
                 cell.1.entry((session % SESSION_GROUPS as u64) as u8).or_default().push(histogram);
             }
         }
-        let merge =
-            |mut parts: Vec<Histogram>| if parts.len() == 1 { parts.remove(0) } else { Histogram::merged(&parts) };
-        let cell = |((screen, is_new, is_updated, day), (sessions, parts)): (CellKey, CellSums)| Cell {
-            model: Some(self.number),
-            chipset: Some(self.number % 10),
-            stratum: 3 * self.number + screen,
-            version: is_new.into(),
-            firmware: Some(is_updated.into()),
-            day,
-            sessions,
-            represented_ms: 0,
-            clock_step_ms: self.clock_step_ms,
-            parts: parts.into_iter().map(|(group, parts)| (group, merge(parts))).collect(),
+        let merge = |mut parts: Vec<Histogram>| {
+            if parts.len() == 1 { parts.remove(0) } else { Histogram::merged(&parts) }
         };
+        let cell =
+            |((screen, is_new, is_updated, day), (sessions, parts)): (CellKey, CellSums)| Cell {
+                model: Some(self.number),
+                chipset: Some(self.number % 10),
+                stratum: 3 * self.number + screen,
+                version: is_new.into(),
+                firmware: Some(is_updated.into()),
+                day,
+                sessions,
+                represented_ms: 0,
+                clock_step_ms: self.clock_step_ms,
+                parts: parts.into_iter().map(|(group, parts)| (group, merge(parts))).collect(),
+            };
         Data { cells: cells.into_iter().map(cell).collect(), scalars_by_screen }
     }
 }

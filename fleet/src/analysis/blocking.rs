@@ -80,7 +80,8 @@ struct Side {
 pub fn compare(sessions: &[Session]) -> Option<Shift> {
     let mut strata = BTreeMap::<_, [Side; 2]>::new();
     for session in sessions {
-        let side = &mut strata.entry(session.place.stratum).or_default()[usize::from(session.place.is_after)];
+        let side = &mut strata.entry(session.place.stratum).or_default()
+            [usize::from(session.place.is_after)];
         side.sessions += 1;
         side.blocked_sessions += usize::from(session.blocked_ms > 0.0);
         side.watched_ms += session.watched_ms;
@@ -90,9 +91,12 @@ pub fn compare(sessions: &[Session]) -> Option<Shift> {
     if strata.is_empty() {
         return None;
     }
-    let weight = |[before, after]: &[Side; 2]| 1.0 / (1.0 / before.watched_ms + 1.0 / after.watched_ms);
+    let weight =
+        |[before, after]: &[Side; 2]| 1.0 / (1.0 / before.watched_ms + 1.0 / after.watched_ms);
     let [before, after] = [0, 1].map(|side| {
-        let weighted = strata.values().map(|sides| weight(sides) * sides[side].blocked_ms / sides[side].watched_ms);
+        let weighted = strata
+            .values()
+            .map(|sides| weight(sides) * sides[side].blocked_ms / sides[side].watched_ms);
         weighted.sum::<f64>() / strata.values().map(weight).sum::<f64>() * SECONDS_PER_HOUR
     });
     let counts = [0, 1].map(|side| strata.values().map(|sides| sides[side].sessions).sum());
@@ -105,9 +109,13 @@ pub fn compare(sessions: &[Session]) -> Option<Shift> {
 /// As for percentiles, tempered weights decide, and weights by time must agree and give the interval.
 fn test(sessions: &[Session], shift: &Shift) -> Option<Test> {
     let estimate = |weigh: fn(Tally) -> Tally| {
-        let tally = |session: &Session| [weigh(Tally::new(session.group, session.blocked_ms, session.watched_ms))];
+        let tally = |session: &Session| {
+            [weigh(Tally::new(session.group, session.blocked_ms, session.watched_ms))]
+        };
         let tallies: Vec<_> = sessions.iter().map(tally).collect();
-        contrast::estimate(sessions.iter().zip(&tallies).map(|(session, tally)| (session.place, 1.0, &tally[..])))
+        contrast::estimate(
+            sessions.iter().zip(&tallies).map(|(session, tally)| (session.place, 1.0, &tally[..])),
+        )
     };
     let (tempered, by_time) = (estimate(Tally::tempered)?, estimate(|tally| tally)?);
     let margin = by_time.margin() * SECONDS_PER_HOUR;

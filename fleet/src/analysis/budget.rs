@@ -28,10 +28,17 @@ pub fn test(cells: &[&Cell], share: f64, limit_ms: f64) -> Option<Standing> {
     let parts: Vec<_> = parts.iter().collect();
     let whole = Histogram::merged(parts.iter().copied());
     let clock_step_ms = super::changes::clock_step_ms(cells.iter().copied());
-    let interval_ms = quantile_interval(&whole, &parts, share, clock_step_ms).filter(|_| sessions >= LEAST_SESSIONS)?;
+    let interval_ms = quantile_interval(&whole, &parts, share, clock_step_ms)
+        .filter(|_| sessions >= LEAST_SESSIONS)?;
     let first = bucket_of((limit_ms * 1000.0) as u32) + 1;
     let excess = whole.weight_from(first) as f64 / whole.total() as f64 - (1.0 - share);
     let (error, scores) = share_error(&parts, first);
     let p_value = scores.sf(excess / error.max(1e-9));
-    Some(Standing { measured_ms: whole.ms_at(share), interval_ms, p_value, sessions, clock_step_ms })
+    Some(Standing {
+        measured_ms: whole.ms_at(share),
+        interval_ms,
+        p_value,
+        sessions,
+        clock_step_ms,
+    })
 }

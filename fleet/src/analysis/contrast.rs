@@ -136,7 +136,9 @@ pub fn estimate<'a>(data: impl Iterator<Item = (Place, f64, &'a [Tally])>) -> Op
         for side in 0..2 {
             sizes[side] += sides[side].total;
             sessions[side] += sides[side].sessions;
-            for (change, part) in changes[side].iter_mut().zip(sides[side].groups).filter(|(_, part)| part.1 > 0.0) {
+            for (change, part) in
+                changes[side].iter_mut().zip(sides[side].groups).filter(|(_, part)| part.1 > 0.0)
+            {
                 let mut rest = whole;
                 rest[side] = (whole[side].0 - part.0, whole[side].1 - part.1);
                 let (without, so_far) = (weighted_difference(rest), change.unwrap_or_default());
@@ -145,7 +147,10 @@ pub fn estimate<'a>(data: impl Iterator<Item = (Place, f64, &'a [Tally])>) -> Op
         }
     }
     let replicates = changes.map(|side| {
-        side.into_iter().flatten().map(|change| (sum + change.0) / (weight + change.1)).collect::<Vec<_>>()
+        side.into_iter()
+            .flatten()
+            .map(|change| (sum + change.0) / (weight + change.1))
+            .collect::<Vec<_>>()
     });
     if replicates.iter().any(|side| side.len() < 2) {
         return None;
@@ -153,7 +158,8 @@ pub fn estimate<'a>(data: impl Iterator<Item = (Place, f64, &'a [Tally])>) -> Op
     let variances = [0, 1].map(|side| jackknife_error(&replicates[side]).powi(2));
     // A small side that happens to lack slow sessions looks steadier than it is. With no change both sides vary alike,
     // so the larger side's variation is a floor.
-    let pooled = (variances[0] * sizes[0].powi(2) + variances[1] * sizes[1].powi(2)) / (sizes[0] * sizes[1]);
+    let pooled =
+        (variances[0] * sizes[0].powi(2) + variances[1] * sizes[1].powi(2)) / (sizes[0] * sizes[1]);
     let separate = variances[0] + variances[1];
     let spread = [0, 1].map(|side| variances[side].powi(2) / (replicates[side].len() - 1) as f64);
     Some(Estimate {
@@ -200,8 +206,17 @@ pub struct Shift {
 
 impl Shift {
     /// Reads the quantile `share` off standardized `sides`, which `estimate` compared near it.
-    pub fn new(sides: &[Histogram; 2], share: f64, estimate: &Estimate, clock_step_ms: f64) -> Option<Self> {
+    pub fn new(
+        sides: &[Histogram; 2],
+        share: f64,
+        estimate: &Estimate,
+        clock_step_ms: f64,
+    ) -> Option<Self> {
         let interval_ms = quantile_bounds(&sides[1], share, estimate.margin(), clock_step_ms)?;
-        Some(Self { before_ms: sides[0].ms_at(share), after_ms: sides[1].ms_at(share), interval_ms })
+        Some(Self {
+            before_ms: sides[0].ms_at(share),
+            after_ms: sides[1].ms_at(share),
+            interval_ms,
+        })
     }
 }

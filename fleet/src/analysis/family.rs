@@ -13,7 +13,10 @@ pub const ELSEWHERE_P: f64 = 0.003;
 pub fn discovery_limit(mut p_values: Vec<f64>) -> f64 {
     p_values.sort_by(f64::total_cmp);
     let tests = p_values.len() as f64;
-    let passing = p_values.iter().zip(1..).filter(|(p, rank)| **p <= FALSE_DISCOVERY_RATE * f64::from(*rank) / tests);
+    let passing = p_values
+        .iter()
+        .zip(1..)
+        .filter(|(p, rank)| **p <= FALSE_DISCOVERY_RATE * f64::from(*rank) / tests);
     passing.last().map_or(-1.0, |(p, _)| *p)
 }
 

@@ -97,9 +97,16 @@ pub fn trend_over_visits(visits: &[Vec<Reading>], is_collected: bool) -> Option<
 }
 
 /// The trend of `lows`, if the `readings` that they were taken from are enough to call them a floor.
-fn line_through(lows: &[Reading], hours: f64, readings: &[Reading], is_collected: bool) -> Option<Trend> {
+fn line_through(
+    lows: &[Reading],
+    hours: f64,
+    readings: &[Reading],
+    is_collected: bool,
+) -> Option<Trend> {
     let settled = after_warm_up(readings);
-    if hours < LEAST_HOURS || lows.len() < LEAST_VISITS - 1 || settled.len() < BLOCKS * if is_collected { 1 } else { 2 }
+    if hours < LEAST_HOURS
+        || lows.len() < LEAST_VISITS - 1
+        || settled.len() < BLOCKS * if is_collected { 1 } else { 2 }
     {
         return None;
     }
@@ -112,7 +119,14 @@ fn line_through(lows: &[Reading], hours: f64, readings: &[Reading], is_collected
         || rate * hours >= MOST_UNCOLLECTED_MB
         || hours >= MOST_UNCOLLECTED_HOURS;
     let tooth_mb = falls(readings).into_iter().fold(0.0, f64::max);
-    is_floor.then_some(Trend { hours, rate, error, degrees: (lows.len() - 2) as f64, late_rate, tooth_mb })
+    is_floor.then_some(Trend {
+        hours,
+        rate,
+        error,
+        degrees: (lows.len() - 2) as f64,
+        late_rate,
+        tooth_mb,
+    })
 }
 
 fn after_warm_up(readings: &[Reading]) -> &[Reading] {
@@ -128,8 +142,10 @@ fn after_warm_up(readings: &[Reading]) -> &[Reading] {
 fn lows(readings: &[Reading], blocks: usize) -> Vec<Reading> {
     let length = readings.len().div_ceil(blocks);
     let last_start = (readings.len() - length) as f64;
-    let start = |block: usize| (last_start * block as f64 / (blocks - 1).max(1) as f64).round() as usize;
-    let mut lows: Vec<_> = (0..blocks).filter_map(|block| lowest(&readings[start(block)..][..length])).collect();
+    let start =
+        |block: usize| (last_start * block as f64 / (blocks - 1).max(1) as f64).round() as usize;
+    let mut lows: Vec<_> =
+        (0..blocks).filter_map(|block| lowest(&readings[start(block)..][..length])).collect();
     lows.dedup();
     lows
 }

@@ -81,7 +81,8 @@ fn speeds<'a>(crowds: &[Crowd<'a>]) -> Vec<(f64, &'a [String])> {
         }
     }
     let long_enough = sessions.into_values().filter(|session| session.1 >= LEAST_SAMPLES);
-    let mut speeds: Vec<_> = long_enough.map(|(sum, samples, labels)| (sum / samples, labels)).collect();
+    let mut speeds: Vec<_> =
+        long_enough.map(|(sum, samples, labels)| (sum / samples, labels)).collect();
     speeds.sort_by(|a, b| a.0.total_cmp(&b.0));
     speeds
 }
@@ -118,18 +119,23 @@ pub fn split(crowds: &[Crowd]) -> Option<Split> {
         return None;
     }
     // With one peak, the middle is at least as crowded as the emptier of the two ends.
-    let near = |centre: f64| values.iter().filter(|value| (**value - centre).abs() <= gap / 4.0).count() as u64;
+    let near = |centre: f64| {
+        values.iter().filter(|value| (**value - centre).abs() <= gap / 4.0).count() as u64
+    };
     let (valley, end) = (near(fast.0 + gap / 2.0), near(fast.0).min(near(slow.0)));
     let p_value = Binomial::new(0.5, valley + end).ok()?.cdf(valley);
     let cluster = |side: &[f64]| {
-        let [low, typical_ms, high] = [0.025, 0.5, 0.975]
-            .map(|share| top_ms(side[(side.len() as f64 * share) as usize].clamp(0.0, 2500.0) as u16));
+        let [low, typical_ms, high] = [0.025, 0.5, 0.975].map(|share| {
+            top_ms(side[(side.len() as f64 * share) as usize].clamp(0.0, 2500.0) as u16)
+        });
         Cluster { sessions: side.len(), typical_ms, range_ms: [low, high] }
     };
     (p_value <= CLEAR_P).then(|| Split {
         clusters: sides.map(cluster),
         p_value,
-        markers: (0..sessions[0].1.len()).filter_map(|dimension| marker(&sessions, cut, dimension)).collect(),
+        markers: (0..sessions[0].1.len())
+            .filter_map(|dimension| marker(&sessions, cut, dimension))
+            .collect(),
     })
 }
 

@@ -1,6 +1,8 @@
 //! Decides, from the floors of comparable sessions, whether memory leaks and how fast.
 
-use super::floor::{LEAST_VISITS, Reading, Trend, interval, lowest, one_sided_p, trend, trend_over_visits};
+use super::floor::{
+    LEAST_VISITS, Reading, Trend, interval, lowest, one_sided_p, trend, trend_over_visits,
+};
 use super::interval::jackknife_error;
 
 /// From this many sessions on, uncertainty is over sessions. Each is its own control, so fewer will do than for a
@@ -30,7 +32,9 @@ impl Session {
     pub fn add_each_visit(&mut self, visits: &[Vec<Reading>], is_collected: bool) {
         for (index, visit) in visits.iter().enumerate() {
             let Some(trend) = trend(visit, is_collected) else { continue };
-            if let Some((this, next)) = lowest(visit).zip(visits.get(index + 1).and_then(|next| lowest(next))) {
+            if let Some((this, next)) =
+                lowest(visit).zip(visits.get(index + 1).and_then(|next| lowest(next)))
+            {
                 self.revisited_mb += trend.rise_mb();
                 self.kept_mb += next.mb - this.mb;
             }
@@ -93,15 +97,18 @@ fn total(sessions: &[&Session], term: fn(&Trend) -> f64) -> f64 {
 
 /// A cache levels off, and a screen's buffers are given back when it is left. A leak does neither.
 fn is_lasting(sessions: &[&Session]) -> bool {
-    let unkept_mb = sessions.iter().map(|session| LASTING_SHARE * session.revisited_mb - session.kept_mb);
-    total(sessions, |trend| trend.late_rate * trend.hours) >= LASTING_SHARE * total(sessions, Trend::rise_mb)
+    let unkept_mb =
+        sessions.iter().map(|session| LASTING_SHARE * session.revisited_mb - session.kept_mb);
+    total(sessions, |trend| trend.late_rate * trend.hours)
+        >= LASTING_SHARE * total(sessions, Trend::rise_mb)
         && unkept_mb.sum::<f64>() <= 0.0
 }
 
 fn over_sessions(sessions: &[&Session]) -> Growth {
     let (rise_mb, hours) = (total(sessions, Trend::rise_mb), total(sessions, |trend| trend.hours));
-    let without =
-        |session: &&Session| (rise_mb - session.sum(Trend::rise_mb)) / (hours - session.sum(|trend| trend.hours));
+    let without = |session: &&Session| {
+        (rise_mb - session.sum(Trend::rise_mb)) / (hours - session.sum(|trend| trend.hours))
+    };
     let error = jackknife_error(&sessions.iter().map(without).collect::<Vec<_>>());
     let (rate, count) = (rise_mb / hours, sessions.len() as f64);
     Growth {
@@ -119,14 +126,16 @@ fn within_sessions(sessions: &[&Session]) -> Growth {
     let bounds = sessions.iter().flat_map(|session| &session.trends).map(Trend::interval);
     let interval = bounds.fold([rate; 2], |all, [low, high]| [all[0].min(low), all[1].max(high)]);
     let needed = sessions.len().div_ceil(2);
-    let mut p_values: Vec<_> = sessions.iter().filter_map(|session| session.longest()).map(Trend::p_value).collect();
+    let mut p_values: Vec<_> =
+        sessions.iter().filter_map(|session| session.longest()).map(Trend::p_value).collect();
     p_values.sort_by(f64::total_cmp);
     Growth {
         rate,
         interval,
         // Rüger's bound for the k-th smallest of n p-values.
         p_value: (p_values[needed - 1] * sessions.len() as f64 / needed as f64).min(1.0),
-        is_leak: rate >= LEAST_RATE && sessions.iter().filter(|session| session.is_blatant()).count() >= needed,
+        is_leak: rate >= LEAST_RATE
+            && sessions.iter().filter(|session| session.is_blatant()).count() >= needed,
         sessions: sessions.len(),
     }
 }

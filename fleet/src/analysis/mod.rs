@@ -21,7 +21,9 @@ pub fn clock_step_ms(clock_steps: &Histogram) -> f64 {
 }
 
 /// One histogram for each session group that occurs in `parts`.
-pub fn merge_session_groups<'a>(parts: impl Iterator<Item = &'a (u8, Histogram)>) -> Vec<Histogram> {
+pub fn merge_session_groups<'a>(
+    parts: impl Iterator<Item = &'a (u8, Histogram)>,
+) -> Vec<Histogram> {
     let mut by_group = std::collections::BTreeMap::<u8, Vec<_>>::new();
     parts.for_each(|(group, part)| by_group.entry(*group).or_default().push(part));
     by_group.into_values().map(Histogram::merged).collect()

@@ -48,7 +48,8 @@ impl std::fmt::Display for Mode {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         write!(formatter, "the peak at {} ms", figure(self.peak_ms))?;
         if let Some(Explanation { context, share }) = &self.explained_by {
-            let labels: Vec<_> = context.iter().map(|(key, value)| printable(&format!("{key}={value}"))).collect();
+            let labels: Vec<_> =
+                context.iter().map(|(key, value)| printable(&format!("{key}={value}"))).collect();
             write!(formatter, " is {} {}", percent(*share), labels.join(" and "))?;
         }
         write!(formatter, " ({} of all samples)", percent(self.share))
@@ -70,23 +71,32 @@ impl Density {
         let offset_ms = (2.0 * clock_step_ms).max(0.05);
         let bandwidth = (0.5 * (samples as f64).powf(-0.2)).max(LEAST_BANDWIDTH);
         let start = offset_ms.ln() - 2.0;
-        let mut cells = vec![0.0; (((histogram.ms_at(1.0) + offset_ms).ln() + 2.0 - start) / GRID) as usize];
+        let mut cells =
+            vec![0.0; (((histogram.ms_at(1.0) + offset_ms).ln() + 2.0 - start) / GRID) as usize];
         let total = histogram.total() as f64;
         let mut masses = BTreeMap::<usize, f64>::new();
         for (bucket, weight) in histogram.buckets() {
-            *masses.entry((((top_ms(bucket) + offset_ms).ln() - start) / GRID).round() as usize).or_default() +=
-                weight as f64 / total;
+            *masses
+                .entry((((top_ms(bucket) + offset_ms).ln() - start) / GRID).round() as usize)
+                .or_default() += weight as f64 / total;
         }
         for (centre, mass) in masses {
-            let width = bandwidth.hypot(STEP_BLUR * clock_step_ms / (start + centre as f64 * GRID).exp()) / GRID;
-            let (reach, height) = ((4.0 * width) as usize, mass / (width * std::f64::consts::TAU.sqrt()));
-            for (cell, density) in
-                cells.iter_mut().enumerate().take(centre + reach + 1).skip(centre.saturating_sub(reach))
+            let width = bandwidth
+                .hypot(STEP_BLUR * clock_step_ms / (start + centre as f64 * GRID).exp())
+                / GRID;
+            let (reach, height) =
+                ((4.0 * width) as usize, mass / (width * std::f64::consts::TAU.sqrt()));
+            for (cell, density) in cells
+                .iter_mut()
+                .enumerate()
+                .take(centre + reach + 1)
+                .skip(centre.saturating_sub(reach))
             {
                 *density += height * (-0.5 * ((cell as f64 - centre as f64) / width).powi(2)).exp();
             }
         }
-        let samples_per_share = samples as f64 * 2.0 * std::f64::consts::PI.sqrt() * bandwidth / GRID;
+        let samples_per_share =
+            samples as f64 * 2.0 * std::f64::consts::PI.sqrt() * bandwidth / GRID;
         Self { offset_ms, start, cells, samples_per_share }
     }
 
@@ -108,11 +118,15 @@ impl Density {
 
     fn peaks(&self) -> Vec<usize> {
         let cells = &self.cells;
-        let mut peaks: Vec<_> =
-            (1..cells.len() - 1).filter(|&at| cells[at] > cells[at - 1] && cells[at] >= cells[at + 1]).collect();
+        let mut peaks: Vec<_> = (1..cells.len() - 1)
+            .filter(|&at| cells[at] > cells[at - 1] && cells[at] >= cells[at + 1])
+            .collect();
         loop {
-            let separations = peaks.windows(2).map(|pair| self.separation(pair[0], pair[1])).enumerate();
-            let Some((at, _)) = separations.filter(|(_, each)| *each < 1.0).min_by(|a, b| a.1.total_cmp(&b.1)) else {
+            let separations =
+                peaks.windows(2).map(|pair| self.separation(pair[0], pair[1])).enumerate();
+            let Some((at, _)) =
+                separations.filter(|(_, each)| *each < 1.0).min_by(|a, b| a.1.total_cmp(&b.1))
+            else {
                 return peaks;
             };
             peaks.remove(if cells[peaks[at]] < cells[peaks[at + 1]] { at } else { at + 1 });
@@ -121,18 +135,25 @@ impl Density {
 }
 
 /// The modes of `histogram`, which has `samples` samples, from fast to slow.
-pub fn find(histogram: &Histogram, samples: u64, clock_step_ms: f64, by_context: &[(Labels, Histogram)]) -> Vec<Mode> {
+pub fn find(
+    histogram: &Histogram,
+    samples: u64,
+    clock_step_ms: f64,
+    by_context: &[(Labels, Histogram)],
+) -> Vec<Mode> {
     if histogram.is_empty() {
         return Vec::new();
     }
     let density = Density::new(histogram, samples, clock_step_ms);
     let peaks = density.peaks();
-    let valleys =
-        peaks.windows(2).map(|pair| bucket_of((density.ms_at(density.valley(pair[0], pair[1])) * 1000.0) as u32));
+    let valleys = peaks
+        .windows(2)
+        .map(|pair| bucket_of((density.ms_at(density.valley(pair[0], pair[1])) * 1000.0) as u32));
     let edges: Vec<u16> = [0].into_iter().chain(valleys).chain([u16::MAX]).collect();
     let modes = peaks.iter().zip(edges.windows(2)).map(|(peak, edges)| {
-        let weight_of =
-            |histogram: &Histogram| (histogram.weight_from(edges[0]) - histogram.weight_from(edges[1])) as f64;
+        let weight_of = |histogram: &Histogram| {
+            (histogram.weight_from(edges[0]) - histogram.weight_from(edges[1])) as f64
+        };
         Mode {
             peak_ms: (density.ms_at(*peak) * 1000.0).round() / 1000.0,
             share: weight_of(histogram) / histogram.total() as f64,
@@ -142,7 +163,10 @@ pub fn find(histogram: &Histogram, samples: u64, clock_step_ms: f64, by_context:
     modes.filter(|mode| mode.share >= LEAST_SHARE).collect()
 }
 
-fn explain(by_context: &[(Labels, Histogram)], weight_in_mode: impl Fn(&Histogram) -> f64) -> Option<Explanation> {
+fn explain(
+    by_context: &[(Labels, Histogram)],
+    weight_in_mode: impl Fn(&Histogram) -> f64,
+) -> Option<Explanation> {
     /// Two labels must explain this much more than one.
     const SECOND_LABEL_COST: f64 = 0.05;
     let mut candidates = BTreeMap::<_, (f64, f64)>::new();
@@ -165,6 +189,8 @@ fn explain(by_context: &[(Labels, Histogram)], weight_in_mode: impl Fn(&Histogra
         (share >= EXPLAINED_SHARE && gain >= EXPLAINED_GAIN).then_some((gain - cost, labels, share))
     });
     let (_, labels, share) = scored.max_by(|a, b| a.0.total_cmp(&b.0))?;
-    let context = labels.map(|(key, value)| (key.strip_prefix(CONTEXT).unwrap_or(key).into(), value.clone())).into();
+    let context = labels
+        .map(|(key, value)| (key.strip_prefix(CONTEXT).unwrap_or(key).into(), value.clone()))
+        .into();
     Some(Explanation { context, share })
 }

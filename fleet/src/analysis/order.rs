@@ -13,12 +13,15 @@ enum Piece<'a> {
 }
 
 fn pieces(text: &str) -> impl Iterator<Item = Piece<'_>> {
-    let mut rest =
-        text.strip_prefix(['v', 'V']).filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit())).unwrap_or(text);
+    let mut rest = text
+        .strip_prefix(['v', 'V'])
+        .filter(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
+        .unwrap_or(text);
     let pieces = std::iter::from_fn(move || {
         let is_number = rest.chars().next()?.is_ascii_digit();
         let piece;
-        (piece, rest) = rest.split_at(rest.find(|c: char| c.is_ascii_digit() != is_number).unwrap_or(rest.len()));
+        (piece, rest) = rest
+            .split_at(rest.find(|c: char| c.is_ascii_digit() != is_number).unwrap_or(rest.len()));
         let digits = piece.trim_start_matches('0');
         Some(match piece {
             _ if is_number => Piece::Number(digits.len(), digits),
@@ -36,5 +39,9 @@ pub fn compare(a: &str, b: &str) -> Ordering {
 
 /// Compares two groups' keys.
 pub fn compare_keys(a: &[String], b: &[String]) -> Ordering {
-    a.iter().zip(b).map(|(a, b)| compare(a, b)).find(|order| order.is_ne()).unwrap_or(Ordering::Equal)
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| compare(a, b))
+        .find(|order| order.is_ne())
+        .unwrap_or(Ordering::Equal)
 }

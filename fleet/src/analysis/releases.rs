@@ -26,14 +26,19 @@ pub struct Releases {
 
 /// `1.2`, `v3` or `2026.03-rc1`, but not a commit's hash.
 fn is_numbered(version: &str) -> bool {
-    let first = version.trim_start_matches(['v', 'V']).split(['.', '-', '+', '_', ' ']).next().unwrap_or_default();
+    let first = version
+        .trim_start_matches(['v', 'V'])
+        .split(['.', '-', '+', '_', ' '])
+        .next()
+        .unwrap_or_default();
     !first.is_empty() && first.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 impl Releases {
     /// From the sessions of each version on each day.
     pub fn new<'a>(usage: impl Iterator<Item = (&'a str, u32, f64)>) -> Self {
-        let (mut by_version, mut by_day) = (BTreeMap::<&str, BTreeMap<u32, f64>>::new(), BTreeMap::<u32, f64>::new());
+        let (mut by_version, mut by_day) =
+            (BTreeMap::<&str, BTreeMap<u32, f64>>::new(), BTreeMap::<u32, f64>::new());
         for (version, day, sessions) in usage {
             *by_version.entry(version).or_default().entry(day).or_default() += sessions;
             *by_day.entry(day).or_default() += sessions;
@@ -45,7 +50,11 @@ impl Releases {
             names.sort_by(|a, b| is_numbered(a).cmp(&is_numbered(b)).then(order::compare(a, b)));
         } else {
             names.sort_by(|a, b| {
-                by_version[a].keys().next().cmp(&by_version[b].keys().next()).then(order::compare(a, b))
+                by_version[a]
+                    .keys()
+                    .next()
+                    .cmp(&by_version[b].keys().next())
+                    .then(order::compare(a, b))
             });
         }
 
@@ -53,10 +62,13 @@ impl Releases {
         let mean_day = by_day.values().sum::<f64>() / by_day.len() as f64;
         by_day.retain(|_, sessions| *sessions >= mean_day / 10.0);
         let is_rolled_back = |version: &str| {
-            let shares: Vec<_> =
-                by_day.iter().map(|(day, all)| by_version[version].get(day).unwrap_or(&0.0) / all).collect();
+            let shares: Vec<_> = by_day
+                .iter()
+                .map(|(day, all)| by_version[version].get(day).unwrap_or(&0.0) / all)
+                .collect();
             let peak = |shares: &[f64]| shares.iter().copied().fold(0.0, f64::max);
-            peak(&shares[shares.len().saturating_sub(LAST_DAYS)..]) < ROLLED_BACK_SHARE * peak(&shares)
+            peak(&shares[shares.len().saturating_sub(LAST_DAYS)..])
+                < ROLLED_BACK_SHARE * peak(&shares)
         };
         let mut releases = Self::default();
         let latest = names.iter().rposition(|name| {
@@ -77,6 +89,9 @@ impl Releases {
 
     /// The latest and the earlier ones that it is compared with.
     pub fn compared(&self) -> Versions {
-        Versions { oldest: self.latest.saturating_sub(MOST_EARLIER) as u32, latest: self.latest as u32 }
+        Versions {
+            oldest: self.latest.saturating_sub(MOST_EARLIER) as u32,
+            latest: self.latest as u32,
+        }
     }
 }

@@ -44,8 +44,9 @@ pub fn list(store: &dyn Store, selection: &Selection, now_ms: i64) -> Result<App
 /// The apps that have samples of `signal`.
 pub(super) fn load(store: &dyn Store, filter: &Filter, signal: Signal) -> Result<Vec<App>> {
     let by = ["app", "version", "day"].map(Dimension::named);
-    let scan =
-        |by: &[Dimension]| store.groups(&Query { filter: filter.clone(), by: by.into(), signal, with_contexts: false });
+    let scan = |by: &[Dimension]| {
+        store.groups(&Query { filter: filter.clone(), by: by.into(), signal, with_contexts: false })
+    };
     let (mut daily, totals) = (scan(&by)?, scan(&by[..2])?);
     daily.retain(|group| group.samples > 0);
     let totals: BTreeMap<_, _> = totals.iter().map(|group| (&group.key[..], group)).collect();
@@ -54,8 +55,9 @@ pub(super) fn load(store: &dyn Store, filter: &Filter, signal: Signal) -> Result
         let days: BTreeMap<_, u32> = days.into_iter().zip(0..).collect();
         // A session that spans midnight is in two days, so a version's sessions are shared out by samples.
         let usage = groups.iter().map(|group| {
-            let per_sample =
-                totals.get(&group.key[..2]).map_or(0.0, |total| total.sessions as f64 / total.samples.max(1) as f64);
+            let per_sample = totals
+                .get(&group.key[..2])
+                .map_or(0.0, |total| total.sessions as f64 / total.samples.max(1) as f64);
             (group.key[1].as_str(), days[&group.key[2]], per_sample * group.samples as f64)
         });
         let releases = Releases::new(usage.clone());
@@ -63,7 +65,8 @@ pub(super) fn load(store: &dyn Store, filter: &Filter, signal: Signal) -> Result
             name: groups[0].key[0].clone(),
             sessions: usage.map(|(_, _, sessions)| sessions).sum::<f64>().round() as u64,
             latest_version: releases.names[releases.latest].clone(),
-            versions: releases.names[releases.compared().oldest as usize..=releases.latest].to_vec(),
+            versions: releases.names[releases.compared().oldest as usize..=releases.latest]
+                .to_vec(),
             synthetic: groups.iter().any(|group| group.has_synthetic),
         }
     });

@@ -72,7 +72,11 @@ struct Point {
 
 impl Measure {
     pub fn all() -> impl Iterator<Item = Self> {
-        Signal::ALL.into_iter().map(Self::Latency).chain([Self::HangRate, Self::BusyShare, Self::ErrorRate])
+        Signal::ALL.into_iter().map(Self::Latency).chain([
+            Self::HangRate,
+            Self::BusyShare,
+            Self::ErrorRate,
+        ])
     }
 
     pub fn name(self) -> &'static str {
@@ -102,7 +106,9 @@ impl Measure {
     fn divide<'a>(self, groups: &[&'a Group]) -> BTreeMap<Labels, Vec<&'a Group>> {
         let names = comparable_within(self.signal());
         let mut parts = BTreeMap::<_, Vec<_>>::new();
-        for group in groups.iter().filter(|group| self != Self::ErrorRate || group.error_time_ms > 0) {
+        for group in
+            groups.iter().filter(|group| self != Self::ErrorRate || group.error_time_ms > 0)
+        {
             let within = names.iter().rev().zip(group.key.iter().rev());
             parts
                 .entry(within.map(|(name, value)| (name.0.clone(), value.clone())).collect())
@@ -124,17 +130,31 @@ impl Measure {
             devices.iter().flat_map(|(device, groups)| repeat(device).zip(self.divide(groups)))
         {
             let mut add = |percentile, point: &dyn Fn(&Group) -> Point| {
-                let filter_criteria = Criteria { device: (*device).into(), percentile, within: within.clone() };
-                datasets.push(Dataset { filter_criteria, points: groups.iter().map(|group| point(group)).collect() });
+                let filter_criteria =
+                    Criteria { device: (*device).into(), percentile, within: within.clone() };
+                datasets.push(Dataset {
+                    filter_criteria,
+                    points: groups.iter().map(|group| point(group)).collect(),
+                });
             };
             match self {
                 Self::Latency(_) => {
-                    PERCENTILES.iter().for_each(|(name, share)| add(Some(name), &|group| percentile(group, *share)));
+                    PERCENTILES.iter().for_each(|(name, share)| {
+                        add(Some(name), &|group| percentile(group, *share))
+                    });
                 }
-                Self::HangRate => add(None, &|group| time_share(group, group.lag.hang_ms, HANG_MICROS, 3600.0)),
-                Self::BusyShare => add(None, &|group| time_share(group, group.lag.busy_ms, BUSY_MICROS, 1.0)),
+                Self::HangRate => {
+                    add(None, &|group| time_share(group, group.lag.hang_ms, HANG_MICROS, 3600.0))
+                }
+                Self::BusyShare => {
+                    add(None, &|group| time_share(group, group.lag.busy_ms, BUSY_MICROS, 1.0))
+                }
                 Self::ErrorRate => add(None, &|group| {
-                    point(group, group.errors as f64 / group.error_time_ms as f64 * HOUR_MS as f64, None)
+                    point(
+                        group,
+                        group.errors as f64 / group.error_time_ms as f64 * HOUR_MS as f64,
+                        None,
+                    )
                 }),
             }
         }
@@ -143,8 +163,15 @@ impl Measure {
 }
 
 fn percentile(group: &Group, share: f64) -> Point {
-    let (whole, parts) = (group.histogram(), group.by_session_group.iter().map(|(_, part)| part).collect::<Vec<_>>());
-    point(group, whole.ms_at(share), quantile_interval(&whole, &parts, share, clock_step_ms(&group.clock_steps)))
+    let (whole, parts) = (
+        group.histogram(),
+        group.by_session_group.iter().map(|(_, part)| part).collect::<Vec<_>>(),
+    );
+    point(
+        group,
+        whole.ms_at(share),
+        quantile_interval(&whole, &parts, share, clock_step_ms(&group.clock_steps)),
+    )
 }
 
 /// `part_ms` over the observed time, times `scale`. Weights are times, so its error is that of the weight above the limit.
@@ -164,7 +191,8 @@ fn point(group: &Group, value: f64, interval: Option<[f64; 2]>) -> Point {
     Point {
         version: group.key[0].clone(),
         value,
-        error_margin: interval.map(|[low, high]| ((value - low).max(high - value) * 1e6).round() / 1e6),
+        error_margin: interval
+            .map(|[low, high]| ((value - low).max(high - value) * 1e6).round() / 1e6),
         interval,
         sessions: group.sessions,
         count: group.samples,

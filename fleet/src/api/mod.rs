@@ -32,7 +32,12 @@ pub fn users_fault(error: anyhow::Error) -> anyhow::Error {
 }
 
 /// What `loopscope insights` finds for `request` with the `standing` budgets added, bounded in number.
-pub fn insights(store: &dyn Store, mut request: Request, standing: &[String], now_ms: i64) -> Result<Insights> {
+pub fn insights(
+    store: &dyn Store,
+    mut request: Request,
+    standing: &[String],
+    now_ms: i64,
+) -> Result<Insights> {
     if request.budgets.len() > MOST_BUDGETS {
         return Err(users_fault(anyhow!("a request takes {MOST_BUDGETS} budgets at the most")));
     }
@@ -48,7 +53,10 @@ pub fn insights(store: &dyn Store, mut request: Request, standing: &[String], no
     }
     let mut answer = request.plan(&known, now_ms).map_err(users_fault)?.run(store)?;
     let omitted = answer.insights.len().saturating_sub(MOST_INSIGHTS) as u64;
-    notes.extend((omitted > 0).then(|| format!("Insights left out, with less affected time: {}.", count(omitted))));
+    notes.extend(
+        (omitted > 0)
+            .then(|| format!("Insights left out, with less affected time: {}.", count(omitted))),
+    );
     answer.insights.truncate(MOST_INSIGHTS);
     answer.notes.extend(notes);
     Ok(answer)

@@ -18,7 +18,9 @@ enum Format {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "Exits with 0 for no regression, 1 for one, 2 for an error and 3 for too little data.")]
+#[command(
+    after_help = "Exits with 0 for no regression, 1 for one, 2 for an error and 3 for too little data."
+)]
 pub struct Args {
     #[command(flatten)]
     request: Request,
@@ -30,7 +32,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let comparison = args.request.run(&*args.store.open(IfMissing::Refuse)?, crate::time::now_ms())?;
+    let comparison =
+        args.request.run(&*args.store.open(IfMissing::Refuse)?, crate::time::now_ms())?;
     let text = match args.format {
         Format::Table => {
             let [header, rows @ ..] = rows(&comparison, printable);
@@ -45,7 +48,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Markdown => {
             let [header, base, candidate] =
                 rows(&comparison, markdown).map(|cells| format!("| {} |", cells.join(" | ")));
-            let (summary, footnote) = (markdown(&comparison.summary), markdown(&footnote(&comparison)));
+            let (summary, footnote) =
+                (markdown(&comparison.summary), markdown(&footnote(&comparison)));
             format!(
                 "### Loopscope\n\n**{summary}**\n\n{header}\n|---|---|--:|--:|--:|--:|\n{base}\n{candidate}\n\n{footnote}\n"
             )
@@ -62,7 +66,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn rows(comparison: &Comparison, escape: fn(&str) -> String) -> [Vec<String>; 3] {
     let value = format!("{} {} (ms)", comparison.stat, comparison.signal);
-    let interval = comparison.interval.map(|[low, high]| format!("{} to {}", figure(low), figure(high)));
+    let interval =
+        comparison.interval.map(|[low, high]| format!("{} to {}", figure(low), figure(high)));
     let row = |name: &str, side: &crate::compare::Side, interval: Option<String>| {
         let value = side.value.map_or("-".into(), figure);
         vec![

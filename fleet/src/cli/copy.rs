@@ -22,19 +22,30 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    ensure!(!store::is_url(&args.source), "the source must be a SQLite file; the destination goes after --store");
+    ensure!(
+        !store::is_url(&args.source),
+        "the source must be a SQLite file; the destination goes after --store"
+    );
     let is_same = matches!([&args.source, &args.store.location()].map(std::fs::canonicalize), [Ok(a), Ok(b)] if a == b);
     ensure!(!is_same, "the source is the store itself: name the destination with --store");
-    let bar = ProgressBar::no_length().with_style(ProgressStyle::with_template("{human_pos} summaries")?);
+    let bar =
+        ProgressBar::no_length().with_style(ProgressStyle::with_template("{human_pos} summaries")?);
     let source = store::Source::open(args.source.as_ref())?;
-    let copied = source.copy_to(&*args.store.open(IfMissing::Create)?, |summaries| bar.inc(summaries));
+    let copied =
+        source.copy_to(&*args.store.open(IfMissing::Create)?, |summaries| bar.inc(summaries));
     bar.finish_and_clear();
     let copied = copied?;
-    let refused = copied.limit.as_ref().map(|limit| format!("; {} were refused: {limit}", count(copied.refused)));
+    let refused = copied
+        .limit
+        .as_ref()
+        .map(|limit| format!("; {} were refused: {limit}", count(copied.refused)));
     let text = match args.format {
         Format::Text => {
             let [stored, repeats] = [copied.stored, copied.repeats].map(count);
-            format!("Copied {stored} summaries; {repeats} were there already{}\n", refused.unwrap_or_default())
+            format!(
+                "Copied {stored} summaries; {repeats} were there already{}\n",
+                refused.unwrap_or_default()
+            )
         }
         Format::Json => to_json(&copied)?,
     };

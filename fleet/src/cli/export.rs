@@ -3,7 +3,9 @@
 use super::{StoreArg, emit, variable};
 use crate::export::environment::{self, Endpoint};
 use crate::export::plan::{Request, Temporality};
-use crate::export::{Export, Output, Reply, health::Health, prometheus::Totals, receiver::Receiver, state::StateFile};
+use crate::export::{
+    Export, Output, Reply, health::Health, prometheus::Totals, receiver::Receiver, state::StateFile,
+};
 use crate::serve::Access;
 use crate::serve::exporter::{self, Scrapes};
 use crate::store::IfMissing;
@@ -25,8 +27,10 @@ enum Format {
 }
 
 #[derive(clap::Args)]
-#[command(after_help = "It follows the store until it is stopped; with --since or --until it ends there. Keys go in \
-                        OTEL_EXPORTER_OTLP_HEADERS, such as dd-api-key=KEY.")]
+#[command(
+    after_help = "It follows the store until it is stopped; with --since or --until it ends there. Keys go in \
+                        OTEL_EXPORTER_OTLP_HEADERS, such as dd-api-key=KEY."
+)]
 pub struct Args {
     /// Push to this OTLP/HTTP receiver. Default: from OTEL_EXPORTER_OTLP_ENDPOINT or its like for metrics
     #[arg(long, value_name = "URL")]
@@ -76,20 +80,33 @@ fn scrapes(address: &str, registry: Registry) -> Result<Scrapes> {
     let listener = super::listen(address)?;
     let address = listener.local_addr()?;
     let access = super::access(address);
-    ensure!(!matches!(access, Access::Closed), "scraping over the network needs a token: set LOOPSCOPE_TOKEN");
+    ensure!(
+        !matches!(access, Access::Closed),
+        "scraping over the network needs a token: set LOOPSCOPE_TOKEN"
+    );
     emit(&format!("Metrics: http://{address}/metrics\n"), None)?;
     Ok(Scrapes { listener, access, registry })
 }
 
-pub fn run(Args { endpoint, temporality, listen, format, mut request, state, store }: Args) -> Result<ExitCode> {
-    let (endpoint, resource) = (Endpoint::find(endpoint.as_deref(), &variable)?, environment::resource(&variable)?);
+pub fn run(
+    Args { endpoint, temporality, listen, format, mut request, state, store }: Args,
+) -> Result<ExitCode> {
+    let (endpoint, resource) =
+        (Endpoint::find(endpoint.as_deref(), &variable)?, environment::resource(&variable)?);
     ensure!(
         endpoint.is_some() || listen.is_some() || format.is_some(),
         "say where the figures go: --endpoint URL to push, --listen ADDR to be scraped, or --format json to print"
     );
     let is_datadog = endpoint.as_ref().is_some_and(Endpoint::is_datadog);
-    let temporality = temporality.unwrap_or(if is_datadog { Temporality::Delta } else { Temporality::Cumulative });
-    ensure!(!is_datadog || temporality == Temporality::Delta, "Datadog takes only --temporality delta");
+    let temporality = temporality.unwrap_or(if is_datadog {
+        Temporality::Delta
+    } else {
+        Temporality::Cumulative
+    });
+    ensure!(
+        !is_datadog || temporality == Temporality::Delta,
+        "Datadog takes only --temporality delta"
+    );
     if format.is_some() && !request.is_one_off() {
         request.selection.since = Some("1h".into());
     }
@@ -108,12 +125,30 @@ pub fn run(Args { endpoint, temporality, listen, format, mut request, state, sto
     exporter::run(scrapes, move |clock| {
         let mut printer = (format == Some(Format::Json)).then(JsonPrinter::default);
         let mut receiver = endpoint.filter(|_| format.is_none()).map(|endpoint| {
-            tracing::info!(host = endpoint.host(), temporality = plan.identity()["--temporality"], "pushing OTLP");
+            tracing::info!(
+                host = endpoint.host(),
+                temporality = plan.identity()["--temporality"],
+                "pushing OTLP"
+            );
             Receiver::new(endpoint)
         });
-        let output = printer.as_mut().map(|it| it as &mut dyn Output).or(receiver.as_mut().map(|it| it as _));
+        let output = printer
+            .as_mut()
+            .map(|it| it as &mut dyn Output)
+            .or(receiver.as_mut().map(|it| it as _));
         let (totals, dice) = (are_totals_shown.then_some(&*totals), fastrand::Rng::new());
-        Export { plan: &plan, store: &*store, output, resource, totals, file, health, clock: &clock, dice }.run()?;
+        Export {
+            plan: &plan,
+            store: &*store,
+            output,
+            resource,
+            totals,
+            file,
+            health,
+            clock: &clock,
+            dice,
+        }
+        .run()?;
         if let Some(registry) = printed {
             emit(&crate::instruments::exposition(&registry)?, None)?;
         }

@@ -39,7 +39,8 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
-    let hangs = args.request.load(&*store, &SourceMaps::open(&args.source_map)?, crate::time::now_ms())?;
+    let hangs =
+        args.request.load(&*store, &SourceMaps::open(&args.source_map)?, crate::time::now_ms())?;
     let (output, tree) = if let Some(wanted) = &args.signature {
         let signature = hangs.find(wanted)?.with_context(|| {
             let (version, wanted) = (excerpt(&hangs.chosen.name), excerpt(wanted));

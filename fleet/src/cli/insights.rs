@@ -36,7 +36,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     // CI sets a secret that it lacks to nothing.
-    let webhook = args.webhook.as_deref().map(str::trim).filter(|url| !url.is_empty()).map(Webhook::new).transpose()?;
+    let webhook = args
+        .webhook
+        .as_deref()
+        .map(str::trim)
+        .filter(|url| !url.is_empty())
+        .map(Webhook::new)
+        .transpose()?;
     let store = args.store.open(IfMissing::Refuse)?;
     let answer = args.request.plan(&store.label_names()?, crate::time::now_ms())?.run(&*store)?;
     let text = match args.format {

@@ -31,16 +31,23 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
     let known = store.label_names()?;
-    let by = args.by.iter().map(|name| Dimension::resolve(name, &known)).collect::<Result<Vec<_>>>()?;
-    ensure!(by.iter().collect::<BTreeSet<_>>().len() == by.len(), "a dimension is given twice to group by");
-    let mut answer = figures(&*store, &args.selection.resolve(&known, crate::time::now_ms())?, &by)?;
+    let by =
+        args.by.iter().map(|name| Dimension::resolve(name, &known)).collect::<Result<Vec<_>>>()?;
+    ensure!(
+        by.iter().collect::<BTreeSet<_>>().len() == by.len(),
+        "a dimension is given twice to group by"
+    );
+    let mut answer =
+        figures(&*store, &args.selection.resolve(&known, crate::time::now_ms())?, &by)?;
     let text = match args.format {
         Format::Table => table::render(&answer, &by),
         Format::Json => {
             // As in a report, keys have the names that the user wrote.
             for row in &mut answer.groups {
                 let names = args.by.iter().zip(&by);
-                row.key = names.map(|(name, dimension)| (name.trim().into(), row.key[&dimension.0].clone())).collect();
+                row.key = names
+                    .map(|(name, dimension)| (name.trim().into(), row.key[&dimension.0].clone()))
+                    .collect();
             }
             to_json(&answer)?
         }

@@ -72,7 +72,8 @@ struct StoreArg {
 impl StoreArg {
     /// The variable is not left to clap, for which it would conflict with options as the flag does.
     fn location(&self) -> String {
-        let variable = || std::env::var("LOOPSCOPE_STORE").ok().filter(|location| !location.is_empty());
+        let variable =
+            || std::env::var("LOOPSCOPE_STORE").ok().filter(|location| !location.is_empty());
         self.store.clone().or_else(variable).unwrap_or("loopscope.db".into())
     }
 
@@ -84,14 +85,17 @@ impl StoreArg {
 /// Writes a result to `path`, or to standard output.
 fn emit(text: &str, path: Option<&Path>) -> Result<()> {
     match path.filter(|path| path.as_os_str() != "-") {
-        Some(path) => std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display())),
+        Some(path) => {
+            std::fs::write(path, text).with_context(|| format!("cannot write {}", path.display()))
+        }
         None => Ok(std::io::stdout().write_all(text.as_bytes())?),
     }
 }
 
 fn listen(address: &str) -> Result<std::net::TcpListener> {
-    std::net::TcpListener::bind(address)
-        .with_context(|| format!("cannot listen on {address} (choose another HOST:PORT with --listen)"))
+    std::net::TcpListener::bind(address).with_context(|| {
+        format!("cannot listen on {address} (choose another HOST:PORT with --listen)")
+    })
 }
 
 /// Who may read from a server on `address`. The token is not a flag, which every user of the machine could see.
@@ -128,7 +132,10 @@ pub fn main() -> ExitCode {
     };
     result.unwrap_or_else(|error| {
         // A reader such as `head` has had enough.
-        if error.downcast_ref::<std::io::Error>().is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe) {
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        {
             return ExitCode::SUCCESS;
         }
         let error = crate::log::causes(&error);

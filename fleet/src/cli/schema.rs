@@ -5,7 +5,9 @@ use anyhow::Result;
 use std::process::ExitCode;
 
 #[derive(clap::Args)]
-#[command(after_help = "Run the statements on every server of the cluster. A single server needs none of this.")]
+#[command(
+    after_help = "Run the statements on every server of the cluster. A single server needs none of this."
+)]
 pub struct Args {
     /// The store's database
     #[arg(long, value_name = "NAME", default_value = DEFAULT_DATABASE)]
@@ -22,7 +24,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let layout = Layout { cluster: args.cluster, is_replicated: args.replicated, has_fsync: !args.no_fsync };
+    let layout =
+        Layout { cluster: args.cluster, is_replicated: args.replicated, has_fsync: !args.no_fsync };
     super::emit(&(layout.statements(&args.database)?.join(";\n\n") + ";\n"), None)?;
     Ok(ExitCode::SUCCESS)
 }

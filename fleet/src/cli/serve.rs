@@ -39,7 +39,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Create)?;
     let (known, is_store_up) = match store.label_names() {
         Err(error) if error.is::<Unavailable>() => {
-            tracing::error!(error = crate::log::causes(&error), "the store is down, so devices are told to retry");
+            tracing::error!(
+                error = crate::log::causes(&error),
+                "the store is down, so devices are told to retry"
+            );
             (Default::default(), false)
         }
         known => (known?, true),
@@ -57,7 +60,10 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Access::Token(_) => format!("http://{address}/ (the token is the password)"),
         Access::Loopback => format!("http://{address}/"),
     };
-    super::emit(&format!("Dashboard: {dashboard}\nCollector: http://{address}/v1/summaries\n"), None)?;
+    super::emit(
+        &format!("Dashboard: {dashboard}\nCollector: http://{address}/v1/summaries\n"),
+        None,
+    )?;
     serve::run(
         listener,
         store,

@@ -37,11 +37,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let now = now_ms();
-    let until_ms = args.until.as_deref().map_or(Ok(now - now % DAY_MS), |text| parse_moment(text, now))?;
+    let until_ms =
+        args.until.as_deref().map_or(Ok(now - now % DAY_MS), |text| parse_moment(text, now))?;
     let fleet = Fleet { seed: args.seed, sessions: args.sessions, days: args.days, until_ms };
-    let summaries = fleet
-        .sessions()
-        .progress_with(ProgressBar::new(args.sessions).with_finish(indicatif::ProgressFinish::AndClear));
+    let summaries = fleet.sessions().progress_with(
+        ProgressBar::new(args.sessions).with_finish(indicatif::ProgressFinish::AndClear),
+    );
     match &args.output {
         Some(path) => write_lines(summaries.flatten(), path)?,
         None => store(summaries.flatten(), &args.store)?,
@@ -53,7 +54,10 @@ fn write_lines(summaries: impl Iterator<Item = Summary>, path: &Path) -> Result<
     let mut output: BufWriter<Box<dyn Write>> = BufWriter::new(if path.as_os_str() == "-" {
         Box::new(std::io::stdout().lock())
     } else {
-        Box::new(std::fs::File::create(path).with_context(|| format!("cannot write {}", path.display()))?)
+        Box::new(
+            std::fs::File::create(path)
+                .with_context(|| format!("cannot write {}", path.display()))?,
+        )
     });
     for summary in summaries {
         writeln!(output, "{}", serde_json::to_string(&summary)?)?;
@@ -74,7 +78,11 @@ fn store(summaries: impl Iterator<Item = Summary>, location: &StoreArg) -> Resul
             }
         }
     }
-    let repeated = if repeats > 0 { format!("; {} were there already", count(repeats)) } else { String::new() };
+    let repeated = if repeats > 0 {
+        format!("; {} were there already", count(repeats))
+    } else {
+        String::new()
+    };
     super::emit(
         &format!(
             "Stored {} synthetic summaries{repeated}. Try: loopscope report --by model, or loopscope insights\n",

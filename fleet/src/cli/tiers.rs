@@ -33,7 +33,10 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
-    let table = tiers::build(&*store, &args.selection.resolve(&store.label_names()?, crate::time::now_ms())?)?;
+    let table = tiers::build(
+        &*store,
+        &args.selection.resolve(&store.label_names()?, crate::time::now_ms())?,
+    )?;
     let text = match args.format {
         Format::Table => render(&table),
         Format::Json if args.no_evidence => to_json(&Table { evidence: Vec::new(), ..table })?,
@@ -45,11 +48,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn render(table: &Table) -> String {
     if table.evidence.is_empty() {
-        return "There is too little data: no lag samples with a model or a chipset match.\n".into();
+        return "There is too little data: no lag samples with a model or a chipset match.\n"
+            .into();
     }
-    let name = |tier: Option<Tier>, or: &str| tier.map_or(or.into(), |tier| format!("{tier:?}").to_lowercase());
+    let name = |tier: Option<Tier>, or: &str| {
+        tier.map_or(or.into(), |tier| format!("{tier:?}").to_lowercase())
+    };
     let cells = |row: &Evidence| {
-        let interval = row.interval.map(|[low, high]| format!("{}–{}", figure(low), figure(high))).unwrap_or_default();
+        let interval = row
+            .interval
+            .map(|[low, high]| format!("{}–{}", figure(low), figure(high)))
+            .unwrap_or_default();
         let note = if row.impostors_left_out { "impostors left out" } else { "" };
         let [tier, reported] = [name(row.tier, "too little data"), name(row.reported, "-")];
         vec![
@@ -63,7 +72,9 @@ fn render(table: &Table) -> String {
             note.into(),
         ]
     };
-    let header = ["", "name", "tier", "sessions", "p90 lag (ms)", "95% interval", "devices say", ""].map(String::from);
+    let header =
+        ["", "name", "tier", "sessions", "p90 lag (ms)", "95% interval", "devices say", ""]
+            .map(String::from);
     let synthetic = if table.synthetic { "This includes synthetic data.\n" } else { "" };
     let rows = plain_table(header.into(), table.evidence.iter().map(cells), 3..6);
     format!(

@@ -36,8 +36,11 @@ fn pairs(name: &str, text: &str) -> Result<Vec<(String, String)>> {
         let (key, value) = item.split_once('=').filter(|(key, _)| !key.trim().is_empty())?;
         Some((key.trim().into(), percent_decode_str(value.trim()).decode_utf8().ok()?.into()))
     };
-    let pairs: Option<_> = text.split(',').filter(|item| !item.trim().is_empty()).map(pair).collect();
-    pairs.with_context(|| format!("{name} must be KEY=VALUE,KEY=VALUE, with a comma in a value written as %2C"))
+    let pairs: Option<_> =
+        text.split(',').filter(|item| !item.trim().is_empty()).map(pair).collect();
+    pairs.with_context(|| {
+        format!("{name} must be KEY=VALUE,KEY=VALUE, with a comma in a value written as %2C")
+    })
 }
 
 /// The attributes of the resource. None names this process or machine, so series outlast both.
@@ -52,7 +55,8 @@ pub fn resource(variables: Variables) -> Result<Labels> {
 fn url_of(name: &str, text: &str) -> Result<Uri> {
     let wrong = || format!("{name} must be a URL that starts with https:// or http://");
     let url = outbound::parse_url(text.trim()).with_context(wrong)?;
-    let is_base = name == "OTEL_EXPORTER_OTLP_ENDPOINT" || name == "--endpoint" && url.path() == "/";
+    let is_base =
+        name == "OTEL_EXPORTER_OTLP_ENDPOINT" || name == "--endpoint" && url.path() == "/";
     if !is_base {
         return Ok(url);
     }
@@ -74,30 +78,42 @@ impl Endpoint {
     /// The endpoint that `flag` or else the variables name, if any does.
     pub fn find(flag: Option<&str>, variables: Variables) -> Result<Option<Self>> {
         let get = |suffix| setting(variables, suffix);
-        let Some((name, url)) = flag.map(|url| ("--endpoint".into(), url.into())).or_else(|| get("ENDPOINT")) else {
+        let Some((name, url)) =
+            flag.map(|url| ("--endpoint".into(), url.into())).or_else(|| get("ENDPOINT"))
+        else {
             return Ok(None);
         };
-        if let Some((name, _)) = get("PROTOCOL").filter(|(_, protocol)| protocol != "http/protobuf") {
+        if let Some((name, _)) = get("PROTOCOL").filter(|(_, protocol)| protocol != "http/protobuf")
+        {
             bail!("{name} must be http/protobuf, the only protocol that `export` speaks");
         }
         if let Some((name, _)) = get("CLIENT_CERTIFICATE") {
-            bail!("{name} is set, but `export` cannot present a certificate: send through a collector that can");
+            bail!(
+                "{name} is set, but `export` cannot present a certificate: send through a collector that can"
+            );
         }
         let is_gzip = match get("COMPRESSION") {
             Some((_, kind)) if kind.eq_ignore_ascii_case("gzip") => true,
-            Some((name, kind)) if !kind.eq_ignore_ascii_case("none") => bail!("{name} must be gzip or none"),
+            Some((name, kind)) if !kind.eq_ignore_ascii_case("none") => {
+                bail!("{name} must be gzip or none")
+            }
             _ => false,
         };
         let timeout = get("TIMEOUT").map(|(name, text)| {
             let ms = text.parse().ok().filter(|ms| (1..=600_000).contains(ms));
-            ms.map(Duration::from_millis).with_context(|| format!("{name} must be milliseconds, from 1 to 600000"))
+            ms.map(Duration::from_millis)
+                .with_context(|| format!("{name} must be milliseconds, from 1 to 600000"))
         });
         let authorities = get("CERTIFICATE").map(|(name, path)| {
-            outbound::read_authorities(&path).with_context(|| format!("cannot use the file that {name} names"))
+            outbound::read_authorities(&path)
+                .with_context(|| format!("cannot use the file that {name} names"))
         });
         Ok(Some(Self {
             url: url_of(&name, &url)?,
-            headers: get("HEADERS").map(|(name, text)| headers_of(&name, &text)).transpose()?.unwrap_or_default(),
+            headers: get("HEADERS")
+                .map(|(name, text)| headers_of(&name, &text))
+                .transpose()?
+                .unwrap_or_default(),
             timeout: timeout.transpose()?.unwrap_or(DEFAULT_TIMEOUT),
             is_gzip,
             authorities: authorities.transpose()?.unwrap_or(RootCerts::WebPki),
@@ -117,13 +133,22 @@ impl Endpoint {
 
     /// `text`, which the receiver wrote, without whatever it quotes of the headers or the URL.
     pub fn redact(&self, text: &str) -> String {
-        let login = self.url.authority().and_then(|authority| Some(authority.as_str().rsplit_once('@')?.0));
-        let of_url = [login, self.url.query(), self.url.path().strip_suffix(PATH).or(Some(self.url.path()))];
-        let values = self.headers.values().filter_map(|value| value.to_str().ok()).chain(of_url.into_iter().flatten());
-        let mut secrets: Vec<_> = values.flat_map(|value| value.split([' ', ':', '&', '=', '/'])).collect();
+        let login =
+            self.url.authority().and_then(|authority| Some(authority.as_str().rsplit_once('@')?.0));
+        let of_url =
+            [login, self.url.query(), self.url.path().strip_suffix(PATH).or(Some(self.url.path()))];
+        let values = self
+            .headers
+            .values()
+            .filter_map(|value| value.to_str().ok())
+            .chain(of_url.into_iter().flatten());
+        let mut secrets: Vec<_> =
+            values.flat_map(|value| value.split([' ', ':', '&', '=', '/'])).collect();
         // Shorter words, such as `v1`, are no secrets, and would riddle the message.
         secrets.retain(|secret| secret.len() >= 4);
         secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        secrets.into_iter().fold(text.into(), |text: String, secret| text.replace(secret, "[hidden]"))
+        secrets
+            .into_iter()
+            .fold(text.into(), |text: String, secret| text.replace(secret, "[hidden]"))
     }
 }

@@ -44,7 +44,8 @@ impl Exponential {
             *sum = sum.saturating_add(weight);
             // 2,560 products of 26 bits and 64 fit.
             result.sum_micros += u128::from(micros) * u128::from(weight);
-            result.range_micros = Some((result.range_micros.map_or(micros, |(least, _)| least), micros));
+            result.range_micros =
+                Some((result.range_micros.map_or(micros, |(least, _)| least), micros));
         }
         result
     }
@@ -91,9 +92,15 @@ mod tests {
 
     #[test]
     fn an_edge_belongs_to_the_bucket_below_it_and_zero_to_none() {
-        assert_eq!([125, 126, 1000, 4000, 4001, 4362, 4363].map(|at| index_of(at, 3)), [-25, -24, -1, 15, 16, 16, 17]);
+        assert_eq!(
+            [125, 126, 1000, 4000, 4001, 4362, 4363].map(|at| index_of(at, 3)),
+            [-25, -24, -1, 15, 16, 16, 17]
+        );
         let histogram = Exponential::of(&[(0, 2), (125, 3)].into_iter().collect(), 3);
-        assert_eq!((histogram.zeros, histogram.count(), histogram.range_micros), (2, 5, Some((0, 125))));
+        assert_eq!(
+            (histogram.zeros, histogram.count(), histogram.range_micros),
+            (2, 5, Some((0, 125)))
+        );
     }
 
     #[test]
@@ -101,19 +108,33 @@ mod tests {
         let mut dice = fastrand::Rng::with_seed(7);
         for _ in 0..2000 {
             let (scale, centre, spread) = (dice.u8(0..=6), dice.f64() * 25.0, dice.f64() * 12.0);
-            let mut sample =
-                || ((centre + spread * (dice.f64() - 0.5)).exp2().clamp(1.0, 6e7) as u32, dice.u64(1..5000));
+            let mut sample = || {
+                (
+                    (centre + spread * (dice.f64() - 0.5)).exp2().clamp(1.0, 6e7) as u32,
+                    dice.u64(1..5000),
+                )
+            };
             let samples: Vec<_> = (0..200).map(|_| sample()).collect();
-            let of = |part: &[(u32, u64)]| part.iter().map(|(at, weight)| (bucket_of(*at), *weight)).collect();
-            let (ours, (first, second)): (Histogram, _) = (of(&samples), samples.split_at(dice.usize(..200)));
+            let of = |part: &[(u32, u64)]| {
+                part.iter().map(|(at, weight)| (bucket_of(*at), *weight)).collect()
+            };
+            let (ours, (first, second)): (Histogram, _) =
+                (of(&samples), samples.split_at(dice.usize(..200)));
             let mut theirs = Exponential::of(&of(first), scale);
             theirs.add(&Exponential::of(&of(second), scale));
             assert_eq!((&theirs, theirs.count()), (&Exponential::of(&ours, scale), ours.total()));
             for per_mille in [1, 500, 750, 900, 990, 999, 1000] {
-                let ((low, high), reported) = (edges_at(&theirs, scale, per_mille), ours.ms_at(per_mille as f64 / 1e3));
-                assert!(low < reported && reported <= high, "{reported} is not in ({low}, {high}] at scale {scale}");
+                let ((low, high), reported) =
+                    (edges_at(&theirs, scale, per_mille), ours.ms_at(per_mille as f64 / 1e3));
+                assert!(
+                    low < reported && reported <= high,
+                    "{reported} is not in ({low}, {high}] at scale {scale}"
+                );
             }
-            let exact: u128 = samples.iter().map(|(micros, weight)| u128::from(*micros) * u128::from(*weight)).sum();
+            let exact: u128 = samples
+                .iter()
+                .map(|(micros, weight)| u128::from(*micros) * u128::from(*weight))
+                .sum();
             assert!((exact..=exact + exact / 128).contains(&theirs.sum_micros));
         }
     }

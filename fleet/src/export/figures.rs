@@ -42,7 +42,8 @@ impl Figures {
     /// Adds `other`.
     pub fn add(&mut self, other: &Self) {
         self.histogram.add(&other.histogram);
-        self.times_ms = std::array::from_fn(|index| self.times_ms[index].saturating_add(other.times_ms[index]));
+        self.times_ms =
+            std::array::from_fn(|index| self.times_ms[index].saturating_add(other.times_ms[index]));
     }
 }
 
@@ -68,8 +69,12 @@ impl Point {
 /// The labels of the overflow series that takes `labels`. Even there, what cannot be compared is not merged.
 pub fn overflow_of(signal: Signal, labels: &Labels) -> Labels {
     let apart = comparable_within(signal);
-    let kept = labels.iter().filter(|(name, _)| *name == SYNTHETIC || apart.contains(&Dimension::named(name)));
-    kept.map(|(name, value)| (name.clone(), value.clone())).chain([(OVERFLOW.into(), "true".into())]).collect()
+    let kept = labels
+        .iter()
+        .filter(|(name, _)| *name == SYNTHETIC || apart.contains(&Dimension::named(name)));
+    kept.map(|(name, value)| (name.clone(), value.clone()))
+        .chain([(OVERFLOW.into(), "true".into())])
+        .collect()
 }
 
 fn query(plan: &Plan, signal: Signal, start_ms: i64, by: Vec<Dimension>) -> Query {
@@ -87,14 +92,22 @@ fn labels_of(group: &Group, by: &[Dimension]) -> Labels {
 }
 
 /// The figures of `signal` in the interval that begins at `start_ms`.
-pub fn read(store: &dyn Store, plan: &Plan, signal: Signal, start_ms: i64) -> Result<BTreeMap<Labels, Figures>> {
+pub fn read(
+    store: &dyn Store,
+    plan: &Plan,
+    signal: Signal,
+    start_ms: i64,
+) -> Result<BTreeMap<Labels, Figures>> {
     let apart = [comparable_within(signal), vec![Dimension::named(SYNTHETIC_LABEL)]].concat();
     let chosen = plan.by.iter().filter(|dimension| !apart.contains(dimension));
     let mut query = query(plan, signal, start_ms, chosen.chain(&apart).cloned().collect());
     let (groups, is_overflow) = match store.groups(&query) {
         // Asking again would never help, and would hold up every later interval.
         Err(error) if error.is::<TooManyGroups>() => {
-            tracing::warn!(signal = signal.name(), "an interval has too many groups, so all of it is overflow");
+            tracing::warn!(
+                signal = signal.name(),
+                "an interval has too many groups, so all of it is overflow"
+            );
             query.by = apart;
             (store.groups(&query)?, true)
         }
@@ -103,15 +116,21 @@ pub fn read(store: &dyn Store, plan: &Plan, signal: Signal, start_ms: i64) -> Re
     let mut all = BTreeMap::<Labels, Figures>::new();
     for group in groups.iter().filter(|group| group.samples > 0) {
         let (labels, lag) = (labels_of(group, &query.by), group.lag);
-        all.entry(if is_overflow { overflow_of(signal, &labels) } else { labels }).or_default().add(&Figures {
-            histogram: Exponential::of(&group.histogram(), plan.scale),
-            times_ms: [lag.observed_ms, lag.busy_ms, lag.hang_ms, lag.represented_ms],
-        });
+        all.entry(if is_overflow { overflow_of(signal, &labels) } else { labels })
+            .or_default()
+            .add(&Figures {
+                histogram: Exponential::of(&group.histogram(), plan.scale),
+                times_ms: [lag.observed_ms, lag.busy_ms, lag.hang_ms, lag.represented_ms],
+            });
     }
     Ok(all)
 }
 
 /// The whole weight of `signal` in the interval that begins at `start_ms`.
 pub fn weight(store: &dyn Store, plan: &Plan, signal: Signal, start_ms: i64) -> Result<u64> {
-    Ok(store.groups(&query(plan, signal, start_ms, Vec::new()))?.iter().map(|group| group.histogram().total()).sum())
+    Ok(store
+        .groups(&query(plan, signal, start_ms, Vec::new()))?
+        .iter()
+        .map(|group| group.histogram().total())
+        .sum())
 }

@@ -25,14 +25,39 @@ impl Health {
     pub fn new(registry: &mut Registry) -> Self {
         let all = registry.sub_registry_with_prefix("loopscope_exporter");
         let [sent, lost] = add_each(all, "points", "OTLP data points", "outcome", ["sent", "lost"]);
-        let [receiver_failures, store_failures] =
-            add_each(all, "retries", "Attempts that failed and are made again", "of", ["receiver", "store"]);
+        let [receiver_failures, store_failures] = add_each(
+            all,
+            "retries",
+            "Attempts that failed and are made again",
+            "of",
+            ["receiver", "store"],
+        );
         Self {
-            done_until: add(all, "done_until_seconds", "The end of the last interval that is done, in epoch time"),
-            groups: add(all, "groups", "Combinations of values with samples, over all intervals and signals"),
-            folded: add(all, "overflow_groups", "Combinations of values in the last interval's overflow"),
-            left_out: add(all, "left_out_groups", "Combinations of values with no place even in the overflow"),
-            late_ms: add(all, "late_milliseconds", "Observed time that arrived in the hour after its export"),
+            done_until: add(
+                all,
+                "done_until_seconds",
+                "The end of the last interval that is done, in epoch time",
+            ),
+            groups: add(
+                all,
+                "groups",
+                "Combinations of values with samples, over all intervals and signals",
+            ),
+            folded: add(
+                all,
+                "overflow_groups",
+                "Combinations of values in the last interval's overflow",
+            ),
+            left_out: add(
+                all,
+                "left_out_groups",
+                "Combinations of values with no place even in the overflow",
+            ),
+            late_ms: add(
+                all,
+                "late_milliseconds",
+                "Observed time that arrived in the hour after its export",
+            ),
             sent,
             lost,
             receiver_failures,

@@ -84,12 +84,18 @@ impl Export<'_> {
         if self.plan.until_ms.is_none() {
             return followed.map(|_| tracing::info!(next = moment(state.next_ms), "stopped"));
         }
-        let finished = followed.and_then(|flow| flow.continue_value().context("it was told to stop"));
-        finished.with_context(|| format!("the export is complete only up to {}", moment(self.done_until(&state))))?;
+        let finished =
+            followed.and_then(|flow| flow.continue_value().context("it was told to stop"));
+        finished.with_context(|| {
+            format!("the export is complete only up to {}", moment(self.done_until(&state)))
+        })?;
         let (sent, lost) = (self.health.sent.get(), self.health.lost.get());
         ensure!(lost == 0, "the receiver refused {lost} of {} points", sent + lost);
         if self.health.groups.get() == 0 {
-            tracing::warn!(until = moment(state.next_ms), "no settled interval had samples; see --since and --settle");
+            tracing::warn!(
+                until = moment(state.next_ms),
+                "no settled interval had samples; see --since and --settle"
+            );
         }
         tracing::info!(until = moment(state.next_ms), points = sent, "finished");
         Ok(())
@@ -100,14 +106,25 @@ impl Export<'_> {
         let earlier = self.file.as_ref().map(|file| file.load(self.plan)).transpose()?.flatten();
         let is_resumed = earlier.is_some();
         let state = earlier.map_or_else(|| State::new(self.plan, now_ms), Ok)?;
-        tracing::info!(since = moment(self.done_until(&state)), from_state_file = is_resumed, "exporting");
+        tracing::info!(
+            since = moment(self.done_until(&state)),
+            from_state_file = is_resumed,
+            "exporting"
+        );
         if !state.pending.is_empty() {
-            ensure!(self.output.is_some(), "the state holds points that were not yet sent, so it needs an endpoint");
-            tracing::warn!("the last run ended before an acknowledgement, so one request may arrive twice");
+            ensure!(
+                self.output.is_some(),
+                "the state holds points that were not yet sent, so it needs an endpoint"
+            );
+            tracing::warn!(
+                "the last run ended before an acknowledgement, so one request may arrive twice"
+            );
         }
         let is_old = state.next_ms + self.plan.interval_ms < now_ms - HOUR_MS;
         if is_old && self.output.as_ref().is_some_and(|output| output.may_ignore_old_points()) {
-            tracing::warn!("the first points are over an hour old, and some receivers ignore those");
+            tracing::warn!(
+                "the first points are over an hour old, and some receivers ignore those"
+            );
         }
         // Also now, so that a store that is down from the start does not move the beginning.
         self.save(&state)?;
@@ -132,11 +149,13 @@ impl Export<'_> {
 
     /// Breaks when told to stop.
     fn follow(&mut self, state: &mut State) -> Result<ControlFlow<()>> {
-        let (mut lateness, mut most_bytes, mut failures) = (lateness::Lateness::default(), MAX_REQUEST_BYTES, 0);
+        let (mut lateness, mut most_bytes, mut failures) =
+            (lateness::Lateness::default(), MAX_REQUEST_BYTES, 0);
         let mut outage = waiting::Outage::default();
         loop {
             let end_ms = state.next_ms + self.plan.interval_ms;
-            let unsettled_ms = (end_ms + self.plan.settle_ms).max(outage.settled_ms) - self.clock.now_ms();
+            let unsettled_ms =
+                (end_ms + self.plan.settle_ms).max(outage.settled_ms) - self.clock.now_ms();
             let mut pause = Duration::ZERO;
             let setback = if !state.pending.is_empty() {
                 self.push(state, &mut most_bytes)?
@@ -174,7 +193,10 @@ impl Export<'_> {
         outage: &mut waiting::Outage,
     ) -> Result<Option<Setback>> {
         let (plan, start_ms) = (self.plan, state.next_ms);
-        let read = plan.signals.iter().map(|&signal| Ok((signal, figures::read(self.store, plan, signal, start_ms)?)));
+        let read = plan
+            .signals
+            .iter()
+            .map(|&signal| Ok((signal, figures::read(self.store, plan, signal, start_ms)?)));
         let signals = match read.collect::<Result<Vec<_>>>() {
             Ok(signals) => signals,
             Err(error) => {
@@ -184,7 +206,10 @@ impl Export<'_> {
             }
         };
         if plan.until_ms.is_none() && outage.ends(self.clock.now_ms(), plan.settle_ms) {
-            tracing::info!(until = moment(outage.settled_ms), "the store is back; waiting for devices to send again");
+            tracing::info!(
+                until = moment(outage.settled_ms),
+                "the store is back; waiting for devices to send again"
+            );
             return Ok(None);
         }
         let (mut groups, mut folded) = (0, 0);
@@ -194,16 +219,28 @@ impl Export<'_> {
                 lateness.note(start_ms, observed_ms, self.store, plan, &self.health);
             }
             groups += read.len();
-            let advance = state.rosters.entry(signal.name().into()).or_default().advance(plan, signal, start_ms, read);
+            let advance = state
+                .rosters
+                .entry(signal.name().into())
+                .or_default()
+                .advance(plan, signal, start_ms, read);
             if advance.left_out > 0 {
                 self.health.left_out.inc_by(advance.left_out as u64);
-                tracing::warn!(signal = signal.name(), groups = advance.left_out, "even the overflow has no place");
+                tracing::warn!(
+                    signal = signal.name(),
+                    groups = advance.left_out,
+                    "even the overflow has no place"
+                );
             }
             folded += advance.folded;
             state.pending.extend(advance.points.into_iter().filter(|_| self.output.is_some()));
         }
         if self.health.folded.set(folded as i64) == 0 && folded > 0 {
-            tracing::warn!(since = moment(start_ms), groups = folded, "groups past --max-series go into the overflow");
+            tracing::warn!(
+                since = moment(start_ms),
+                groups = folded,
+                "groups past --max-series go into the overflow"
+            );
         }
         tracing::debug!(since = moment(start_ms), groups, "read an interval");
         self.health.groups.inc_by(groups as u64);
@@ -219,23 +256,36 @@ impl Export<'_> {
             otlp::batch(&state.pending, self.plan, &self.resource, *most_bytes);
         let bytes = prost::Message::encoded_len(&message);
         let output = self.output.as_mut().context("there is no endpoint")?;
-        let (lost, error) = match output.send(message, self.clock.now_ms()).context("cannot send to the receiver")? {
+        let (lost, error) = match output
+            .send(message, self.clock.now_ms())
+            .context("cannot send to the receiver")?
+        {
             Reply::Later(error, asked) => {
                 self.health.receiver_failures.inc();
                 return Ok(Some((error.context("cannot send to the receiver"), asked)));
             }
             Reply::TooLarge if taken > 1 => {
                 *most_bytes = bytes / 2;
-                tracing::warn!(bytes, "the receiver finds a request too large, so they will be smaller");
+                tracing::warn!(
+                    bytes,
+                    "the receiver finds a request too large, so they will be smaller"
+                );
                 return Ok(None);
             }
-            Reply::TooLarge => (data_points, "one series alone is too large for it; lower --scale".into()),
+            Reply::TooLarge => {
+                (data_points, "one series alone is too large for it; lower --scale".into())
+            }
             Reply::Refused(error) => (data_points, error),
             Reply::Taken { rejected, message } => (rejected.min(data_points), message),
         };
         if lost > 0 {
             let since = moment(self.done_until(state));
-            tracing::error!(since, points = lost, error, "the receiver refused points, which are not sent again");
+            tracing::error!(
+                since,
+                points = lost,
+                error,
+                "the receiver refused points, which are not sent again"
+            );
         } else if !error.is_empty() {
             tracing::warn!(warning = error, "the receiver took the points with a warning");
         }

@@ -7,8 +7,8 @@ use opentelemetry_proto::tonic::common::v1::{AnyValue, InstrumentationScope, Key
 use opentelemetry_proto::tonic::metrics::v1::exponential_histogram_data_point::Buckets;
 use opentelemetry_proto::tonic::metrics::v1::metric::Data;
 use opentelemetry_proto::tonic::metrics::v1::{
-    AggregationTemporality, ExponentialHistogram, ExponentialHistogramDataPoint, Metric, NumberDataPoint,
-    ResourceMetrics, ScopeMetrics, Sum, number_data_point,
+    AggregationTemporality, ExponentialHistogram, ExponentialHistogramDataPoint, Metric,
+    NumberDataPoint, ResourceMetrics, ScopeMetrics, Sum, number_data_point,
 };
 use opentelemetry_proto::tonic::resource::v1::Resource;
 use prost::Message;
@@ -30,7 +30,11 @@ fn attributes(labels: &Labels) -> Vec<KeyValue> {
         } else {
             any_value::Value::StringValue(text.clone())
         };
-        KeyValue { key: key.clone(), value: Some(AnyValue { value: Some(value) }), ..KeyValue::default() }
+        KeyValue {
+            key: key.clone(),
+            value: Some(AnyValue { value: Some(value) }),
+            ..KeyValue::default()
+        }
     };
     labels.iter().map(attribute).collect()
 }
@@ -41,7 +45,8 @@ fn metrics_of(point: &Point, plan: &Plan) -> Vec<Metric> {
         Temporality::Delta => AggregationTemporality::Delta,
         Temporality::Cumulative => AggregationTemporality::Cumulative,
     } as i32;
-    let [start_time_unix_nano, time_unix_nano] = [point.start_ms, point.end_ms].map(|ms| ms as u64 * 1_000_000);
+    let [start_time_unix_nano, time_unix_nano] =
+        [point.start_ms, point.end_ms].map(|ms| ms as u64 * 1_000_000);
     let metric = |name: &str, description: String, data| {
         let name = format!("{}.{name}", plan.prefix);
         Metric { name, description, unit: "ms".into(), data: Some(data), ..Metric::default() }
@@ -50,7 +55,9 @@ fn metrics_of(point: &Point, plan: &Plan) -> Vec<Metric> {
     let ends = histogram.buckets.keys().next().zip(histogram.buckets.keys().next_back());
     let positive = ends.map(|(&offset, &last)| Buckets {
         offset,
-        bucket_counts: (offset..=last).map(|index| histogram.buckets.get(&index).copied().unwrap_or(0)).collect(),
+        bucket_counts: (offset..=last)
+            .map(|index| histogram.buckets.get(&index).copied().unwrap_or(0))
+            .collect(),
     });
     let data_points = vec![ExponentialHistogramDataPoint {
         attributes: attributes(&point.labels),
@@ -65,7 +72,8 @@ fn metrics_of(point: &Point, plan: &Plan) -> Vec<Metric> {
         max: histogram.range_micros.map(|(_, greatest)| f64::from(greatest) / 1000.0),
         ..ExponentialHistogramDataPoint::default()
     }];
-    let data = Data::ExponentialHistogram(ExponentialHistogram { data_points, aggregation_temporality });
+    let data =
+        Data::ExponentialHistogram(ExponentialHistogram { data_points, aggregation_temporality });
     let times = TIMES.into_iter().zip(point.figures.times_ms).filter(|_| point.has_times());
     let counters = times.map(|((name, description), ms)| {
         let data_points = vec![NumberDataPoint {
@@ -75,14 +83,23 @@ fn metrics_of(point: &Point, plan: &Plan) -> Vec<Metric> {
             value: Some(number_data_point::Value::AsInt(ms.try_into().unwrap_or(i64::MAX))),
             ..NumberDataPoint::default()
         }];
-        metric(name, description.into(), Data::Sum(Sum { data_points, aggregation_temporality, is_monotonic: true }))
+        metric(
+            name,
+            description.into(),
+            Data::Sum(Sum { data_points, aggregation_temporality, is_monotonic: true }),
+        )
     });
     [metric(&point.signal, describe(&point.signal), data)].into_iter().chain(counters).collect()
 }
 
 fn merge(metrics: &mut Vec<Metric>, mut new: Metric) {
-    match (metrics.iter_mut().find(|metric| metric.name == new.name).and_then(|it| it.data.as_mut()), &mut new.data) {
-        (Some(Data::Sum(all)), Some(Data::Sum(one))) => all.data_points.append(&mut one.data_points),
+    match (
+        metrics.iter_mut().find(|metric| metric.name == new.name).and_then(|it| it.data.as_mut()),
+        &mut new.data,
+    ) {
+        (Some(Data::Sum(all)), Some(Data::Sum(one))) => {
+            all.data_points.append(&mut one.data_points)
+        }
         (Some(Data::ExponentialHistogram(all)), Some(Data::ExponentialHistogram(one))) => {
             all.data_points.append(&mut one.data_points);
         }
@@ -95,7 +112,8 @@ pub fn batch(points: &[Point], plan: &Plan, resource: &Labels, most_bytes: usize
     /// For the scope, and for the lengths of the enclosing messages.
     const FRAME_BYTES: usize = 100;
     let resource = Resource { attributes: attributes(resource), ..Resource::default() };
-    let (mut metrics, mut bytes, mut taken, mut data_points) = (Vec::new(), resource.encoded_len() + FRAME_BYTES, 0, 0);
+    let (mut metrics, mut bytes, mut taken, mut data_points) =
+        (Vec::new(), resource.encoded_len() + FRAME_BYTES, 0, 0);
     for own in points.iter().map(|point| metrics_of(point, plan)) {
         // Too much, since merged metrics share their names.
         bytes += own.iter().map(Metric::encoded_len).sum::<usize>();
@@ -106,8 +124,10 @@ pub fn batch(points: &[Point], plan: &Plan, resource: &Labels, most_bytes: usize
         own.into_iter().for_each(|metric| merge(&mut metrics, metric));
     }
     // With no version, which some receivers would make a label, so that an upgrade would end every series.
-    let scope = Some(InstrumentationScope { name: "loopscope".into(), ..InstrumentationScope::default() });
+    let scope =
+        Some(InstrumentationScope { name: "loopscope".into(), ..InstrumentationScope::default() });
     let scope_metrics = vec![ScopeMetrics { scope, metrics, ..ScopeMetrics::default() }];
-    let message = ResourceMetrics { resource: Some(resource), scope_metrics, ..ResourceMetrics::default() };
+    let message =
+        ResourceMetrics { resource: Some(resource), scope_metrics, ..ResourceMetrics::default() };
     Batch { message, taken, data_points }
 }

@@ -30,7 +30,12 @@ pub struct Request {
     #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     by: Vec<String>,
     /// Any of lag, task, microtask, raf, frame, input, cpu and launch; or all
-    #[arg(long = "signal", value_name = "NAME[,NAME]", value_delimiter = ',', default_value = "lag")]
+    #[arg(
+        long = "signal",
+        value_name = "NAME[,NAME]",
+        value_delimiter = ',',
+        default_value = "lag"
+    )]
     signals: Vec<String>,
     /// Which data.
     #[command(flatten)]
@@ -78,12 +83,20 @@ impl Request {
     }
 
     /// Checks it against the names of a store's labels.
-    pub fn plan(&self, temporality: Temporality, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
+    pub fn plan(
+        &self,
+        temporality: Temporality,
+        known: &BTreeSet<String>,
+        now_ms: i64,
+    ) -> Result<Plan> {
         // Datadog keeps one point for each second.
         ensure!(self.interval > 0 && self.interval % 1000 == 0, "--interval must be whole seconds");
         let is_name = self.prefix.starts_with(|c: char| c.is_ascii_alphabetic())
             && self.prefix.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
-        ensure!(is_name, "--prefix must start with a letter, and have only letters, digits, dots and underscores");
+        ensure!(
+            is_name,
+            "--prefix must start with a letter, and have only letters, digits, dots and underscores"
+        );
         let filter = self.selection.resolve(known, now_ms)?;
         let signals = self.signals()?;
         let mut plan = Plan {
@@ -104,10 +117,14 @@ impl Request {
             let settled_ms = plan.settled_until(now_ms);
             let asked_ms = filter.until_ms.map_or(settled_ms, |until| plan.round_down(until));
             if asked_ms > settled_ms {
-                tracing::warn!(until = moment(settled_ms), "later intervals have not settled, and are left out");
+                tracing::warn!(
+                    until = moment(settled_ms),
+                    "later intervals have not settled, and are left out"
+                );
             }
             let until_ms = asked_ms.min(settled_ms);
-            (plan.since_ms, plan.until_ms) = (filter.since_ms.map(|since| plan.round_down(since)), Some(until_ms));
+            (plan.since_ms, plan.until_ms) =
+                (filter.since_ms.map(|since| plan.round_down(since)), Some(until_ms));
             if let Some(since_ms) = plan.since_ms {
                 ensure!(since_ms >= 0, "the first interval must not begin before 1970");
                 ensure!(
@@ -120,28 +137,54 @@ impl Request {
     }
 
     fn signals(&self) -> Result<Vec<Signal>> {
-        let (all, names): (Vec<_>, Vec<_>) = self.signals.iter().partition(|name| name.eq_ignore_ascii_case("all"));
+        let (all, names): (Vec<_>, Vec<_>) =
+            self.signals.iter().partition(|name| name.eq_ignore_ascii_case("all"));
         let named = names.into_iter().map(|name| parse_signal(name)).collect::<Result<Vec<_>>>()?;
-        Ok(Signal::ALL.into_iter().filter(|signal| !all.is_empty() || named.contains(signal)).collect())
+        Ok(Signal::ALL
+            .into_iter()
+            .filter(|signal| !all.is_empty() || named.contains(signal))
+            .collect())
     }
 
-    fn dimensions(&self, signals: &[Signal], known: &BTreeSet<String>) -> Result<BTreeSet<Dimension>> {
-        let tested = self.selection.conditions.iter().filter_map(|text| text.split(['=', '!']).next());
+    fn dimensions(
+        &self,
+        signals: &[Signal],
+        known: &BTreeSet<String>,
+    ) -> Result<BTreeSet<Dimension>> {
+        let tested =
+            self.selection.conditions.iter().filter_map(|text| text.split(['=', '!']).next());
         for name in self.by.iter().map(String::as_str).chain(tested).map(str::trim) {
             // A report guesses, as its answer is empty either way. An export would keep a wrong guess for months.
             ensure!(
-                !known.is_empty() || name.contains('.') || BUILT_IN.iter().any(|each| each.eq_ignore_ascii_case(name)),
+                !known.is_empty()
+                    || name.contains('.')
+                    || BUILT_IN.iter().any(|each| each.eq_ignore_ascii_case(name)),
                 "the store is still empty, so write {0:?} in full, as context.{0} or tags.{0}",
                 excerpt(name)
             );
         }
-        let mut by = self.by.iter().map(|name| Dimension::resolve(name, known)).collect::<Result<BTreeSet<_>>>()?;
+        let mut by = self
+            .by
+            .iter()
+            .map(|name| Dimension::resolve(name, known))
+            .collect::<Result<BTreeSet<_>>>()?;
         by.remove(&Dimension::named(SYNTHETIC_LABEL));
         let mut written = BTreeMap::new();
-        for Dimension(name) in by.iter().cloned().chain(signals.iter().copied().flat_map(comparable_within)) {
-            ensure!(!["session", "day", "hour"].contains(&&*name), "--by {name} would make new series without end");
-            let other = written.insert(label_name(&name), name.clone()).unwrap_or_else(|| name.clone());
-            ensure!(other == name, "{} and {} would be one label in Prometheus", excerpt(&other), excerpt(&name));
+        for Dimension(name) in
+            by.iter().cloned().chain(signals.iter().copied().flat_map(comparable_within))
+        {
+            ensure!(
+                !["session", "day", "hour"].contains(&&*name),
+                "--by {name} would make new series without end"
+            );
+            let other =
+                written.insert(label_name(&name), name.clone()).unwrap_or_else(|| name.clone());
+            ensure!(
+                other == name,
+                "{} and {} would be one label in Prometheus",
+                excerpt(&other),
+                excerpt(&name)
+            );
         }
         Ok(by)
     }

@@ -49,16 +49,22 @@ impl Totals {
         let mut buckets: Vec<_> = edges.chain([f64::INFINITY]).map(|edge| (edge, 0u64)).collect();
         buckets[0].1 = histogram.zeros;
         for (index, weight) in &histogram.buckets {
-            let (_, sum) = &mut buckets[((index >> (self.scale - scale)).clamp(first, last + 1) - first) as usize];
+            let (_, sum) = &mut buckets
+                [((index >> (self.scale - scale)).clamp(first, last + 1) - first) as usize];
             *sum = sum.saturating_add(*weight);
         }
         buckets
     }
 }
 
-fn each(points: &[Point], mut family: MetricEncoder, write: impl Fn(&Point, MetricEncoder) -> Result) -> Result {
+fn each(
+    points: &[Point],
+    mut family: MetricEncoder,
+    write: impl Fn(&Point, MetricEncoder) -> Result,
+) -> Result {
     points.iter().try_for_each(|point| {
-        let labels: Vec<_> = point.labels.iter().map(|(name, value)| (label_name(name), value.as_str())).collect();
+        let labels: Vec<_> =
+            point.labels.iter().map(|(name, value)| (label_name(name), value.as_str())).collect();
         write(point, family.encode_family(&labels)?)
     })
 }
@@ -75,16 +81,26 @@ impl Collector for Totals {
                 |point, mut series| {
                     let histogram = &point.figures.histogram;
                     let buckets = self.buckets(histogram);
-                    series.encode_histogram::<NoLabelSet>(histogram.sum_ms(), histogram.count(), &buckets, None)
+                    series.encode_histogram::<NoLabelSet>(
+                        histogram.sum_ms(),
+                        histogram.count(),
+                        &buckets,
+                        None,
+                    )
                 },
             )?;
-            for (index, (name, help)) in TIMES.into_iter().enumerate().filter(|_| points[0].has_times()) {
+            for (index, (name, help)) in
+                TIMES.into_iter().enumerate().filter(|_| points[0].has_times())
+            {
                 let name = name_of(name);
                 each(
                     points,
                     encoder.encode_descriptor(&name, help, None, MetricType::Counter)?,
                     |point, mut series| {
-                        series.encode_counter::<NoLabelSet, _, u64>(&point.figures.times_ms[index], None)
+                        series.encode_counter::<NoLabelSet, _, u64>(
+                            &point.figures.times_ms[index],
+                            None,
+                        )
                     },
                 )?;
             }

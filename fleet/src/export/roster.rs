@@ -61,7 +61,13 @@ pub struct Advance {
 
 impl Roster {
     /// Takes in the interval that begins at `start_ms`.
-    pub fn advance(&mut self, plan: &Plan, signal: Signal, start_ms: i64, read: BTreeMap<Labels, Figures>) -> Advance {
+    pub fn advance(
+        &mut self,
+        plan: &Plan,
+        signal: Signal,
+        start_ms: i64,
+        read: BTreeMap<Labels, Figures>,
+    ) -> Advance {
         let (end_ms, mut advance) = (start_ms + plan.interval_ms, Advance::default());
         let mut held = self.make_places(plan, start_ms, &read);
         let mut overflows = held.values().filter(|series| series.is_overflow()).count();
@@ -85,7 +91,8 @@ impl Roster {
             let delta = deltas.remove(&series.labels);
             if let Some(delta) = &delta {
                 series.total.add(delta);
-                (series.seen_ms, series.peak) = (end_ms, series.peak.max(delta.histogram.count() as f64));
+                (series.seen_ms, series.peak) =
+                    (end_ms, series.peak.max(delta.histogram.count() as f64));
             }
             let point = |start_ms, end_ms, figures| Point {
                 signal: signal.name().into(),
@@ -100,9 +107,10 @@ impl Roster {
             }
             // A rate is a difference of two points. Without a zero before it, the first interval would never count.
             // It comes a moment late, since an earlier export's last point can lie on the interval's edge.
-            advance
-                .points
-                .extend((series.start_ms == start_ms).then(|| point(start_ms, start_ms + 1, Figures::default())));
+            advance.points.extend(
+                (series.start_ms == start_ms)
+                    .then(|| point(start_ms, start_ms + 1, Figures::default())),
+            );
             advance.points.push(point(series.start_ms, end_ms, series.total.clone()));
         }
         self.series = held.into_values().collect();
@@ -125,9 +133,12 @@ impl Roster {
         self.series.retain_mut(|series| {
             let weight = newcomers.remove(&series.labels);
             series.peak = (series.peak * fading).max(weight.unwrap_or(0) as f64);
-            weight.is_some() || start_ms - series.seen_ms < IDLE_MS || !(series.is_overflow() || may_give_up())
+            weight.is_some()
+                || start_ms - series.seen_ms < IDLE_MS
+                || !(series.is_overflow() || may_give_up())
         });
-        let (mut others, mut holders): (Vec<_>, Vec<_>) = self.series.drain(..).partition(Series::is_overflow);
+        let (mut others, mut holders): (Vec<_>, Vec<_>) =
+            self.series.drain(..).partition(Series::is_overflow);
         holders.sort_by(|a, b| b.peak.total_cmp(&a.peak));
         // The limit can be lower than on the last run.
         holders.truncate(plan.max_series);
@@ -138,7 +149,10 @@ impl Roster {
         for (labels, weight) in newcomers {
             if free > 0 {
                 free -= 1;
-            } else if holders.pop_if(|last| weight as f64 > DISPLACING_FACTOR * last.peak && may_give_up()).is_none() {
+            } else if holders
+                .pop_if(|last| weight as f64 > DISPLACING_FACTOR * last.peak && may_give_up())
+                .is_none()
+            {
                 break;
             }
             others.push(new_series(labels, start_ms));
@@ -160,5 +174,11 @@ impl Roster {
 }
 
 fn new_series(labels: &Labels, start_ms: i64) -> Series {
-    Series { labels: labels.clone(), start_ms, seen_ms: start_ms, peak: 0.0, total: Figures::default() }
+    Series {
+        labels: labels.clone(),
+        start_ms,
+        seen_ms: start_ms,
+        peak: 0.0,
+        total: Figures::default(),
+    }
 }

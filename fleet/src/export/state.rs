@@ -37,13 +37,23 @@ impl State {
             plan.since_ms.is_some() || plan.until_ms.is_none(),
             "--until needs --since, or a --state to go on from"
         );
-        let next_ms = plan.since_ms.unwrap_or((plan.settled_until(now_ms) - plan.interval_ms).max(0));
-        Ok(Self { v: VERSION, flags: plan.identity(), next_ms, pending: Vec::new(), rosters: BTreeMap::new() })
+        let next_ms =
+            plan.since_ms.unwrap_or((plan.settled_until(now_ms) - plan.interval_ms).max(0));
+        Ok(Self {
+            v: VERSION,
+            flags: plan.identity(),
+            next_ms,
+            pending: Vec::new(),
+            rosters: BTreeMap::new(),
+        })
     }
 
     /// The totals of all series.
     pub fn totals(&self) -> Vec<Point> {
-        self.rosters.iter().flat_map(|(signal, roster)| roster.totals(signal, self.next_ms)).collect()
+        self.rosters
+            .iter()
+            .flat_map(|(signal, roster)| roster.totals(signal, self.next_ms))
+            .collect()
     }
 }
 
@@ -57,11 +67,16 @@ pub struct StateFile {
 impl StateFile {
     /// Fails if another process has it.
     pub fn lock(path: &Path) -> Result<Self> {
-        let unusable = || format!("cannot keep the state in {} (name another file with --state)", path.display());
+        let unusable = || {
+            format!("cannot keep the state in {} (name another file with --state)", path.display())
+        };
         let lock = File::create(path.with_added_extension("lock")).with_context(unusable)?;
         match lock.try_lock() {
             Err(TryLockError::WouldBlock) => {
-                bail!("another export is using {}; a different export needs its own --state", path.display())
+                bail!(
+                    "another export is using {}; a different export needs its own --state",
+                    path.display()
+                )
             }
             locked => locked.with_context(unusable)?,
         }
@@ -76,7 +91,8 @@ impl StateFile {
             read => read.with_context(|| format!("cannot read {name}"))?,
         };
         let state = serde_json::from_slice::<State>(&bytes).ok().filter(|state| state.v == VERSION);
-        let state = state.with_context(|| format!("{name} is not the state of an export by this version"))?;
+        let state = state
+            .with_context(|| format!("{name} is not the state of an export by this version"))?;
         for (flag, value) in plan.identity() {
             let earlier = state.flags.get(&flag).map_or("", String::as_str);
             ensure!(

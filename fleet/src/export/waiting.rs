@@ -53,6 +53,8 @@ impl Outage {
     /// The store answered. If that ends an outage, devices get as long again to send, up to `settle_ms`.
     pub fn ends(&mut self, now_ms: i64, settle_ms: i64) -> bool {
         let since_ms = self.since_ms.take();
-        since_ms.inspect(|since_ms| self.settled_ms = now_ms + (now_ms - since_ms).min(settle_ms)).is_some()
+        since_ms
+            .inspect(|since_ms| self.settled_ms = now_ms + (now_ms - since_ms).min(settle_ms))
+            .is_some()
     }
 }

@@ -7,14 +7,21 @@ use super::trend::Trend;
 use serde_json::{Value, json};
 
 /// `logs_link` gives the URL of a signature's logs.
-pub fn signatures(ranking: &Ranking, limit: usize, logs_link: impl Fn(&Signature) -> String) -> Value {
+pub fn signatures(
+    ranking: &Ranking,
+    limit: usize,
+    logs_link: impl Fn(&Signature) -> String,
+) -> Value {
     let resource = |signature: &Signature| {
         let direction = match signature.trend {
             Trend::New | Trend::Up => "UP",
             Trend::Down => "DOWN",
             Trend::Steady | Trend::Unknown => "UNDEFINED",
         };
-        let references = signature.references.iter().map(|each| json!({ "version": each.version, "value": each.rate }));
+        let references = signature
+            .references
+            .iter()
+            .map(|each| json!({ "version": each.version, "value": each.rate }));
         json!({
             "type": "diagnosticSignatures",
             "id": signature.id,

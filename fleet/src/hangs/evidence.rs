@@ -89,7 +89,8 @@ struct Envelope<'a> {
 
 /// The start of `text`, safe for a terminal and for XML, which forbids two noncharacters.
 pub fn tame(text: &str) -> String {
-    printable(&text.chars().take(MAX_TEXT_CHARS).collect::<String>()).replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
+    printable(&text.chars().take(MAX_TEXT_CHARS).collect::<String>())
+        .replace(['\u{fffe}', '\u{ffff}'], "\u{fffd}")
 }
 
 fn read_frame(json: &RawValue) -> Option<RawFrame> {
@@ -100,7 +101,8 @@ fn read_frame(json: &RawValue) -> Option<RawFrame> {
 
 /// `None` if it is not evidence of version 1. It holds no more blocked time than its window can.
 pub fn read(json: &str, duration_ms: u64) -> Option<Evidence> {
-    let envelope = serde_json::from_str::<Envelope>(json).ok().filter(|envelope| envelope.v == 1)?;
+    let envelope =
+        serde_json::from_str::<Envelope>(json).ok().filter(|envelope| envelope.v == 1)?;
     let frames: Vec<_> = envelope.frames.into_iter().map(read_frame).collect();
     let mut room_ms = duration_ms.saturating_add(CARRY_OVER_MS);
     let read_stack = |json: &RawValue| {

@@ -10,14 +10,16 @@ const STILL_WIDTH: usize = 1100;
 fn folded_name(node: &Node) -> String {
     let name = node.symbol.to_string().replace(';', ",");
     let name = name.trim();
-    let is_plain = !name.starts_with('#') && name.ends_with(|last: char| last.is_alphabetic() || last == ')');
+    let is_plain =
+        !name.starts_with('#') && name.ends_with(|last: char| last.is_alphabetic() || last == ')');
     if is_plain { name.into() } else { format!("‘{name}’") }
 }
 
 fn fold(nodes: &[Node], callers: &str, lines: &mut Vec<String>) {
     for node in nodes {
         let path = format!("{callers}{}", folded_name(node));
-        let own_ms = node.blocked_ms - node.children.iter().map(|child| child.blocked_ms).sum::<u64>();
+        let own_ms =
+            node.blocked_ms - node.children.iter().map(|child| child.blocked_ms).sum::<u64>();
         if own_ms > 0 {
             lines.push(format!("{path} {own_ms}"));
         }

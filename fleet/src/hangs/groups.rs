@@ -55,7 +55,9 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
     let all = Version::read("", found.items, filter, |frame| Ok(Symbol::unresolved(frame)))?;
     let key = |window: usize, context: &Labels| -> Vec<String> {
         let of_window = |dimension: &Dimension| all.windows[window].value(&dimension.0);
-        by.iter().map(|each| context_value(context, each).map_or_else(|| of_window(each), String::from)).collect()
+        by.iter()
+            .map(|each| context_value(context, each).map_or_else(|| of_window(each), String::from))
+            .collect()
     };
     let mut named = by.iter().chain(filter.conditions.iter().map(|condition| &condition.dimension));
     let is_about_contexts = named.any(Dimension::is_context);
@@ -64,7 +66,9 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
     for window in (0..all.windows.len()).filter(|_| !is_about_contexts) {
         groups.entry(key(window, &Labels::new())).or_default();
     }
-    for unnamed in all.unnamed.iter().filter(|unnamed| unnamed.context.is_some() || !is_about_contexts) {
+    for unnamed in
+        all.unnamed.iter().filter(|unnamed| unnamed.context.is_some() || !is_about_contexts)
+    {
         let key = key(unnamed.window, unnamed.context.as_ref().unwrap_or(&Labels::new()));
         groups.entry(key).or_default().unnamed_ms += unnamed.blocked_ms;
     }
@@ -86,7 +90,11 @@ impl Members<'_> {
             name: Name::of(stacks[0]),
             weight: *blocked_ms as f64 / all_ms as f64,
             blocked_ms: *blocked_ms,
-            sessions: stacks.iter().map(|stack| &all.windows[stack.window].session).collect::<BTreeSet<_>>().len(),
+            sessions: stacks
+                .iter()
+                .map(|stack| &all.windows[stack.window].session)
+                .collect::<BTreeSet<_>>()
+                .len(),
         };
         let signatures = ranked.iter().take(MOST_SIGNATURES).map(weighted).collect();
         Blocked { blocked_ms: all_ms, total: ranked.len(), signatures }

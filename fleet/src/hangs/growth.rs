@@ -55,13 +55,19 @@ impl Hangs {
             for windows in version.windows.chunk_by(|a, b| a.session == b.session) {
                 owners.extend(windows.iter().map(|_| all.len()));
                 let watched_ms = windows.iter().map(|window| window.duration_ms).sum();
-                all.push(Session { first: &windows[0], watched_ms, version: number, blocked: BTreeMap::new() });
+                all.push(Session {
+                    first: &windows[0],
+                    watched_ms,
+                    version: number,
+                    blocked: BTreeMap::new(),
+                });
             }
             for stack in &version.stacks {
                 let session = &mut all[owners[stack.window]];
                 let habits = [&*version.name, &self.chosen.name];
                 let factor = self.mix.factor(label(session.first, "model"), &stack.context, habits);
-                session.blocked.entry(stack.signature).or_insert((0.0, stack)).0 += stack.blocked_ms as f64 * factor;
+                session.blocked.entry(stack.signature).or_insert((0.0, stack)).0 +=
+                    stack.blocked_ms as f64 * factor;
             }
         }
         all.retain(|session| session.watched_ms > 0);
@@ -78,14 +84,20 @@ impl<'a> Sessions<'a> {
     }
 
     /// Divides the sessions for which `is_after` has an answer, within one device and one value of each of `held`.
-    pub fn sides(&self, held: &[&str], is_after: impl Fn(&Session) -> Option<bool>) -> Sides<'_, 'a> {
+    pub fn sides(
+        &self,
+        held: &[&str],
+        is_after: impl Fn(&Session) -> Option<bool>,
+    ) -> Sides<'_, 'a> {
         let mut strata = BTreeMap::new();
         let members = self.all.iter().filter_map(|session| {
             let is_after = is_after(session)?;
-            let names = self.alike.iter().map(|dimension| &*dimension.0).chain(held.iter().copied());
+            let names =
+                self.alike.iter().map(|dimension| &*dimension.0).chain(held.iter().copied());
             let next = strata.len() as u32;
-            let stratum =
-                *strata.entry(names.map(|name| session.first.value(name)).collect::<Vec<_>>()).or_insert(next);
+            let stratum = *strata
+                .entry(names.map(|name| session.first.value(name)).collect::<Vec<_>>())
+                .or_insert(next);
             let group = (session_hash(&session.first.session) % SESSION_GROUPS as u64) as u8;
             Some((Place { stratum: [stratum, 0, 0, 0], is_after }, group, session))
         });
@@ -103,21 +115,25 @@ impl Sides<'_, '_> {
     /// The heaviest signatures, of those that both sides could have shown.
     pub fn compare(&self) -> Vec<Growth> {
         let mut totals = BTreeMap::<Id, f64>::new();
-        for (id, (blocked_ms, _)) in self.members.iter().flat_map(|(.., session)| &session.blocked) {
+        for (id, (blocked_ms, _)) in self.members.iter().flat_map(|(.., session)| &session.blocked)
+        {
             *totals.entry(*id).or_default() += blocked_ms;
         }
         let mut heaviest: Vec<_> = totals.into_iter().collect();
         heaviest.sort_by(|a, b| b.1.total_cmp(&a.1));
-        heaviest.into_iter().take(MOST_COMPARED).filter_map(|(id, _)| self.compare_one(id)).collect()
+        heaviest
+            .into_iter()
+            .take(MOST_COMPARED)
+            .filter_map(|(id, _)| self.compare_one(id))
+            .collect()
     }
 
     /// `None` if no session has it, or the sides have nothing in common. A version in which it could go by another
     /// name is left out.
     pub fn compare_one(&self, id: Id) -> Option<Growth> {
-        let having = self
-            .members
-            .iter()
-            .filter_map(|(place, _, session)| Some(((place.is_after, session.version), session.blocked.get(&id)?.1)));
+        let having = self.members.iter().filter_map(|(place, _, session)| {
+            Some(((place.is_after, session.version), session.blocked.get(&id)?.1))
+        });
         let ((_, version), stack) = having.max_by_key(|(order, _)| *order)?;
         let would_show: Vec<_> = self.versions.iter().map(|past| past.would_show(stack)).collect();
         let comparable = self.members.iter().filter(|(.., session)| would_show[session.version]);
@@ -128,7 +144,11 @@ impl Sides<'_, '_> {
             blocked_ms: session.blocked.get(&id).map_or(0.0, |(blocked_ms, _)| *blocked_ms),
         });
         let shift = blocking::compare(&sessions.collect::<Vec<_>>())?;
-        Some(Growth { name: Name::of(stack), version: self.versions[version].version.name.clone(), shift })
+        Some(Growth {
+            name: Name::of(stack),
+            version: self.versions[version].version.name.clone(),
+            shift,
+        })
     }
 
     /// The time that the later side was watched, for all the sessions that its own stand for.

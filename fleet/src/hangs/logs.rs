@@ -55,8 +55,16 @@ impl Hangs {
             is_id || each.symbol.title() == wanted || each.signature == wanted
         });
         if found.len() > 1 {
-            let ids: Vec<_> = found.iter().take(10).map(|each| format!("{} ({})", each.id, each.signature)).collect();
-            bail!(BadRequest(format!("{:?} is ambiguous: write {}", excerpt(wanted), ids.join(" or "))));
+            let ids: Vec<_> = found
+                .iter()
+                .take(10)
+                .map(|each| format!("{} ({})", each.id, each.signature))
+                .collect();
+            bail!(BadRequest(format!(
+                "{:?} is ambiguous: write {}",
+                excerpt(wanted),
+                ids.join(" or ")
+            )));
         }
         Ok(found.pop())
     }
@@ -68,7 +76,8 @@ impl Hangs {
         for stack in stacks() {
             groups.entry((stack.window, &stack.context)).or_default().push(stack);
         }
-        let blocked_ms = |stacks: &[&Stack]| stacks.iter().map(|stack| stack.blocked_ms).sum::<u64>();
+        let blocked_ms =
+            |stacks: &[&Stack]| stacks.iter().map(|stack| stack.blocked_ms).sum::<u64>();
         let mut groups: Vec<_> = groups.into_values().collect();
         groups.sort_by_cached_key(|stacks| std::cmp::Reverse(blocked_ms(stacks)));
         let log = |stacks: &Vec<&Stack>| {

@@ -122,8 +122,10 @@ fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
 
 fn releases(windows: &[Attachment]) -> Releases {
     let day = |window: &Attachment| (window.time_ms / DAY_MS) as u32;
-    let sessions: BTreeMap<_, _> =
-        windows.iter().map(|window| ((label(window, "version"), &window.session), day(window))).collect();
+    let sessions: BTreeMap<_, _> = windows
+        .iter()
+        .map(|window| ((label(window, "version"), &window.session), day(window)))
+        .collect();
     Releases::new(sessions.into_iter().map(|((version, _), day)| (version, day, 1.0)))
 }
 
@@ -132,12 +134,18 @@ impl Request {
     pub fn load(&self, store: &dyn Store, maps: &SourceMaps, now_ms: i64) -> Result<Hangs> {
         let known = store.label_names()?;
         let filter = self.selection.resolve(&known, now_ms);
-        let mut filter = filter.map_err(|error| anyhow::anyhow!(BadRequest(format!("{error:#}"))))?;
-        filter.conditions.extend(self.app.iter().map(|app| Condition::equals(Dimension::named("app"), app)));
+        let mut filter =
+            filter.map_err(|error| anyhow::anyhow!(BadRequest(format!("{error:#}"))))?;
+        filter
+            .conditions
+            .extend(self.app.iter().map(|app| Condition::equals(Dimension::named("app"), app)));
         let found = store.attachments(&filter, PLUGIN)?;
         let apps: BTreeSet<_> = found.items.iter().map(|window| label(window, "app")).collect();
         if apps.len() > 1 {
-            anyhow::bail!(BadRequest(format!("choose an app: there are hangs of {}", choices(apps.into_iter()))));
+            anyhow::bail!(BadRequest(format!(
+                "choose an app: there are hangs of {}",
+                choices(apps.into_iter())
+            )));
         }
         let app = apps.first().map(|app| app.to_string()).or(self.app.clone()).unwrap_or_default();
         let Releases { names: versions, latest, .. } = releases(&found.items);
@@ -147,16 +155,28 @@ impl Request {
             return Ok(Hangs { app, versions, chosen, one_in: found.one_in, ..Hangs::default() });
         };
         let compared = &versions[place.saturating_sub(REFERENCE_VERSIONS)..=place];
-        let resolve = |frame: &evidence::RawFrame, version: &str| maps.resolve(frame, version, &name, &versions);
-        let contexts = known.iter().map(|name| Dimension::named(name)).filter(Dimension::is_context);
-        let hangs = Hangs::read(found, &filter, compared, resolve)?.held_alike(store, &filter, contexts.collect())?;
+        let resolve = |frame: &evidence::RawFrame, version: &str| {
+            maps.resolve(frame, version, &name, &versions)
+        };
+        let contexts =
+            known.iter().map(|name| Dimension::named(name)).filter(Dimension::is_context);
+        let hangs = Hangs::read(found, &filter, compared, resolve)?.held_alike(
+            store,
+            &filter,
+            contexts.collect(),
+        )?;
         Ok(Hangs { app, versions, ..hangs })
     }
 }
 
 impl Hangs {
     /// The evidence of one app's `versions`, of which the last is the chosen one, without source maps.
-    pub fn of_versions(store: &dyn Store, filter: &Filter, versions: &[String], alike: &[Dimension]) -> Result<Self> {
+    pub fn of_versions(
+        store: &dyn Store,
+        filter: &Filter,
+        versions: &[String],
+        alike: &[Dimension],
+    ) -> Result<Self> {
         let found = store.attachments(filter, PLUGIN)?;
         let hangs = Self::read(found, filter, versions, |frame, _| Ok(Symbol::unresolved(frame)))?;
         hangs.held_alike(store, filter, alike.into())
@@ -173,10 +193,17 @@ impl Hangs {
             by_version.entry(label(&window, "version").into()).or_default().push(window);
         }
         let read = |name: &String| {
-            Version::read(name, by_version.remove(name).unwrap_or_default(), filter, |frame| resolve(frame, name))
+            Version::read(name, by_version.remove(name).unwrap_or_default(), filter, |frame| {
+                resolve(frame, name)
+            })
         };
         let mut earlier = versions.iter().map(read).collect::<Result<Vec<_>>>()?;
-        Ok(Self { chosen: earlier.pop().unwrap_or_default(), earlier, one_in: found.one_in, ..Self::default() })
+        Ok(Self {
+            chosen: earlier.pop().unwrap_or_default(),
+            earlier,
+            one_in: found.one_in,
+            ..Self::default()
+        })
     }
 
     /// The mix of contexts costs a scan of the store, so it is read only if there are earlier stacks to weigh by it.
@@ -204,9 +231,12 @@ impl Version {
     ) -> Result<Self> {
         let mut version = Self { name: name.into(), ..Self::default() };
         let mut symbols = HashMap::<evidence::RawFrame, Rc<Symbol>>::new();
-        let is_about_contexts = filter.conditions.iter().any(|condition| condition.dimension.is_context());
+        let is_about_contexts =
+            filter.conditions.iter().any(|condition| condition.dimension.is_context());
         for mut window in windows {
-            let Some(evidence) = evidence::read(&std::mem::take(&mut window.json), window.duration_ms) else {
+            let Some(evidence) =
+                evidence::read(&std::mem::take(&mut window.json), window.duration_ms)
+            else {
                 version.unreadable += 1;
                 continue;
             };
@@ -215,19 +245,30 @@ impl Version {
                     symbols.insert(frame.clone(), Rc::new(resolve(frame)?));
                 }
             }
-            let unnamed = |context, blocked_ms| Unnamed { window: version.windows.len(), context, blocked_ms };
+            let unnamed = |context, blocked_ms| Unnamed {
+                window: version.windows.len(),
+                context,
+                blocked_ms,
+            };
             if evidence.other_ms > 0 && !is_about_contexts {
                 version.unnamed.push(unnamed(None, evidence.other_ms));
             }
-            for stack in evidence.stacks.into_iter().filter(|stack| accepts_context(filter, &stack.context)) {
-                let raw_frames = stack.frames.iter().filter_map(|index| evidence.frames[*index].as_ref());
+            for stack in
+                evidence.stacks.into_iter().filter(|stack| accepts_context(filter, &stack.context))
+            {
+                let raw_frames =
+                    stack.frames.iter().filter_map(|index| evidence.frames[*index].as_ref());
                 let frames: Vec<_> = raw_frames.map(|frame| symbols[frame].clone()).collect();
                 if frames.is_empty() {
                     version.unnamed.push(unnamed(Some(stack.context), stack.blocked_ms.into()));
                     continue;
                 }
                 version.stacks.push(Stack {
-                    signature: signatures::Id::of(signatures::naming_frames(stack.source, &frames, stack.blame)),
+                    signature: signatures::Id::of(signatures::naming_frames(
+                        stack.source,
+                        &frames,
+                        stack.blame,
+                    )),
                     window: version.windows.len(),
                     source: stack.source,
                     frames,

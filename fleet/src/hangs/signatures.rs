@@ -52,7 +52,11 @@ impl Name {
     pub(super) fn of(stack: &Stack) -> Self {
         let frames = naming_frames(stack.source, &stack.frames, stack.blame);
         let titles: Vec<_> = frames.iter().rev().map(|symbol| symbol.title()).collect();
-        Self { id: stack.signature, signature: titles.join(" ← "), place: stack.frames[stack.blame].place() }
+        Self {
+            id: stack.signature,
+            signature: titles.join(" ← "),
+            place: stack.frames[stack.blame].place(),
+        }
     }
 }
 
@@ -144,8 +148,15 @@ impl<'a> Past<'a> {
         Self {
             version,
             watched_ms: version.watched_ms(),
-            blocked_ms: by_signature(version).into_iter().map(|(id, stacks)| (id, blocked_ms(&stacks))).collect(),
-            has_maps: version.stacks.iter().flat_map(|stack| &stack.frames).any(|symbol| symbol.is_resolved),
+            blocked_ms: by_signature(version)
+                .into_iter()
+                .map(|(id, stacks)| (id, blocked_ms(&stacks)))
+                .collect(),
+            has_maps: version
+                .stacks
+                .iter()
+                .flat_map(|stack| &stack.frames)
+                .any(|symbol| symbol.is_resolved),
             sources: version.stacks.iter().map(|stack| stack.source).collect(),
         }
     }
@@ -153,15 +164,19 @@ impl<'a> Past<'a> {
     /// False where the signature's absence proves nothing, because it may be there under another name.
     pub fn would_show(&self, stack: &Stack) -> bool {
         let frames = naming_frames(stack.source, &stack.frames, stack.blame);
-        let would_match = |symbol: &Rc<Symbol>| if symbol.is_resolved { self.has_maps } else { symbol.is_named() };
+        let would_match = |symbol: &Rc<Symbol>| {
+            if symbol.is_resolved { self.has_maps } else { symbol.is_named() }
+        };
         let had_the_source = stack.source == Source::Span || self.sources.contains(&stack.source);
         let is_absent = self.sources.is_empty() || had_the_source && frames.iter().all(would_match);
         is_absent || self.blocked_ms.contains_key(&stack.signature)
     }
 
     fn reference(&self, stack: &Stack) -> Option<Reference> {
-        let rate = rate(self.blocked_ms.get(&stack.signature).copied().unwrap_or(0), self.watched_ms);
-        (self.watched_ms > 0 && self.would_show(stack)).then(|| Reference { version: self.version.name.clone(), rate })
+        let rate =
+            rate(self.blocked_ms.get(&stack.signature).copied().unwrap_or(0), self.watched_ms);
+        (self.watched_ms > 0 && self.would_show(stack))
+            .then(|| Reference { version: self.version.name.clone(), rate })
     }
 }
 
@@ -173,7 +188,8 @@ impl Hangs {
         let watched_ms = version.watched_ms();
         let named_ms: u64 = version.stacks.iter().map(|stack| stack.blocked_ms).sum();
         let [unattributed_ms, other_ms] = [true, false].map(|has_context| {
-            let alike = version.unnamed.iter().filter(|unnamed| unnamed.context.is_some() == has_context);
+            let alike =
+                version.unnamed.iter().filter(|unnamed| unnamed.context.is_some() == has_context);
             alike.map(|unnamed| unnamed.blocked_ms).sum::<u64>()
         });
         let all_ms = named_ms + unattributed_ms + other_ms;
@@ -181,7 +197,8 @@ impl Hangs {
         let signature = |(id, stacks): (Id, Vec<&Stack>)| {
             let (first, blocked_ms) = (stacks[0], blocked_ms(&stacks));
             let references: Vec<_> = past.iter().filter_map(|past| past.reference(first)).collect();
-            let sessions: BTreeSet<_> = stacks.iter().map(|stack| &version.windows[stack.window].session).collect();
+            let sessions: BTreeSet<_> =
+                stacks.iter().map(|stack| &version.windows[stack.window].session).collect();
             let (trend, earlier_rate) = trends.judge(id, rate(blocked_ms, watched_ms), &references);
             Signature {
                 id,
@@ -204,7 +221,12 @@ impl Hangs {
             v: 1,
             app: self.app.clone(),
             version: version.name.clone(),
-            sessions: version.windows.iter().map(|window| &window.session).collect::<BTreeSet<_>>().len(),
+            sessions: version
+                .windows
+                .iter()
+                .map(|window| &window.session)
+                .collect::<BTreeSet<_>>()
+                .len(),
             one_in: self.one_in,
             watched_ms,
             blocked_ms: all_ms,

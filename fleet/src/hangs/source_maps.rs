@@ -57,12 +57,19 @@ fn name_of(path: &Path) -> String {
 
 impl MapFile {
     fn new(path: PathBuf, folders: Vec<String>) -> Self {
-        Self { scripts: vec![name_of(&path.with_extension(""))], path, folders, loaded: OnceCell::new() }
+        Self {
+            scripts: vec![name_of(&path.with_extension(""))],
+            path,
+            folders,
+            loaded: OnceCell::new(),
+        }
     }
 
     fn loaded(&self) -> Result<&Loaded> {
         let loaded = self.loaded.get_or_init(|| load(&self.path)).as_ref();
-        loaded.map_err(|error| anyhow::anyhow!("cannot read {} as a source map: {error}", self.path.display()))
+        loaded.map_err(|error| {
+            anyhow::anyhow!("cannot read {} as a source map: {error}", self.path.display())
+        })
     }
 }
 
@@ -79,10 +86,15 @@ impl Loaded {
 
     fn resolve(&self, frame: &RawFrame) -> Option<Symbol> {
         let (line, column) = self.place_of(frame)?;
-        let token = self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
+        let token =
+            self.map.lookup_token(line, column).filter(|token| token.get_dst_line() == line)?;
         let original_name = NAME_GAPS.iter().filter(|_| !frame.name.is_empty()).find_map(|gap| {
-            let start = column.checked_sub((frame.name.encode_utf16().count() + gap.len()) as u32)?;
-            self.map.lookup_token(line, start).filter(|name| name.get_dst() == (line, start))?.get_name()
+            let start =
+                column.checked_sub((frame.name.encode_utf16().count() + gap.len()) as u32)?;
+            self.map
+                .lookup_token(line, start)
+                .filter(|name| name.get_dst() == (line, start))?
+                .get_name()
         });
         let source = token.get_source()?;
         Some(Symbol {
@@ -103,11 +115,14 @@ impl SourceMaps {
         for path in paths {
             if path.is_dir() {
                 let before = maps.files.len();
-                maps.add_folder(path, &[]).with_context(|| format!("cannot read {}", path.display()))?;
+                maps.add_folder(path, &[])
+                    .with_context(|| format!("cannot read {}", path.display()))?;
                 ensure!(maps.files.len() > before, "there is no .map file in {}", path.display());
             } else {
-                let mut file = MapFile::new(path.clone(), path.parent().map(name_of).into_iter().collect());
-                let stated = file.loaded()?.map.get_file().map(|script| file_name(script).to_owned());
+                let mut file =
+                    MapFile::new(path.clone(), path.parent().map(name_of).into_iter().collect());
+                let stated =
+                    file.loaded()?.map.get_file().map(|script| file_name(script).to_owned());
                 file.scripts.extend(stated);
                 maps.files.push(file);
             }
@@ -117,10 +132,12 @@ impl SourceMaps {
 
     fn add_folder(&mut self, folder: &Path, outer: &[String]) -> Result<()> {
         let folders = [outer, &[name_of(folder)]].concat();
-        let mut paths = folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
+        let mut paths =
+            folder.read_dir()?.map(|entry| Ok(entry?.path())).collect::<Result<Vec<_>>>()?;
         paths.sort();
         for path in paths {
-            if path.is_dir() && folders.len() < MAX_FOLDER_DEPTH && !path.ends_with("node_modules") {
+            if path.is_dir() && folders.len() < MAX_FOLDER_DEPTH && !path.ends_with("node_modules")
+            {
                 self.add_folder(&path, &folders)?;
             } else if path.extension().is_some_and(|extension| extension == "map") {
                 self.files.push(MapFile::new(path, folders.clone()));
@@ -132,15 +149,24 @@ impl SourceMaps {
     /// The frame in the source, or as it is. Another build's map gives wrong answers that look right. So a map in a
     /// folder named as one of `versions` is for that version, and any other is for the `chosen` one, unless a hash in
     /// the script's name ties the two together.
-    pub(super) fn resolve(&self, frame: &RawFrame, version: &str, chosen: &str, versions: &[String]) -> Result<Symbol> {
+    pub(super) fn resolve(
+        &self,
+        frame: &RawFrame,
+        version: &str,
+        chosen: &str,
+        versions: &[String],
+    ) -> Result<Symbol> {
         let script = file_name(&frame.url);
-        let candidates = || self.files.iter().filter(|file| file.scripts.iter().any(|name| name == script));
-        let is_loose = |file: &&MapFile| !file.folders.iter().any(|folder| versions.contains(folder));
+        let candidates =
+            || self.files.iter().filter(|file| file.scripts.iter().any(|name| name == script));
+        let is_loose =
+            |file: &&MapFile| !file.folders.iter().any(|folder| versions.contains(folder));
         let file = candidates()
             .find(|file| file.folders.iter().any(|folder| folder == version))
             .or_else(|| candidates().find(is_loose).filter(|_| version == chosen))
             .or_else(|| candidates().find(|_| without_hash(script).len() < script.len()));
-        let resolved = file.map(MapFile::loaded).transpose()?.and_then(|loaded| loaded.resolve(frame));
+        let resolved =
+            file.map(MapFile::loaded).transpose()?.and_then(|loaded| loaded.resolve(frame));
         Ok(resolved.unwrap_or_else(|| Symbol::unresolved(frame)))
     }
 }

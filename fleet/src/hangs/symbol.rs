@@ -30,15 +30,24 @@ pub fn file_name(path: &str) -> &str {
 
 /// A script's file name without the hash that a bundler puts in it: `main.3fa9c1d2.js` is `main.js`.
 pub fn without_hash(file: &str) -> String {
-    let is_hash = |part: &str| part.len() >= LEAST_HASH_CHARS && part.bytes().any(|byte| !byte.is_ascii_lowercase());
-    let parts = file.split(['.', '-']).enumerate().filter(|(index, part)| *index == 0 || !is_hash(part));
+    let is_hash = |part: &str| {
+        part.len() >= LEAST_HASH_CHARS && part.bytes().any(|byte| !byte.is_ascii_lowercase())
+    };
+    let parts =
+        file.split(['.', '-']).enumerate().filter(|(index, part)| *index == 0 || !is_hash(part));
     parts.map(|(_, part)| part).collect::<Vec<_>>().join(".")
 }
 
 impl Symbol {
     pub(super) fn unresolved(frame: &RawFrame) -> Self {
         let column = if frame.line.is_some() { frame.column } else { frame.position };
-        Self { name: frame.name.clone(), file: frame.url.clone(), line: frame.line, column, is_resolved: false }
+        Self {
+            name: frame.name.clone(),
+            file: frame.url.clone(),
+            line: frame.line,
+            column,
+            is_resolved: false,
+        }
     }
 
     /// Whether its name says which function it is, so that it can be found in another build.

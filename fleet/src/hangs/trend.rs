@@ -34,9 +34,13 @@ pub(super) struct Trends {
 impl Trends {
     pub fn of(hangs: &Hangs) -> Self {
         let sessions = hangs.sessions();
-        let compared = sessions.sides(&["firmware"], |session| Some(sessions.is_chosen(session))).compare();
-        let shifts: BTreeMap<_, _> = compared.into_iter().map(|growth| (growth.name.id, growth.shift)).collect();
-        let limit = discovery_limit(shifts.values().filter_map(|shift| Some(shift.test?.p_value)).collect());
+        let compared =
+            sessions.sides(&["firmware"], |session| Some(sessions.is_chosen(session))).compare();
+        let shifts: BTreeMap<_, _> =
+            compared.into_iter().map(|growth| (growth.name.id, growth.shift)).collect();
+        let limit = discovery_limit(
+            shifts.values().filter_map(|shift| Some(shift.test?.p_value)).collect(),
+        );
         Self { are_tested: shifts.values().any(Shift::has_enough_sessions), shifts, limit }
     }
 
@@ -58,7 +62,8 @@ impl Trends {
         if references.is_empty() {
             return (Trend::Unknown, None);
         }
-        let before = references.iter().map(|reference| reference.rate).sum::<f64>() / references.len() as f64;
+        let before = references.iter().map(|reference| reference.rate).sum::<f64>()
+            / references.len() as f64;
         let trend = match before {
             0.0 => Trend::New,
             _ if rate > before * UNTESTED_FACTOR => Trend::Up,

@@ -25,7 +25,8 @@ pub struct Accumulator {
 impl Accumulator {
     /// Adds `buckets`, each times `weight`.
     pub fn add(&mut self, buckets: &[(u16, u64)], weight: u64, budget: &mut DenseBudget) {
-        let weighted = buckets.iter().map(|&(bucket, count)| (bucket, count.saturating_mul(weight)));
+        let weighted =
+            buckets.iter().map(|&(bucket, count)| (bucket, count.saturating_mul(weight)));
         if !self.dense.is_empty() {
             for (bucket, weight) in weighted {
                 let sum = &mut self.dense[usize::from(bucket)];
@@ -49,7 +50,8 @@ impl Accumulator {
 
     /// The sum.
     pub fn finish(self) -> Histogram {
-        let mut sum: Histogram = (0..).zip(self.dense).filter(|(_, weight)| *weight > 0).chain(self.sparse).collect();
+        let mut sum: Histogram =
+            (0..).zip(self.dense).filter(|(_, weight)| *weight > 0).chain(self.sparse).collect();
         sum.buckets.shrink_to_fit();
         sum
     }

@@ -65,7 +65,8 @@ fn compact(buckets: &mut Vec<(u16, u64)>) {
 impl Histogram {
     /// One sample for each value in milliseconds.
     pub fn of_ms(values: impl IntoIterator<Item = f64>) -> Self {
-        let micros = |ms: f64| ((ms * 1000.0).round() as u32).clamp(1, loopscope_summary::HIGHEST_MICROS);
+        let micros =
+            |ms: f64| ((ms * 1000.0).round() as u32).clamp(1, loopscope_summary::HIGHEST_MICROS);
         values.into_iter().map(|ms| (bucket_of(micros(ms)), 1)).collect()
     }
 
@@ -106,7 +107,8 @@ impl Histogram {
     pub fn bucket_at(&self, share: f64) -> Option<u16> {
         // Whole numbers, so that 90% of 10 samples is the ninth whatever their weight.
         const SCALE: u128 = 1_000_000_000;
-        let wanted = u128::from(self.total()) * (share.clamp(0.0, 1.0) * SCALE as f64).round() as u128;
+        let wanted =
+            u128::from(self.total()) * (share.clamp(0.0, 1.0) * SCALE as f64).round() as u128;
         let mut reached = 0;
         let found = self.buckets().find(|(_, weight)| {
             reached += u128::from(*weight) * SCALE;

@@ -38,13 +38,18 @@ fn has_cookie(bytes: &[u8], cookie: u32) -> bool {
 /// Reads a histogram of counts. No allocation depends on what its header claims.
 pub fn decode(text: &str) -> Result<Histogram> {
     let bytes = BASE64_STANDARD.decode(text).ok().context("is not base64")?;
-    ensure!(has_cookie(&bytes, COMPRESSED_COOKIE), "is not a compressed V2 HdrHistogram, which starts with HISTF");
+    ensure!(
+        has_cookie(&bytes, COMPRESSED_COOKIE),
+        "is not a compressed V2 HdrHistogram, which starts with HISTF"
+    );
     INFLATER.with_borrow_mut(|(inflater, plain)| {
         inflater.init();
         let flags = TINFL_FLAG_PARSE_ZLIB_HEADER | TINFL_FLAG_USING_NON_WRAPPING_OUTPUT_BUF;
         match decompress(inflater, &bytes[8..], plain, 0, flags) {
             (TINFLStatus::Done, _, length) => decode_plain(&plain[..length]),
-            (TINFLStatus::HasMoreOutput, ..) => bail!("inflates past the limit of {MAX_INFLATED_BYTES} bytes"),
+            (TINFLStatus::HasMoreOutput, ..) => {
+                bail!("inflates past the limit of {MAX_INFLATED_BYTES} bytes")
+            }
             _ => bail!("has a damaged zlib stream; was it cut short?"),
         }
     })
@@ -53,13 +58,16 @@ pub fn decode(text: &str) -> Result<Histogram> {
 fn decode_plain(plain: &[u8]) -> Result<Histogram> {
     ensure!(plain.len() >= HEADER_BYTES && has_cookie(plain, V2_COOKIE), "has no V2 header");
     // Bytes 8 to 12 tell how the writer laid out its own array. `hdr-histogram-js` puts 1 there; the counts are the same.
-    let [length, digits, lowest, highest] = [4..8, 12..16, 16..24, 24..32].map(|at| big_endian(&plain[at]));
+    let [length, digits, lowest, highest] =
+        [4..8, 12..16, 16..24, 24..32].map(|at| big_endian(&plain[at]));
     ensure!(
-        (digits, lowest) == (SIGNIFICANT_DIGITS.into(), LOWEST_MICROS.into()) && highest <= HIGHEST_MICROS.into(),
+        (digits, lowest) == (SIGNIFICANT_DIGITS.into(), LOWEST_MICROS.into())
+            && highest <= HIGHEST_MICROS.into(),
         "has a header for {lowest} to {highest} at {digits} digits; the limit is {LOWEST_MICROS} to {HIGHEST_MICROS} at \
          {SIGNIFICANT_DIGITS}"
     );
-    let counts = plain[HEADER_BYTES..].get(..length as usize).context("is shorter than its header says")?;
+    let counts =
+        plain[HEADER_BYTES..].get(..length as usize).context("is shorter than its header says")?;
     decode_counts(counts)
 }
 
@@ -97,7 +105,16 @@ pub fn encode(histogram: &Histogram) -> String {
         write_varint(&mut counts, 2 * count);
         next = bucket + 1;
     }
-    let words = [V2_COOKIE, counts.len() as u32, 0, SIGNIFICANT_DIGITS.into(), 0, LOWEST_MICROS, 0, HIGHEST_MICROS];
+    let words = [
+        V2_COOKIE,
+        counts.len() as u32,
+        0,
+        SIGNIFICANT_DIGITS.into(),
+        0,
+        LOWEST_MICROS,
+        0,
+        HIGHEST_MICROS,
+    ];
     let plain = [words.map(u32::to_be_bytes).as_flattened(), &1f64.to_be_bytes(), &counts].concat();
     let stream = miniz_oxide::deflate::compress_to_vec_zlib(&plain, 0);
     let head = [COMPRESSED_COOKIE, stream.len() as u32].map(u32::to_be_bytes);

@@ -35,7 +35,12 @@ pub struct Assembler {
 
 impl Assembler {
     /// Takes what came of reading one event.
-    pub fn take(&mut self, event: Result<Option<Part>>, place: Place, output: &mut Output) -> Result<()> {
+    pub fn take(
+        &mut self,
+        event: Result<Option<Part>>,
+        place: Place,
+        output: &mut Output,
+    ) -> Result<()> {
         match event {
             Ok(Some(part)) => self.add(part, place, output),
             Ok(None) => output.skip(),
@@ -49,10 +54,17 @@ impl Assembler {
 
     fn add(&mut self, part: Part, place: Place, output: &Output) {
         let (key, slice_count) = ((part.record.session.clone(), part.record.seq), part.slice_count);
-        let gathered = self.gathered.entry(key.clone()).or_insert(Gathered { place, slice_count, parts: [].into() });
+        let gathered = self.gathered.entry(key.clone()).or_insert(Gathered {
+            place,
+            slice_count,
+            parts: [].into(),
+        });
         if gathered.slice_count != slice_count {
             let other = gathered.slice_count;
-            return output.refuse(place, format!("sliceCount is {slice_count}, but {other} in the summary's others"));
+            return output.refuse(
+                place,
+                format!("sliceCount is {slice_count}, but {other} in the summary's others"),
+            );
         }
         match gathered.parts.entry(part.index) {
             Entry::Occupied(mut entry) => {
@@ -65,7 +77,8 @@ impl Assembler {
             Entry::Vacant(entry) => {
                 entry.insert((part, 0));
                 if gathered.parts.len() == slice_count {
-                    let bytes = gathered.parts.values().map(|(part, _)| part.record.rough_bytes()).sum();
+                    let bytes =
+                        gathered.parts.values().map(|(part, _)| part.record.rough_bytes()).sum();
                     self.waiting.push_back((key, bytes));
                     self.waiting_bytes += bytes;
                 }
@@ -93,7 +106,8 @@ impl Assembler {
             } else if keep_incomplete {
                 gathered.send(output)?;
             } else {
-                let (session, seq, found, all) = (excerpt(&key.0), key.1, gathered.parts.len(), gathered.slice_count);
+                let (session, seq, found, all) =
+                    (excerpt(&key.0), key.1, gathered.parts.len(), gathered.slice_count);
                 let cause = format!(
                     "summary {seq} of session {session} has {found} of its {all} slices here: import it together with \
                      an export that has the rest, or pass --keep-incomplete if they are lost"
@@ -113,10 +127,11 @@ impl Gathered {
     fn send(self, output: &mut Output) -> Result<()> {
         let repeats = self.parts.values().map(|(_, repeats)| *repeats).max().unwrap_or(0);
         output.progress.count(|counts| counts.repeats += repeats);
-        let whole = self.parts.into_values().map(|(part, _)| part.record).reduce(|mut first, next| {
-            first.slices.extend(next.slices);
-            first
-        });
+        let whole =
+            self.parts.into_values().map(|(part, _)| part.record).reduce(|mut first, next| {
+                first.slices.extend(next.slices);
+                first
+            });
         whole.map_or(Ok(()), |record| output.store(record, self.place, 1))
     }
 }

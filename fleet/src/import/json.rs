@@ -43,17 +43,24 @@ impl Visitor for Reader<'_, '_> {
     fn piece(&mut self, mut line: u64, piece: Piece) -> Result<()> {
         let item = match piece {
             Piece::Object(bytes) => parse(bytes, self.expects_event, &mut line),
-            Piece::Stray(bytes) => {
-                Err(anyhow!("\"{}\" is not a JSON object", excerpt(&String::from_utf8_lossy(bytes))))
+            Piece::Stray(bytes) => Err(anyhow!(
+                "\"{}\" is not a JSON object",
+                excerpt(&String::from_utf8_lossy(bytes))
+            )),
+            Piece::TooLong => Err(anyhow!(
+                "this is past the limit of {MAX_BODY_BYTES} bytes for a summary or event"
+            )),
+            Piece::Unclosed => {
+                Err(anyhow!("the file ends inside an array, so it may have been cut short"))
             }
-            Piece::TooLong => Err(anyhow!("this is past the limit of {MAX_BODY_BYTES} bytes for a summary or event")),
-            Piece::Unclosed => Err(anyhow!("the file ends inside an array, so it may have been cut short")),
         };
         let place = Place { file: self.file, line };
         self.expects_event = matches!(item, Ok(Item::Event(_)));
         match item {
             Ok(Item::Summary(record)) => self.output.store(record, place, 1)?,
-            Ok(Item::Event(event)) => self.assembler.take(vendor::from_json(&event), place, self.output)?,
+            Ok(Item::Event(event)) => {
+                self.assembler.take(vendor::from_json(&event), place, self.output)?
+            }
             Err(error) => self.output.refuse(place, error),
         }
         Ok(())
@@ -76,7 +83,9 @@ fn parse(bytes: &[u8], expects_event: bool, line: &mut u64) -> Result<Item> {
     if vendor::is_event(&value) {
         return Ok(Item::Event(value));
     }
-    read_summary(text, None).map(Item::Summary).map_err(|error| anyhow!("{}", without_position(&format!("{error:#}"))))
+    read_summary(text, None)
+        .map(Item::Summary)
+        .map_err(|error| anyhow!("{}", without_position(&format!("{error:#}"))))
 }
 
 /// The parser counts from the object's start, which would contradict the file's line.

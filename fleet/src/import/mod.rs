@@ -35,7 +35,12 @@ pub struct Options {
 }
 
 /// Imports `files`, and writes progress and refusals to standard error. Only a failure of the store is an error.
-pub fn import(files: &[PathBuf], options: &Options, store: &dyn Store, now_ms: i64) -> Result<Counts> {
+pub fn import(
+    files: &[PathBuf],
+    options: &Options,
+    store: &dyn Store,
+    now_ms: i64,
+) -> Result<Counts> {
     let progress = Progress::new(files);
     let (sender, batches) = std::sync::mpsc::sync_channel(1);
     std::thread::scope(|scope| {
@@ -52,7 +57,8 @@ pub fn import(files: &[PathBuf], options: &Options, store: &dyn Store, now_ms: i
             }
         }
         // Sending fails only when the writer has, and its error is the one to show.
-        let _ = assembler.finish(options.keep_incomplete, &mut output).and_then(|()| output.flush());
+        let _ =
+            assembler.finish(options.keep_incomplete, &mut output).and_then(|()| output.flush());
         drop(output);
         writer.join().map_err(|_| anyhow!("the store's thread failed"))?
     })?;
@@ -72,7 +78,8 @@ fn read_file(
         return json::read(text, file, assembler, output);
     }
     let mut rows = rows::Rows::new(text);
-    let is_key_column = |name: &str| vendor::is_record_column(name) || options.samples.could_be_latency(name);
+    let is_key_column =
+        |name: &str| vendor::is_record_column(name) || options.samples.could_be_latency(name);
     let header = rows.find_header(is_key_column, samples::is_number)?;
     if header.cells.iter().any(|name| vendor::is_record_column(name)) {
         while let Some((line, row)) = rows.next()? {

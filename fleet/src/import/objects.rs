@@ -9,8 +9,10 @@ use regex::bytes::Regex;
 use std::io::BufRead;
 use std::sync::LazyLock;
 
-static PAGE_START: LazyLock<Regex> =
-    LazyLock::new(|| Regex::new(r#"(?s-u)\A\{\s*("(meta|links)".*)?"data"\s*:\s*\[\z"#).expect("the pattern is valid"));
+static PAGE_START: LazyLock<Regex> = LazyLock::new(|| {
+    Regex::new(r#"(?s-u)\A\{\s*("(meta|links)".*)?"data"\s*:\s*\[\z"#)
+        .expect("the pattern is valid")
+});
 
 pub enum Piece<'a> {
     /// It may be cut short or otherwise invalid, which the parser will explain.
@@ -107,7 +109,11 @@ impl Cutter {
             return Ok(());
         }
         // A line that was cut short must not swallow the next.
-        if self.depth > 0 && is_line_start && byte == b'{' && (self.is_compact || !b"[,:".contains(&self.last)) {
+        if self.depth > 0
+            && is_line_start
+            && byte == b'{'
+            && (self.is_compact || !b"[,:".contains(&self.last))
+        {
             self.end_piece(visit)?;
         }
         if self.depth == 0 { self.step_between(byte, visit) } else { self.step_inside(byte, visit) }
@@ -171,11 +177,15 @@ impl Cutter {
         let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
         let is_remark = ["//", "#", "```"].iter().any(|start| text.starts_with(start.as_bytes()));
         if !self.is_ignored && !text.is_empty() && !is_remark {
-            visit.piece(self.first_line, if text[0] == b'{' { Piece::Object(text) } else { Piece::Stray(text) })?;
+            visit.piece(
+                self.first_line,
+                if text[0] == b'{' { Piece::Object(text) } else { Piece::Stray(text) },
+            )?;
         }
         self.piece.clear();
         self.depth = 0;
-        (self.is_in_string, self.is_escaped, self.is_stray, self.is_ignored, self.is_compact) = Default::default();
+        (self.is_in_string, self.is_escaped, self.is_stray, self.is_ignored, self.is_compact) =
+            Default::default();
         Ok(())
     }
 }

@@ -36,7 +36,11 @@ impl<'a> Output<'a> {
         self.batch.bytes += record.rough_bytes();
         self.batch.records.push(record);
         self.batch.origins.push((place, counts_as));
-        if self.batch.records.len() >= BATCH_RECORDS || self.batch.bytes >= BATCH_BYTES { self.flush() } else { Ok(()) }
+        if self.batch.records.len() >= BATCH_RECORDS || self.batch.bytes >= BATCH_BYTES {
+            self.flush()
+        } else {
+            Ok(())
+        }
     }
 
     pub fn refuse(&self, place: Place, cause: impl std::fmt::Display) {
@@ -60,7 +64,9 @@ impl<'a> Output<'a> {
 
 pub fn insert_all(batches: Receiver<Batch>, store: &dyn Store, progress: &Progress) -> Result<()> {
     for batch in batches {
-        let outcomes = store.insert(&batch.records).context("cannot write to the store; importing again is safe")?;
+        let outcomes = store
+            .insert(&batch.records)
+            .context("cannot write to the store; importing again is safe")?;
         for (outcome, (place, how_many)) in outcomes.into_iter().zip(batch.origins) {
             match outcome {
                 Outcome::Stored => progress.count(|counts| counts.stored += how_many),

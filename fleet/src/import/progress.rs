@@ -30,9 +30,13 @@ pub struct Counts {
 
 impl Display for Counts {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let [stored, repeats, refused, skipped] = [self.stored, self.repeats, self.refused, self.skipped].map(count);
+        let [stored, repeats, refused, skipped] =
+            [self.stored, self.repeats, self.refused, self.skipped].map(count);
         let plural = if self.repeats == 1 { "" } else { "s" };
-        write!(formatter, "{stored} stored, {repeats} repeat{plural}, {refused} refused, {skipped} skipped")
+        write!(
+            formatter,
+            "{stored} stored, {repeats} repeat{plural}, {refused} refused, {skipped} skipped"
+        )
     }
 }
 
@@ -61,14 +65,17 @@ impl Progress {
             name if name == "-" => "standard input".into(),
             name => name.into_owned(),
         };
-        let size = |path: &PathBuf| path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len());
+        let size = |path: &PathBuf| {
+            path.metadata().ok().filter(|file| file.is_file()).map(|file| file.len())
+        };
         let (bar, template) = match files.iter().map(size).sum() {
             Some(bytes) => (ProgressBar::new(bytes), "{bar:24} {percent}%, {eta} left: {msg}"),
             None => (ProgressBar::no_length(), "{spinner} {bytes}: {msg}"),
         };
         bar.set_style(ProgressStyle::with_template(template).expect("the template is valid"));
         let counts = Counts { v: 1, ..Counts::default() };
-        let state = State { counts, messages: vec![0; files.len()], last_plain_line: Instant::now() };
+        let state =
+            State { counts, messages: vec![0; files.len()], last_plain_line: Instant::now() };
         Self { names: files.iter().map(name).collect(), bar, state: Mutex::new(state) }
     }
 
@@ -120,7 +127,9 @@ impl Progress {
 
     fn say(&self, message: impl Display) {
         // Nobody reading the messages is no reason to stop importing.
-        let _ = self.bar.suspend(|| writeln!(std::io::stderr(), "loopscope: {}", printable(&message.to_string())));
+        let _ = self.bar.suspend(|| {
+            writeln!(std::io::stderr(), "loopscope: {}", printable(&message.to_string()))
+        });
     }
 
     fn state(&self) -> MutexGuard<'_, State> {

@@ -28,7 +28,13 @@ struct Splitter(csv::Reader<Cursor<Vec<u8>>>);
 impl Splitter {
     fn new(separator: u8) -> Self {
         let mut builder = csv::ReaderBuilder::new();
-        Self(builder.delimiter(separator).has_headers(false).flexible(true).from_reader(Cursor::default()))
+        Self(
+            builder
+                .delimiter(separator)
+                .has_headers(false)
+                .flexible(true)
+                .from_reader(Cursor::default()),
+        )
     }
 
     /// The trimmed cells, or `None` if a quote is still open at the end.
@@ -39,7 +45,8 @@ impl Splitter {
         self.0.read_record(&mut record).ok()?;
         // After `, ` the parser takes quotes for part of the text.
         let clean = |cell: &str| {
-            let quoted = cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
+            let quoted =
+                cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
             quoted.map_or_else(|| cell.trim().into(), |inner| inner.trim().replace("\"\"", "\""))
         };
         // A line break that ended the row is in no cell, and a quote before it shows that the cell was closed.
@@ -62,24 +69,44 @@ pub struct Rows {
 impl Rows {
     pub fn new(text: Text) -> Self {
         let splitter = Splitter::new(b',');
-        Self { text, lines_read: 0, is_after_return: false, ahead: VecDeque::new(), splitter, widths: (0, 0) }
+        Self {
+            text,
+            lines_read: 0,
+            is_after_return: false,
+            ahead: VecDeque::new(),
+            splitter,
+            widths: (0, 0),
+        }
     }
 
     /// Finds the line that names a key column, and moves past it. A title can name one too, but is narrower than the
     /// header or has no values under it.
-    pub fn find_header(&mut self, is_key: impl Fn(&str) -> bool, is_value: impl Fn(&str) -> bool) -> Result<Header> {
+    pub fn find_header(
+        &mut self,
+        is_key: impl Fn(&str) -> bool,
+        is_value: impl Fn(&str) -> bool,
+    ) -> Result<Header> {
         self.look_ahead(LOOKAHEAD_LINES)?;
         let mut candidates = Vec::new();
         for separator in SEPARATORS {
             let mut splitter = Splitter::new(separator);
-            let split = |(line, text): &(u64, Result<String>)| Some((*line, splitter.split(text.as_ref().ok()?)?));
-            let rows: Vec<_> = self.ahead.iter().filter_map(split).filter(|(_, cells)| width(cells) > 0).collect();
+            let split = |(line, text): &(u64, Result<String>)| {
+                Some((*line, splitter.split(text.as_ref().ok()?)?))
+            };
+            let rows: Vec<_> =
+                self.ahead.iter().filter_map(split).filter(|(_, cells)| width(cells) > 0).collect();
             for (index, (line, cells)) in rows.iter().enumerate() {
                 // The wrong separator cuts a cell of JSON into many pieces, which can hold any word.
-                let Some(key) = cells.iter().position(|cell| !cell.contains('"') && is_key(cell)) else { continue };
+                let Some(key) = cells.iter().position(|cell| !cell.contains('"') && is_key(cell))
+                else {
+                    continue;
+                };
                 let below = || rows[index + 1..].iter().take(5).map(|(_, row)| row);
                 let fits = |row: &&Vec<String>| width(row) <= cells.len();
-                let values = below().filter(fits).filter(|row| row.get(key).is_some_and(|cell| is_value(cell))).count();
+                let values = below()
+                    .filter(fits)
+                    .filter(|row| row.get(key).is_some_and(|cell| is_value(cell)))
+                    .count();
                 let names = cells.iter().filter(|cell| !cell.is_empty()).count();
                 if names > 1 || values > 0 {
                     candidates.push((
@@ -91,7 +118,8 @@ impl Rows {
             }
         }
         let best = candidates.into_iter().max_by_key(|(score, ..)| *score);
-        let ((.., std::cmp::Reverse(line)), separator, cells) = best.with_context(|| self.no_header())?;
+        let ((.., std::cmp::Reverse(line)), separator, cells) =
+            best.with_context(|| self.no_header())?;
         self.ahead.retain(|(number, _)| *number > line);
         self.splitter = Splitter::new(separator);
         self.widths = (width(&cells), cells.len());
@@ -99,7 +127,11 @@ impl Rows {
     }
 
     fn no_header(&self) -> String {
-        match self.ahead.iter().find(|(_, text)| !text.as_ref().is_ok_and(|text| text.trim().is_empty())) {
+        match self
+            .ahead
+            .iter()
+            .find(|(_, text)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()))
+        {
             Some((line, Ok(text))) if text.contains('\0') => format!("line {line}: {NOT_UTF8}"),
             Some((line, Ok(text))) => format!(
                 "line {line}: this is neither JSON nor a table of latencies; it starts \"{}\". Name the column with \
@@ -124,7 +156,9 @@ impl Rows {
                 Err(cause) => Err(cause),
             };
             match cells {
-                Ok(cells) if width(&cells) == 0 || (width(&cells) == 1 && cells[0].starts_with(['#', '`'])) => {}
+                Ok(cells)
+                    if width(&cells) == 0
+                        || (width(&cells) == 1 && cells[0].starts_with(['#', '`'])) => {}
                 cells => return Ok(Some((line, cells.and_then(|cells| self.fitted(cells))))),
             }
         }
@@ -140,7 +174,8 @@ impl Rows {
                 break;
             }
             if let Some(cells) = self.splitter.split(&text) {
-                let cells = self.fitted(cells).ok().filter(|_| text.matches('"').count().is_multiple_of(2));
+                let cells =
+                    self.fitted(cells).ok().filter(|_| text.matches('"').count().is_multiple_of(2));
                 self.ahead.drain(..if cells.is_some() { index + 1 } else { 0 });
                 return Ok(cells);
             }
@@ -162,7 +197,10 @@ impl Rows {
 
     fn look_ahead(&mut self, lines: usize) -> Result<()> {
         while self.ahead.len() < lines {
-            let Some(bytes) = self.read_line().with_context(|| damaged_at(self.lines_read + 1))? else { break };
+            let Some(bytes) = self.read_line().with_context(|| damaged_at(self.lines_read + 1))?
+            else {
+                break;
+            };
             self.lines_read += 1;
             let text = match bytes.len() {
                 ..=MAX_BODY_BYTES => String::from_utf8(bytes).map_err(|_| anyhow!(NOT_UTF8)),

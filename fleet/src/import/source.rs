@@ -12,7 +12,8 @@ use std::sync::LazyLock;
 const HEAD_BYTES: u64 = 16 * 1024;
 /// On any early line, since the first may be damaged. A quoted CSV cell would have `{""`.
 static JSON_START: LazyLock<Regex> = LazyLock::new(|| {
-    Regex::new(r#"(?m-u)^[ \t]*(\[\s*)*\{\s*"[^"]|\A\s*(\{|\[\s*(\]|\{|\z))"#).expect("the pattern is valid")
+    Regex::new(r#"(?m-u)^[ \t]*(\[\s*)*\{\s*"[^"]|\A\s*(\{|\[\s*(\]|\{|\z))"#)
+        .expect("the pattern is valid")
 });
 
 pub type Text = BufReader<Box<dyn Read>>;
@@ -30,7 +31,10 @@ pub fn open(path: &Path, progress: &Progress) -> Result<(Kind, Text)> {
         _ => Box::new(std::fs::File::open(path).context("cannot open it")?),
     };
     let (magic, mut bytes) = peek(progress.watch(bytes), 4)?;
-    ensure!(magic != b"PK\x03\x04", "this is a zip file or a workbook: unpack it, or save the sheet as CSV");
+    ensure!(
+        magic != b"PK\x03\x04",
+        "this is a zip file or a workbook: unpack it, or save the sheet as CSV"
+    );
     if magic.starts_with(&[0x1f, 0x8b]) {
         bytes = Box::new(MultiGzDecoder::new(bytes));
     }

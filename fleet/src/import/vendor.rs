@@ -29,13 +29,16 @@ struct Envelope {
 /// Whether this is a vendor's event, ours or not.
 pub fn is_event(value: &Value) -> bool {
     let has = |key: &&str| value.get(key).is_some();
-    !has(&"slices") && (["attributes", "properties", "_id"].iter().any(has) || ["date", "message"].iter().all(has))
+    !has(&"slices")
+        && (["attributes", "properties", "_id"].iter().any(has)
+            || ["date", "message"].iter().all(has))
 }
 
 /// `None` for an event that is not ours.
 pub fn from_json(event: &Value) -> Result<Option<Part>> {
     if let Some(properties) = event.get("properties") {
-        let Some(record) = joined(properties, "record").filter(|_| event["event"] == "loopscope") else {
+        let Some(record) = joined(properties, "record").filter(|_| event["event"] == "loopscope")
+        else {
             return Ok(None);
         };
         let hdr = |signal: &str| joined(properties, &format!("{signal}_hdr"));
@@ -58,12 +61,15 @@ pub fn is_record_column(name: &str) -> bool {
 /// A row of a download from Datadog's Log Explorer. `None` for a log that is not ours.
 pub fn from_csv(header: &[String], cells: &[String]) -> Result<Option<Part>> {
     let cell = |name: &str| {
-        let text =
-            cells.get(header.iter().position(|given| is_column(given, name))?).filter(|text| !text.is_empty())?;
+        let text = cells
+            .get(header.iter().position(|given| is_column(given, name))?)
+            .filter(|text| !text.is_empty())?;
         // A cell holds JSON, so text has a second pair of quotes.
         Some(serde_json::from_str::<String>(text).unwrap_or_else(|_| text.clone()))
     };
-    let Some(record) = cell("loopscope.record").filter(|record| !is_record_column(record)) else { return Ok(None) };
+    let Some(record) = cell("loopscope.record").filter(|record| !is_record_column(record)) else {
+        return Ok(None);
+    };
     let received_ms = cell("date").map(|date| parse_time(&date)).transpose()?;
     part(&record, received_ms, |signal| cell(&format!("loopscope.{signal}.hdr"))).map(Some)
 }
@@ -90,11 +96,18 @@ fn joined(properties: &Value, name: &str) -> Option<String> {
         .collect()
 }
 
-fn part(record: &str, received_ms: Option<i64>, hdr: impl Fn(&str) -> Option<String>) -> Result<Part> {
-    let mut record: Value =
-        serde_json::from_str(record).context("the event's record is not JSON; the export may have cut it short")?;
+fn part(
+    record: &str,
+    received_ms: Option<i64>,
+    hdr: impl Fn(&str) -> Option<String>,
+) -> Result<Part> {
+    let mut record: Value = serde_json::from_str(record)
+        .context("the event's record is not JSON; the export may have cut it short")?;
     let format = record["format"].as_u64().context("the event's record has no format")?;
-    ensure!(format == FORMAT, "the event is format {format}, and this loopscope reads format {FORMAT}");
+    ensure!(
+        format == FORMAT,
+        "the event is format {format}, and this loopscope reads format {FORMAT}"
+    );
     let signals = record.pointer_mut("/summary/slices/0/signals").and_then(Value::as_object_mut);
     for (name, signal) in signals.into_iter().flatten() {
         // A later probe's signal is ignored here as it is in a summary.
@@ -102,12 +115,19 @@ fn part(record: &str, received_ms: Option<i64>, hdr: impl Fn(&str) -> Option<Str
         let hdr = hdr(name).or((!is_known).then(String::new)).with_context(|| {
             format!("the event lacks its {name} histogram; a Datadog CSV needs the column @loopscope.{name}.hdr")
         })?;
-        signal.as_object_mut().context("a signal is not an object")?.insert("hdr".into(), hdr.into());
+        signal
+            .as_object_mut()
+            .context("a signal is not an object")?
+            .insert("hdr".into(), hdr.into());
     }
     let Envelope { slice, slice_count, summary } =
         serde_json::from_value(record).context("the event's record is not a summary")?;
     ensure!(slice_count <= MAX_SLICES, "{slice_count} slices are past the limit of {MAX_SLICES}");
     ensure!(slice < slice_count, "the event is slice {slice} of a summary with {slice_count}");
-    ensure!(summary.slices.len() == 1, "the event's record has {} slices, not one", summary.slices.len());
+    ensure!(
+        summary.slices.len() == 1,
+        "the event's record has {} slices, not one",
+        summary.slices.len()
+    );
     Ok(Part { record: validate(summary, received_ms)?, index: slice, slice_count, received_ms })
 }

@@ -16,10 +16,12 @@ pub fn true_start(summary: &Summary, received_ms: Option<i64>) -> i64 {
     };
     let start = match summary.sent {
         // Both stamps have the clock's error, so their difference is true.
-        Some(sent) => {
-            Some(sent - summary.start).filter(|age| (0.0..=LONGEST_WAIT_MS).contains(age)).map(|age| received - age)
+        Some(sent) => Some(sent - summary.start)
+            .filter(|age| (0.0..=LONGEST_WAIT_MS).contains(age))
+            .map(|age| received - age),
+        None => {
+            Some(summary.start).filter(|start| (EARLIEST_PLAUSIBLE_MS..=received).contains(start))
         }
-        None => Some(summary.start).filter(|start| (EARLIEST_PLAUSIBLE_MS..=received).contains(start)),
     };
     start.unwrap_or(received - summary.duration_ms) as i64
 }

@@ -21,19 +21,30 @@ const PLUGINS: [&str; 2] = ["hangs", "memory"];
 
 /// Reads one summary. `received_ms` is when it reached a server with a true clock, if that is known.
 pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
-    ensure!(json.len() <= MAX_BODY_BYTES, "the summary is past the limit of {MAX_BODY_BYTES} bytes");
+    ensure!(
+        json.len() <= MAX_BODY_BYTES,
+        "the summary is past the limit of {MAX_BODY_BYTES} bytes"
+    );
     match serde_json::from_str(json) {
         Ok(summary) => validate(summary, received_ms),
         Err(error) => {
             // A later version may have another shape, and its number is then the better explanation.
-            let version = serde_json::from_str::<serde_json::Value>(json).ok().and_then(|value| value["v"].as_u64());
+            let version = serde_json::from_str::<serde_json::Value>(json)
+                .ok()
+                .and_then(|value| value["v"].as_u64());
             check_version(version.unwrap_or(VERSION.into()))?;
             // Tracking the path costs time, so only a summary that has failed is read that way.
-            let traced = serde_path_to_error::deserialize::<_, Summary>(&mut serde_json::Deserializer::from_str(json));
-            let field = traced.err().filter(|traced| error.is_data() && traced.path().iter().len() > 0);
+            let traced = serde_path_to_error::deserialize::<_, Summary>(
+                &mut serde_json::Deserializer::from_str(json),
+            );
+            let field =
+                traced.err().filter(|traced| error.is_data() && traced.path().iter().len() > 0);
             let field = field.map(|traced| format!("{}: ", excerpt(&traced.path().to_string())));
             let message = format!("{}{error}", field.unwrap_or_default());
-            Err(anyhow!("not a summary: {}", crate::text::printable(&message.chars().take(200).collect::<String>())))
+            Err(anyhow!(
+                "not a summary: {}",
+                crate::text::printable(&message.chars().take(200).collect::<String>())
+            ))
         }
     }
 }
@@ -51,7 +62,11 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
     check_version(summary.v.into())?;
     check_text("session", &summary.session, MAX_KEY_CHARS)?;
     ensure!(!summary.session.is_empty(), "session is empty");
-    ensure!(summary.slices.len() <= MAX_SLICES, "{} slices are past the limit of {MAX_SLICES}", summary.slices.len());
+    ensure!(
+        summary.slices.len() <= MAX_SLICES,
+        "{} slices are past the limit of {MAX_SLICES}",
+        summary.slices.len()
+    );
     let probe = &summary.probe;
     check_number("durationMs", summary.duration_ms, 0.0, MAX_SPAN_MS)?;
     check_number("dropped.gapMs", summary.dropped.gap_ms, 0.0, MAX_SPAN_MS)?;
@@ -60,7 +75,10 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
     check_number("probe.clockStepMs", probe.clock_step_ms, 0.0, MAX_CLOCK_STEP_MS)?;
     let evidence = summary.plugins.as_ref().map(ToString::to_string);
     let evidence_bytes = evidence.as_ref().map_or(0, String::len);
-    ensure!(evidence_bytes <= MAX_EVIDENCE_BYTES, "plugins is past the limit of {MAX_EVIDENCE_BYTES} bytes");
+    ensure!(
+        evidence_bytes <= MAX_EVIDENCE_BYTES,
+        "plugins is past the limit of {MAX_EVIDENCE_BYTES} bytes"
+    );
 
     let sample_interval_ms = probe.sample_interval_ms.round() as u32;
     let mut labels = Labels::new();
@@ -68,7 +86,8 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
         add_label(&mut labels, field.into(), value.clone())?;
     }
     add_label(&mut labels, "tier".into(), summary.tier.clone().unwrap_or_default())?;
-    let has_evidence = |name: &&str| summary.plugins.as_ref().is_some_and(|plugins| plugins.get(name).is_some());
+    let has_evidence =
+        |name: &&str| summary.plugins.as_ref().is_some_and(|plugins| plugins.get(name).is_some());
     add_label(
         &mut labels,
         PLUGINS_LABEL.into(),
@@ -76,10 +95,14 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
     )?;
     let launch = summary.launch_ms.map(launch_slice);
     let time_ms = clock::true_start(&summary, received_ms);
-    for (part, given) in [("app", summary.app), ("device", summary.device), ("tags", summary.tags)] {
+    for (part, given) in [("app", summary.app), ("device", summary.device), ("tags", summary.tags)]
+    {
         add_labels(&mut labels, part, given)?;
     }
-    ensure!(labels.contains_key("app") && labels.contains_key("version"), "app.name and app.version are required");
+    ensure!(
+        labels.contains_key("app") && labels.contains_key("version"),
+        "app.name and app.version are required"
+    );
     derive_from_user_agent(&mut labels);
     let slices = summary.slices.into_iter().enumerate();
     Ok(Record {
@@ -97,7 +120,9 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
         dropped: summary.dropped,
         evidence,
         slices: slices
-            .map(|(index, slice)| read_slice(slice, sample_interval_ms).with_context(|| format!("slices[{index}]")))
+            .map(|(index, slice)| {
+                read_slice(slice, sample_interval_ms).with_context(|| format!("slices[{index}]"))
+            })
             .chain(launch)
             .collect::<Result<_>>()?,
     })
@@ -106,7 +131,10 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
 /// A launch belongs to no context. One that took over a minute counts as a minute.
 fn launch_slice(launch_ms: f64) -> Result<RecordSlice> {
     check_number("launchMs", launch_ms, 0.0, MAX_SPAN_MS)?;
-    Ok(RecordSlice { signals: vec![(Signal::Launch, Histogram::of_ms([launch_ms]))], ..RecordSlice::default() })
+    Ok(RecordSlice {
+        signals: vec![(Signal::Launch, Histogram::of_ms([launch_ms]))],
+        ..RecordSlice::default()
+    })
 }
 
 fn read_slice(slice: Slice, sample_interval_ms: u32) -> Result<RecordSlice> {
@@ -115,7 +143,8 @@ fn read_slice(slice: Slice, sample_interval_ms: u32) -> Result<RecordSlice> {
     add_labels(&mut context, CONTEXT.trim_end_matches('.'), slice.context)?;
     let mut signals = Vec::with_capacity(slice.signals.0.len());
     for (signal, distribution) in slice.signals.0 {
-        let histogram = wire::decode(&distribution.hdr).map_err(|error| anyhow!("{}.hdr {error}", signal.name()))?;
+        let histogram = wire::decode(&distribution.hdr)
+            .map_err(|error| anyhow!("{}.hdr {error}", signal.name()))?;
         if signal == Signal::Lag {
             let observed_ms = histogram.total() * u64::from(sample_interval_ms);
             ensure!(
@@ -132,7 +161,11 @@ fn read_slice(slice: Slice, sample_interval_ms: u32) -> Result<RecordSlice> {
 
 /// Adds the labels of one `part` of a summary under their dimensions' names.
 fn add_labels(labels: &mut Labels, part: &str, given: Labels) -> Result<()> {
-    ensure!(given.len() <= MAX_LABELS, "{part} has {} labels, past the limit of {MAX_LABELS}", given.len());
+    ensure!(
+        given.len() <= MAX_LABELS,
+        "{part} has {} labels, past the limit of {MAX_LABELS}",
+        given.len()
+    );
     for (key, value) in given {
         check_text(&format!("a key of {part}"), &key, MAX_KEY_CHARS)?;
         let dimension = match (part, key.as_str()) {
@@ -148,7 +181,11 @@ fn add_labels(labels: &mut Labels, part: &str, given: Labels) -> Result<()> {
 
 /// Adds one label if it is within the limits. An empty value is the same as none.
 pub fn add_label(labels: &mut Labels, dimension: String, value: String) -> Result<()> {
-    check_text(&dimension, &value, if dimension == USER_AGENT { MAX_USER_AGENT_CHARS } else { MAX_VALUE_CHARS })?;
+    check_text(
+        &dimension,
+        &value,
+        if dimension == USER_AGENT { MAX_USER_AGENT_CHARS } else { MAX_VALUE_CHARS },
+    )?;
     // Some platforms pad their answers, and a condition could not name such a value.
     match value.trim() {
         "" => None,
@@ -173,6 +210,9 @@ fn check_text(name: &str, text: &str, most_chars: usize) -> Result<()> {
 }
 
 fn check_number(name: &str, value: f64, least: f64, most: f64) -> Result<()> {
-    ensure!((least..=most).contains(&value), "{name} is {value:?}; the limits are {least} and {most}");
+    ensure!(
+        (least..=most).contains(&value),
+        "{name} is {value:?}; the limits are {least} and {most}"
+    );
     Ok(())
 }

@@ -14,19 +14,24 @@ fn is(dimension: &str, value: &str) -> Condition {
 pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
     let names = &fleet.releases.names;
     let compared = fleet.releases.compared();
-    let [older, newest] = change
-        .firmwares
-        .each_ref()
-        .map(|side| side.iter().map(|number| &fleet.firmwares.0[*number as usize]).collect::<Vec<_>>());
+    let [older, newest] = change.firmwares.each_ref().map(|side| {
+        side.iter().map(|number| &fleet.firmwares.0[*number as usize]).collect::<Vec<_>>()
+    });
     let firmware = if let [only] = newest[..] { Some(only.clone()) } else { None };
-    let new_firmware =
-        firmware.as_ref().map_or("each model's newest firmware".into(), |name| format!("firmware {name}"));
+    let new_firmware = firmware
+        .as_ref()
+        .map_or("each model's newest firmware".into(), |name| format!("firmware {name}"));
     let mut details = Details::default();
-    let mut evidence =
-        Evidence { conditions: fleet.impostor_filter(&fleet.labels_of(change.population)), ..Evidence::default() };
-    let mut compare_versions = |details: &mut Details, earlier: std::ops::Range<u32>, later: u32| {
+    let mut evidence = Evidence {
+        conditions: fleet.impostor_filter(&fleet.labels_of(change.population)),
+        ..Evidence::default()
+    };
+    let mut compare_versions = |details: &mut Details,
+                                earlier: std::ops::Range<u32>,
+                                later: u32| {
         let others = (0..).zip(names).filter(|(number, _)| !earlier.contains(number));
-        evidence.before = others.map(|(_, name)| is("version", name).negated().to_string()).collect();
+        evidence.before =
+            others.map(|(_, name)| is("version", name).negated().to_string()).collect();
         evidence.after = vec![is("version", &names[later as usize]).to_string()];
         details.reference_versions = names[earlier.start as usize..earlier.end as usize].to_vec();
         details.version = Some(names[later as usize].clone());
@@ -36,7 +41,8 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
     // A day that is estimated can move a little as data arrives, so only its month is part of the identity.
     let (subject, when) = match change.factor {
         Factor::Release => {
-            let latest = compare_versions(&mut details, compared.oldest..compared.latest, compared.latest);
+            let latest =
+                compare_versions(&mut details, compared.oldest..compared.latest, compared.latest);
             let earlier = match &details.reference_versions[..] {
                 [first, .., last] => format!("{first} to {last}"),
                 only => only.concat(),
@@ -50,8 +56,9 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
             (last, when)
         }
         Factor::Firmware => {
-            let without =
-                |names: &[&String]| names.iter().map(|name| is("firmware", name).negated().to_string()).collect();
+            let without = |names: &[&String]| {
+                names.iter().map(|name| is("firmware", name).negated().to_string()).collect()
+            };
             (evidence.before, evidence.after) = (without(&newest), without(&older));
             (firmware.clone().unwrap_or_default(), format!("on {new_firmware}"))
         }
@@ -60,17 +67,24 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
             (details.date, evidence.split) = (Some(date.clone()), Some(date.clone()));
             (
                 date[..7].into(),
-                if change.is_drift { format!("gradually, around {date}") } else { format!("from {date}") },
+                if change.is_drift {
+                    format!("gradually, around {date}")
+                } else {
+                    format!("from {date}")
+                },
             )
         }
     };
     let why = match change.cause {
         Cause::App => "the change follows the app".into(),
         Cause::Firmware => "the change follows the firmware, not the app".into(),
-        Cause::Confounded => format!("{new_firmware} arrived with it, so the two cannot be told apart"),
+        Cause::Confounded => {
+            format!("{new_firmware} arrived with it, so the two cannot be told apart")
+        }
         Cause::Unknown => "neither a release nor a firmware explains it".into(),
     };
-    details.firmware = firmware.filter(|_| matches!(change.cause, Cause::Firmware | Cause::Confounded));
+    details.firmware =
+        firmware.filter(|_| matches!(change.cause, Cause::Firmware | Cause::Confounded));
     let other = |&(stat, shift): &(&'static str, Shift)| OtherStat {
         stat,
         before: shift.before_ms,

@@ -24,7 +24,11 @@ const PLATFORM: usize = 4;
 /// The dimensions that must be alike in a comparison, beside the device: those `given`, or else every context label.
 pub fn alike_dimensions(given: &[String], known: &BTreeSet<String>) -> Result<Vec<Dimension>> {
     if given.is_empty() {
-        return Ok(known.iter().filter(|name| name.starts_with(CONTEXT)).map(|name| Dimension::named(name)).collect());
+        return Ok(known
+            .iter()
+            .filter(|name| name.starts_with(CONTEXT))
+            .map(|name| Dimension::named(name))
+            .collect());
     }
     let resolve = |name: &String| {
         let dimension = Dimension::resolve(name, known)?;
@@ -43,8 +47,11 @@ pub struct Names(pub Vec<String>);
 
 impl Names {
     fn of(groups: &[Group], column: usize) -> Self {
-        let distinct: BTreeSet<_> =
-            groups.iter().filter_map(|group| group.key.get(column)).filter(|name| !name.is_empty()).collect();
+        let distinct: BTreeSet<_> = groups
+            .iter()
+            .filter_map(|group| group.key.get(column))
+            .filter(|name| !name.is_empty())
+            .collect();
         let mut names: Vec<_> = distinct.into_iter().cloned().collect();
         names.sort_by(|a, b| order::compare(a, b));
         Self(names)
@@ -83,19 +90,27 @@ pub struct Fleet {
 
 /// The groups of `query` without raw samples of unknown sessions, each with its share of the sessions. The first
 /// `session_wide` dimensions do not change within a session, so they give the true number.
-fn with_sessions(store: &dyn Store, query: &Query, session_wide: usize) -> Result<(Vec<Group>, Vec<f64>)> {
+fn with_sessions(
+    store: &dyn Store,
+    query: &Query,
+    session_wide: usize,
+) -> Result<(Vec<Group>, Vec<f64>)> {
     let mut groups = store.groups(query)?;
     groups.retain(|group| group.samples > 0 && !group.has_sessionless);
     if groups.is_empty() {
         return Ok(Default::default());
     }
     let whole = store.groups(&Query { by: query.by[..session_wide].to_vec(), ..query.clone() })?;
-    let per_sample: BTreeMap<_, _> =
-        whole.iter().map(|group| (&group.key[..], group.sessions as f64 / group.samples.max(1) as f64)).collect();
+    let per_sample: BTreeMap<_, _> = whole
+        .iter()
+        .map(|group| (&group.key[..], group.sessions as f64 / group.samples.max(1) as f64))
+        .collect();
     // A collector may have stored more between the two queries, but never less.
     let shares = groups
         .iter()
-        .map(|group| per_sample.get(&group.key[..session_wide]).unwrap_or(&0.0) * group.samples as f64)
+        .map(|group| {
+            per_sample.get(&group.key[..session_wide]).unwrap_or(&0.0) * group.samples as f64
+        })
         .collect();
     Ok((groups, shares))
 }
@@ -129,7 +144,12 @@ impl Fleet {
 
     /// Likewise, with windows by their number of errors in place of samples.
     pub fn errors(&self, scope: &Scope, impostors: &[Impostor]) -> Result<Option<Self>> {
-        Ok(self.with_same_latest(Self::load_cells(scope, scope.query(Vec::new()), impostors, Detail::Errors)?))
+        Ok(self.with_same_latest(Self::load_cells(
+            scope,
+            scope.query(Vec::new()),
+            impostors,
+            Detail::Errors,
+        )?))
     }
 
     fn with_same_latest(&self, mut other: Self) -> Option<Self> {
@@ -138,8 +158,14 @@ impl Fleet {
 
     /// Whether there is such a version.
     fn choose_latest(&mut self, version: &str) -> bool {
-        let Some(latest) = self.releases.names.iter().position(|name| name == version) else { return false };
-        self.releases = Releases { names: std::mem::take(&mut self.releases.names), latest, ..Releases::default() };
+        let Some(latest) = self.releases.names.iter().position(|name| name == version) else {
+            return false;
+        };
+        self.releases = Releases {
+            names: std::mem::take(&mut self.releases.names),
+            latest,
+            ..Releases::default()
+        };
         self.is_latest_given = true;
         true
     }
@@ -153,12 +179,19 @@ impl Fleet {
     }
 
     /// The data that `query` selects, by device and by `detail`.
-    pub fn load_cells(scope: &Scope, mut query: Query, impostors: &[Impostor], detail: Detail) -> Result<Self> {
+    pub fn load_cells(
+        scope: &Scope,
+        mut query: Query,
+        impostors: &[Impostor],
+        detail: Detail,
+    ) -> Result<Self> {
         let has_days = detail == Detail::ContextsAndDays;
         query.by = DEVICE.map(Dimension::named).into();
         query.by.extend(impostors.iter().filter_map(Impostor::dimension).collect::<BTreeSet<_>>());
         let session_wide = query.by.len();
-        query.by.extend(scope.plan.alike.iter().filter(|_| has_days || detail == Detail::Contexts).cloned());
+        query.by.extend(
+            scope.plan.alike.iter().filter(|_| has_days || detail == Detail::Contexts).cloned(),
+        );
         query.by.extend(comparable_within(query.signal));
         let day = query.by.len();
         query.by.extend(has_days.then(|| Dimension::named("day")));
@@ -166,21 +199,26 @@ impl Fleet {
 
         let [models, chipsets, firmwares, days] =
             [MODEL, CHIPSET, FIRMWARE, day].map(|column| Names::of(&groups, column));
-        let day_of = |group: &Group| group.key.get(day).and_then(|name| days.number(name)).unwrap_or(0);
+        let day_of =
+            |group: &Group| group.key.get(day).and_then(|name| days.number(name)).unwrap_or(0);
         let mut represented_ms = BTreeMap::new();
         for group in &groups {
             for column in [MODEL, CHIPSET] {
-                *represented_ms.entry([(DEVICE[column].into(), group.key[column].clone())].into()).or_default() +=
-                    group.lag.represented_ms;
+                *represented_ms
+                    .entry([(DEVICE[column].into(), group.key[column].clone())].into())
+                    .or_default() += group.lag.represented_ms;
             }
         }
         let is_wanted = |group: &Group| {
             (detail != Detail::Errors || !group.error_windows.is_empty())
                 && !impostors.iter().any(|impostor| impostor.includes(&query.by, &group.key))
         };
-        let real: Vec<_> = groups.into_iter().zip(sessions).filter(|(group, _)| is_wanted(group)).collect();
-        let releases =
-            Releases::new(real.iter().map(|(group, sessions)| (group.key[VERSION].as_str(), day_of(group), *sessions)));
+        let real: Vec<_> =
+            groups.into_iter().zip(sessions).filter(|(group, _)| is_wanted(group)).collect();
+        let releases = Releases::new(
+            real.iter()
+                .map(|(group, sessions)| (group.key[VERSION].as_str(), day_of(group), *sessions)),
+        );
         let versions: BTreeMap<_, _> = releases.names.iter().cloned().zip(0..).collect();
 
         // A label that a release introduced or dropped would leave it nothing in common with the others.
@@ -211,7 +249,12 @@ impl Fleet {
                 model: models.number(&group.key[MODEL]),
                 chipset: chipsets.number(&group.key[CHIPSET]),
                 stratum: *strata
-                    .entry(alike_columns.iter().map(|column| group.key[*column].clone()).collect::<Vec<_>>())
+                    .entry(
+                        alike_columns
+                            .iter()
+                            .map(|column| group.key[*column].clone())
+                            .collect::<Vec<_>>(),
+                    )
                     .or_insert(next),
                 version: versions[&group.key[VERSION]],
                 firmware: firmwares.number(&group.key[FIRMWARE]),
@@ -219,12 +262,18 @@ impl Fleet {
                 sessions,
                 represented_ms: affected_ms(&group, query.signal),
                 clock_step_ms: clock_step_ms(&group.clock_steps),
-                parts: if detail == Detail::Errors { group.error_windows } else { group.by_session_group },
+                parts: if detail == Detail::Errors {
+                    group.error_windows
+                } else {
+                    group.by_session_group
+                },
             }
         };
         let cells = real.into_iter().map(cell).collect();
-        let impostor_filters =
-            impostors.iter().map(|impostor| (impostor.population.clone(), impostor.without(0))).collect();
+        let impostor_filters = impostors
+            .iter()
+            .map(|impostor| (impostor.population.clone(), impostor.without(0)))
+            .collect();
         Ok(Self {
             impostor_filters,
             cells,
@@ -242,8 +291,12 @@ impl Fleet {
     /// A population as its dimension and value.
     pub fn labels_of(&self, population: Population) -> Labels {
         match population {
-            Population::Model(model) => [("model".into(), self.models.0[model as usize].clone())].into(),
-            Population::Chipset(chipset) => [("chipset".into(), self.chipsets.0[chipset as usize].clone())].into(),
+            Population::Model(model) => {
+                [("model".into(), self.models.0[model as usize].clone())].into()
+            }
+            Population::Chipset(chipset) => {
+                [("chipset".into(), self.chipsets.0[chipset as usize].clone())].into()
+            }
             Population::All => Labels::new(),
         }
     }
@@ -257,17 +310,21 @@ impl Fleet {
     pub fn notes(&self) -> Vec<String> {
         let Releases { names, latest, rolled_back, too_new } = &self.releases;
         let Some(latest) = names.get(*latest) else {
-            return vec!["There is too little data: raw samples need a session column for insights.".into()];
+            return vec![
+                "There is too little data: raw samples need a session column for insights.".into(),
+            ];
         };
         let mut notes = Vec::new();
         notes.extend((!self.is_latest_given).then(|| format!("The latest version is {latest}.")));
-        notes.extend(rolled_back.iter().map(|name| format!("Version {name} was rolled back; judge it with --latest.")));
-        let waiting = too_new.iter().filter(|(name, _)| name != latest).take(3);
         notes.extend(
-            waiting.map(|(name, sessions)| {
-                format!("There is too little data to judge version {name}: {sessions} sessions.")
-            }),
+            rolled_back
+                .iter()
+                .map(|name| format!("Version {name} was rolled back; judge it with --latest.")),
         );
+        let waiting = too_new.iter().filter(|(name, _)| name != latest).take(3);
+        notes.extend(waiting.map(|(name, sessions)| {
+            format!("There is too little data to judge version {name}: {sessions} sessions.")
+        }));
         notes.extend((!self.has_days).then(|| "There are too many groups to look at dates, so a change in time may be put down to a release: narrow --since or --alike.".into()));
         notes.iter().map(|note| printable(note)).collect()
     }

@@ -15,7 +15,8 @@ use std::collections::{BTreeMap, BTreeSet};
 /// The sessions are sampled down to about this many.
 const MOST_SESSIONS: u64 = 500_000;
 /// What might tell two populations apart, the most telling first. The app's tags follow.
-const MARKERS: [&str; 9] = ["model", "chipset", "version", "firmware", "platform", "browser", "brand", "env", "engine"];
+const MARKERS: [&str; 9] =
+    ["model", "chipset", "version", "firmware", "platform", "browser", "brand", "env", "engine"];
 const MODEL: usize = 0;
 const CHIPSET: usize = 1;
 const FIRST_IDENTITY: usize = 4;
@@ -55,12 +56,14 @@ pub fn find(scope: &Scope) -> Result<Vec<Impostor>> {
     }
     let least = LeastEffect::of(scope.signal);
     let judge = |((column, name), crowds): ((usize, &String), Vec<Crowd>)| {
-        let split = split(&crowds)
-            .filter(|split| least.is_met(split.clusters[0].typical_ms, split.clusters[1].typical_ms, 0.0))?;
+        let split = split(&crowds).filter(|split| {
+            least.is_met(split.clusters[0].typical_ms, split.clusters[1].typical_ms, 0.0)
+        })?;
         Impostor::judge([(MARKERS[column].into(), name.clone())].into(), split, &labels)
     };
     let mut found: Vec<_> = populations.into_iter().filter_map(judge).collect();
-    let echoes: Vec<_> = found.iter().map(|impostor| impostor.repeats(&found, &labels, &groups)).collect();
+    let echoes: Vec<_> =
+        found.iter().map(|impostor| impostor.repeats(&found, &labels, &groups)).collect();
     found.iter_mut().zip(echoes).for_each(|(impostor, is_echo)| impostor.is_echo = is_echo);
     Ok(found)
 }
@@ -75,19 +78,27 @@ impl Impostor {
             .markers
             .iter()
             .filter(|marker| labels[marker.dimension].0 == "platform")
-            .find_map(|marker| Some((marker, side_where(marker, &|value| NOT_TVS.contains(&value))?)));
+            .find_map(|marker| {
+                Some((marker, side_where(marker, &|value| NOT_TVS.contains(&value))?))
+            });
         // Two models of one chipset may differ, and a release or a firmware that splits a model is a change.
-        let is_ordinary =
-            |marker: &Marker| marker.dimension < FIRST_IDENTITY && side_where(marker, &str::is_empty).is_none();
+        let is_ordinary = |marker: &Marker| {
+            marker.dimension < FIRST_IDENTITY && side_where(marker, &str::is_empty).is_none()
+        };
         if not_tv.is_none() && split.markers.iter().any(is_ordinary) {
             return None;
         }
         let smaller = usize::from(split.clusters[1].sessions < split.clusters[0].sessions);
-        let telling = split.markers.iter().find(|marker| marker.dimension >= FIRST_IDENTITY).or(split.markers.first());
+        let telling = split
+            .markers
+            .iter()
+            .find(|marker| marker.dimension >= FIRST_IDENTITY)
+            .or(split.markers.first());
         let side = not_tv.map_or(smaller, |(_, side)| side);
-        let marker = not_tv.map(|(marker, _)| marker).or(telling).map(|Marker { dimension, values }| {
-            (labels[*dimension].clone(), [values[side].clone(), values[1 - side].clone()])
-        });
+        let marker =
+            not_tv.map(|(marker, _)| marker).or(telling).map(|Marker { dimension, values }| {
+                (labels[*dimension].clone(), [values[side].clone(), values[1 - side].clone()])
+            });
         Some(Self { population, split, is_echo: false, side, marker })
     }
 
@@ -98,10 +109,18 @@ impl Impostor {
             return false;
         }
         let sessions_where = |is_wanted: &dyn Fn(&[String]) -> bool| {
-            let wanted = groups.iter().filter(|group| self.includes(labels, &group.key) && is_wanted(&group.key));
-            wanted.flat_map(|group| &group.sessions).map(|each| each.session).collect::<BTreeSet<_>>().len() as f64
+            let wanted = groups
+                .iter()
+                .filter(|group| self.includes(labels, &group.key) && is_wanted(&group.key));
+            wanted
+                .flat_map(|group| &group.sessions)
+                .map(|each| each.session)
+                .collect::<BTreeSet<_>>()
+                .len() as f64
         };
-        let told = sessions_where(&|key| all.iter().filter(is_model).any(|model| model.includes(labels, key)));
+        let told = sessions_where(&|key| {
+            all.iter().filter(is_model).any(|model| model.includes(labels, key))
+        });
         told >= ECHO_SHARE * sessions_where(&|_| true)
     }
 
@@ -112,20 +131,24 @@ impl Impostor {
 
     /// Whether the group with this `key`, grouped `by` these dimensions, is of the false population.
     pub fn includes(&self, by: &[Dimension], key: &[String]) -> bool {
-        let value_of = |name: &str| by.iter().position(|dimension| dimension.0 == name).map(|column| &key[column]);
+        let value_of = |name: &str| {
+            by.iter().position(|dimension| dimension.0 == name).map(|column| &key[column])
+        };
         let is_member = self.population.iter().all(|(name, value)| value_of(name) == Some(value));
         // With no label to find them by, the whole population is set aside: a shift in its mix would look like a change.
         is_member
-            && self
-                .marker
-                .as_ref()
-                .is_none_or(|(dimension, values)| value_of(&dimension.0).is_some_and(|value| values[0].contains(value)))
+            && self.marker.as_ref().is_none_or(|(dimension, values)| {
+                value_of(&dimension.0).is_some_and(|value| values[0].contains(value))
+            })
     }
 
     /// The conditions that leave out the false population (side 0) or the true one (side 1).
     pub fn without(&self, side: usize) -> Vec<String> {
         let Some((dimension, values)) = &self.marker else { return Vec::new() };
-        values[side].iter().map(|value| Condition::equals(dimension.clone(), value).negated().to_string()).collect()
+        values[side]
+            .iter()
+            .map(|value| Condition::equals(dimension.clone(), value).negated().to_string())
+            .collect()
     }
 
     pub fn insight(&self, scope: &Scope, fleet: &Fleet) -> Insight {
@@ -133,10 +156,17 @@ impl Impostor {
         let filter = self.without(0);
         let advice = match &self.marker {
             Some((dimension, [values, _])) => {
-                let flags: Vec<_> =
-                    filter.iter().map(|condition| format!("--where {}", super::text::quoted(condition))).collect();
+                let flags: Vec<_> = filter
+                    .iter()
+                    .map(|condition| format!("--where {}", super::text::quoted(condition)))
+                    .collect();
                 let values: Vec<_> = values.iter().map(|value| label(value)).collect();
-                format!("those have {} {}, and {} leaves them out", dimension.0, values.join(" or "), flags.join(" "))
+                format!(
+                    "those have {} {}, and {} leaves them out",
+                    dimension.0,
+                    values.join(" or "),
+                    flags.join(" ")
+                )
             }
             None => "no label tells them apart, so it is left out of the other insights".into(),
         };
@@ -151,17 +181,21 @@ impl Impostor {
             count(odd.sessions as u64),
         );
         let odd_share = odd.sessions as f64 / (odd.sessions + rest.sessions) as f64;
-        let evidence = Evidence { before: filter.clone(), after: self.without(1), ..Evidence::default() };
-        let common = scope.insight(Kind::Impostor, Cause::Unknown, self.population.clone(), "", evidence);
+        let evidence =
+            Evidence { before: filter.clone(), after: self.without(1), ..Evidence::default() };
+        let common =
+            scope.insight(Kind::Impostor, Cause::Unknown, self.population.clone(), "", evidence);
         Insight {
-            link: common.link.clone() + if common.evidence.has_sides() { "&kind=impostor" } else { "" },
+            link: common.link.clone()
+                + if common.evidence.has_sides() { "&kind=impostor" } else { "" },
             stat: "p50".into(),
             before: rest.typical_ms,
             after: odd.typical_ms,
             interval: odd.range_ms,
             summary: printable(&summary),
             sessions: [rest.sessions as u64, odd.sessions as u64],
-            affected_ms: (*fleet.represented_ms.get(&self.population).unwrap_or(&0) as f64 * odd_share) as u64,
+            affected_ms: (*fleet.represented_ms.get(&self.population).unwrap_or(&0) as f64
+                * odd_share) as u64,
             details: Details {
                 separated_by: self.dimension().map(|dimension| dimension.0),
                 filter,

@@ -124,7 +124,11 @@ impl Evidence {
     /// One version against all others.
     pub fn of_release(version: &str) -> Self {
         let is_it = Condition::equals(Dimension::named("version"), version);
-        Self { after: vec![is_it.to_string()], before: vec![is_it.negated().to_string()], ..Self::default() }
+        Self {
+            after: vec![is_it.to_string()],
+            before: vec![is_it.negated().to_string()],
+            ..Self::default()
+        }
     }
 
     /// Whether it divides the data in two.
@@ -146,11 +150,16 @@ impl Evidence {
     pub fn signature_link(&self, version: &str, id: &str) -> String {
         let mut own = form_urlencoded::Serializer::new(String::new());
         let later = self.later_side(|condition| !condition.starts_with("version="));
-        format!("/hangs?{}&{}", own.extend_pairs([("version", version), ("signature", id)]).finish(), later.query())
+        format!(
+            "/hangs?{}&{}",
+            own.extend_pairs([("version", version), ("signature", id)]).finish(),
+            later.query()
+        )
     }
 
     fn later_side(&self, is_kept: impl Fn(&&String) -> bool) -> Self {
-        let conditions = self.conditions.iter().chain(self.after.iter().filter(is_kept)).cloned().collect();
+        let conditions =
+            self.conditions.iter().chain(self.after.iter().filter(is_kept)).cloned().collect();
         Self {
             conditions,
             since: self.split.clone().or(self.since.clone()),
@@ -161,10 +170,14 @@ impl Evidence {
 
     fn query(&self) -> String {
         let mut query = form_urlencoded::Serializer::new(String::new());
-        for (name, conditions) in [("where", &self.conditions), ("before", &self.before), ("after", &self.after)] {
+        for (name, conditions) in
+            [("where", &self.conditions), ("before", &self.before), ("after", &self.after)]
+        {
             query.extend_pairs(conditions.iter().map(|condition| (name, condition)));
         }
-        for (name, moment) in [("split", &self.split), ("since", &self.since), ("until", &self.until)] {
+        for (name, moment) in
+            [("split", &self.split), ("since", &self.since), ("until", &self.until)]
+        {
             query.extend_pairs(moment.iter().map(|moment| (name, moment)));
         }
         query.finish()

@@ -45,23 +45,28 @@ pub fn test(scope: &Scope) -> Result<Vec<Test>> {
     let mut tests = Vec::new();
     for ((key, browser), sessions) in &loaded.sessions {
         for source in Source::ALL {
-            tests.extend(by_screen(sessions, source).into_iter().filter_map(|(screen, (judged, represented_ms))| {
-                Some(Test {
-                    version: key[0].clone(),
-                    screen: screen.map(String::from),
-                    source,
-                    browser: browser.clone(),
-                    growth: growth(&judged)?,
-                    affected_ms: represented_ms * loaded.one_in as f64,
-                })
-            }));
+            tests.extend(by_screen(sessions, source).into_iter().filter_map(
+                |(screen, (judged, represented_ms))| {
+                    Some(Test {
+                        version: key[0].clone(),
+                        screen: screen.map(String::from),
+                        source,
+                        browser: browser.clone(),
+                        growth: growth(&judged)?,
+                        affected_ms: represented_ms * loaded.one_in as f64,
+                    })
+                },
+            ));
         }
     }
     Ok(tests)
 }
 
 /// What the sessions show on each screen and, under `None`, as a whole; and the time that they stand for.
-fn by_screen(sessions: &[Session], source: Source) -> BTreeMap<Option<&str>, (Vec<leaks::Session>, f64)> {
+fn by_screen(
+    sessions: &[Session],
+    source: Source,
+) -> BTreeMap<Option<&str>, (Vec<leaks::Session>, f64)> {
     let mut places = BTreeMap::<_, (Vec<_>, f64)>::new();
     let mut add = |screen, judged, represented_ms| {
         let place = places.entry(screen).or_default();
@@ -69,9 +74,19 @@ fn by_screen(sessions: &[Session], source: Source) -> BTreeMap<Option<&str>, (Ve
         place.1 += represented_ms;
     };
     for session in sessions {
-        add(None, session.overall(source), session.represented_ms(session.points(Gauge::Used(source))));
-        for (screen, points) in session.screens(source).into_iter().filter(|(screen, _)| !screen.is_empty()) {
-            add(Some(screen), during_visits([&points], source), session.represented_ms(points.iter().copied()));
+        add(
+            None,
+            session.overall(source),
+            session.represented_ms(session.points(Gauge::Used(source))),
+        );
+        for (screen, points) in
+            session.screens(source).into_iter().filter(|(screen, _)| !screen.is_empty())
+        {
+            add(
+                Some(screen),
+                during_visits([&points], source),
+                session.represented_ms(points.iter().copied()),
+            );
         }
     }
     places
@@ -83,8 +98,10 @@ pub fn insights(scope: &Scope, tests: &[Test], limit: f64) -> Vec<Insight> {
     for test in tests.iter().filter(|test| test.growth.is_leak && test.p_value() <= limit) {
         found.entry((&test.version, &test.screen)).or_default().push(test);
     }
-    let has_screen = |version| found.keys().any(|(other, screen)| *other == version && screen.is_some());
-    let told = found.iter().filter(|((version, screen), _)| screen.is_some() || !has_screen(*version));
+    let has_screen =
+        |version| found.keys().any(|(other, screen)| *other == version && screen.is_some());
+    let told =
+        found.iter().filter(|((version, screen), _)| screen.is_some() || !has_screen(*version));
     told.filter_map(|(_, tests)| {
         // Rates from different sources and engines do not add up, so the most widely seen one speaks for the rest.
         let widest = tests.iter().max_by(|a, b| a.affected_ms.total_cmp(&b.affected_ms))?;
@@ -123,8 +140,13 @@ impl Test {
     }
 
     fn sentence(&self, scope: &Scope, other_engines: usize) -> String {
-        let app = if scope.is_one_of_many { format!(" of {}", label(&scope.app)) } else { String::new() };
-        let screen = self.screen.as_ref().map(|screen| format!(" on screen {}", label(screen))).unwrap_or_default();
+        let app =
+            if scope.is_one_of_many { format!(" of {}", label(&scope.app)) } else { String::new() };
+        let screen = self
+            .screen
+            .as_ref()
+            .map(|screen| format!(" on screen {}", label(screen)))
+            .unwrap_or_default();
         let what = match self.source {
             Source::Agent => "the page's memory",
             Source::Heap | Source::CoarseHeap => "the JavaScript heap",
@@ -135,13 +157,15 @@ impl Test {
             few @ ..LEAST_FIELD_SESSIONS => format!("only {few} sessions"),
             many => format!("{} sessions", count(many as u64)),
         };
-        let browser = if self.browser.is_empty() { "an unknown engine".into() } else { label(&self.browser) };
+        let browser =
+            if self.browser.is_empty() { "an unknown engine".into() } else { label(&self.browser) };
         let others = match other_engines {
             0 => String::new(),
             1 => "; it also leaks on one other engine".into(),
             many => format!("; it also leaks on {many} other engines"),
         };
-        let [rate, low, high] = [self.growth.rate, self.growth.interval[0], self.growth.interval[1]].map(figure);
+        let [rate, low, high] =
+            [self.growth.rate, self.growth.interval[0], self.growth.interval[1]].map(figure);
         format!(
             "Version {}{app} leaks memory{screen}: the floor of {what} rises by {rate} MB an hour (95% between {low} and \
              {high}) in {sessions} on {browser}{others}.",

@@ -67,13 +67,19 @@ impl Request {
     /// Checks it against the names of a store's labels.
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
         let name = self.signal.as_deref().map(str::trim);
-        let other = OTHER_SIGNALS.into_iter().find(|other| name.is_some_and(|name| name.eq_ignore_ascii_case(other)));
+        let other = OTHER_SIGNALS
+            .into_iter()
+            .find(|other| name.is_some_and(|name| name.eq_ignore_ascii_case(other)));
         let signal = name.filter(|_| other.is_none()).map(parse_signal).transpose();
         Ok(Plan {
             filter: self.selection.resolve(known, now_ms)?,
             signal: signal.map_err(|error| anyhow!("{error}, {}", OTHER_SIGNALS.join(", ")))?,
             other,
-            budgets: self.budgets.iter().map(|text| Budget::parse(text, known)).collect::<Result<_>>()?,
+            budgets: self
+                .budgets
+                .iter()
+                .map(|text| Budget::parse(text, known))
+                .collect::<Result<_>>()?,
             latest: self.latest.clone(),
             alike: alike_dimensions(&self.alike, known)?,
             known: known.clone(),
@@ -83,8 +89,16 @@ impl Request {
 
 /// The impostors of every app in the data that `filter` accepts.
 pub(crate) fn impostors_in(store: &dyn Store, filter: &Filter) -> Result<Vec<impostors::Impostor>> {
-    let plan = Plan { filter: filter.clone(), ..Request::default().plan(&store.label_names()?, 0)? };
-    Ok(plan.scopes(store)?.iter().map(impostors::find).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect())
+    let plan =
+        Plan { filter: filter.clone(), ..Request::default().plan(&store.label_names()?, 0)? };
+    Ok(plan
+        .scopes(store)?
+        .iter()
+        .map(impostors::find)
+        .collect::<Result<Vec<_>>>()?
+        .into_iter()
+        .flatten()
+        .collect())
 }
 
 impl Plan {
@@ -118,8 +132,11 @@ impl Plan {
     /// Finds the insights of every app.
     pub fn run(&self, store: &dyn Store) -> Result<Insights> {
         let scopes = self.scopes(store)?;
-        let mut answer =
-            Insights { v: 1, synthetic: scopes.iter().any(|scope| scope.is_synthetic), ..Insights::default() };
+        let mut answer = Insights {
+            v: 1,
+            synthetic: scopes.iter().any(|scope| scope.is_synthetic),
+            ..Insights::default()
+        };
         if scopes.is_empty() {
             answer.notes.push(format!(
                 "There is too little data: no {} samples match.",
@@ -132,64 +149,100 @@ impl Plan {
             let impostors = impostors::find(scope)?;
             let fleet = Fleet::load(scope, &impostors)?;
             tested.extend(impostors.iter().map(|impostor| (impostor.split.p_value, None)));
-            let told = impostors.iter().filter(|impostor| !impostor.is_echo && self.other.is_none());
+            let told =
+                impostors.iter().filter(|impostor| !impostor.is_echo && self.other.is_none());
             answer.insights.extend(told.map(|impostor| impostor.insight(scope, &fleet)));
             for budget in &self.budgets {
                 tested.extend(budget.test(scope, &impostors, &mut answer.notes)?);
             }
             if self.includes(errors::SIGNAL) {
-                tested.extend(fleet.errors(scope, &impostors)?.iter().flat_map(|fleet| errors::test(scope, fleet)));
+                tested.extend(
+                    fleet
+                        .errors(scope, &impostors)?
+                        .iter()
+                        .flat_map(|fleet| errors::test(scope, fleet)),
+                );
             }
             for signal in [Signal::Input, Signal::Cpu, Signal::Launch] {
                 if signal != scope.signal && self.includes(signal.name()) {
                     let scope = Scope { signal, ..scope.clone() };
-                    searched.extend(fleet.other_signal(&scope, &impostors)?.map(|fleet| (scope, fleet, false)));
+                    searched.extend(
+                        fleet.other_signal(&scope, &impostors)?.map(|fleet| (scope, fleet, false)),
+                    );
                 }
             }
-            if scope.signal == Signal::Lag && (self.includes(scope.signal.name()) || self.includes(hangs::SIGNAL)) {
+            if scope.signal == Signal::Lag
+                && (self.includes(scope.signal.name()) || self.includes(hangs::SIGNAL))
+            {
                 let evidence = Watched::load(scope, &fleet, &impostors)?;
-                let tests = if self.includes(hangs::SIGNAL) { evidence.tests() } else { Vec::new() };
+                let tests =
+                    if self.includes(hangs::SIGNAL) { evidence.tests() } else { Vec::new() };
                 tested.extend(tests.iter().map(|test| (test.p_value, None)));
                 watched.push((&scope.app, evidence, tests));
             }
             searched.push((scope.clone(), fleet, true));
         }
-        let tests: Vec<_> =
-            searched.iter().map(|(_, fleet, _)| Tests::run(&fleet.cells, fleet.releases.compared())).collect();
-        let leaks =
-            scopes.iter().filter(|_| self.includes(leaks::SIGNAL)).map(leaks::test).collect::<Result<Vec<_>>>()?;
+        let tests: Vec<_> = searched
+            .iter()
+            .map(|(_, fleet, _)| Tests::run(&fleet.cells, fleet.releases.compared()))
+            .collect();
+        let leaks = scopes
+            .iter()
+            .filter(|_| self.includes(leaks::SIGNAL))
+            .map(leaks::test)
+            .collect::<Result<Vec<_>>>()?;
         let of_changes = tests.iter().filter(|_| self.other.is_none()).flat_map(Tests::p_values);
         let p_values = of_changes.chain(tested.iter().map(|(p_value, _)| *p_value));
-        let limit = discovery_limit(p_values.chain(leaks.iter().flatten().map(leaks::Test::p_value)).collect());
+        let limit = discovery_limit(
+            p_values.chain(leaks.iter().flatten().map(leaks::Test::p_value)).collect(),
+        );
 
-        answer
-            .insights
-            .extend(tested.into_iter().filter(|(p_value, _)| *p_value <= limit).filter_map(|(_, insight)| insight));
+        answer.insights.extend(
+            tested
+                .into_iter()
+                .filter(|(p_value, _)| *p_value <= limit)
+                .filter_map(|(_, insight)| insight),
+        );
         for ((scope, fleet, is_main), tests) in searched.iter().zip(&tests) {
-            let changes =
-                if self.other.is_none() { tests.changes(limit, LeastEffect::of(scope.signal)) } else { Vec::new() };
-            answer.insights.extend(changes.iter().map(|change| changes::insight(scope, fleet, change)));
+            let changes = if self.other.is_none() {
+                tests.changes(limit, LeastEffect::of(scope.signal))
+            } else {
+                Vec::new()
+            };
+            answer
+                .insights
+                .extend(changes.iter().map(|change| changes::insight(scope, fleet, change)));
             if *is_main {
                 let too_small: Vec<_> = tests.too_small().collect();
                 let notes = fleet.notes().into_iter().chain(too_little_note(fleet, &too_small));
-                answer.notes.extend(
-                    notes.map(
-                        |note| {
-                            if scope.is_one_of_many { format!("{}: {note}", label(&scope.app)) } else { note }
-                        },
-                    ),
-                );
-                answer.too_little_data.extend(too_small.into_iter().map(|population| fleet.labels_of(population)));
+                answer.notes.extend(notes.map(|note| {
+                    if scope.is_one_of_many {
+                        format!("{}: {note}", label(&scope.app))
+                    } else {
+                        note
+                    }
+                }));
+                answer
+                    .too_little_data
+                    .extend(too_small.into_iter().map(|population| fleet.labels_of(population)));
             }
         }
-        answer
-            .insights
-            .extend(scopes.iter().zip(&leaks).flat_map(|(scope, tests)| leaks::insights(scope, tests, limit)));
+        answer.insights.extend(
+            scopes
+                .iter()
+                .zip(&leaks)
+                .flat_map(|(scope, tests)| leaks::insights(scope, tests, limit)),
+        );
         for (app, evidence, tests) in &watched {
-            let is_slower = |insight: &Insight| matches!(insight.kind, Kind::Regression | Kind::Trend);
-            let of_lag =
-                answer.insights.iter_mut().filter(|each| each.app == **app && each.signal == Signal::Lag.name());
-            of_lag.filter(|insight| is_slower(insight)).try_for_each(|insight| evidence.explain(insight))?;
+            let is_slower =
+                |insight: &Insight| matches!(insight.kind, Kind::Regression | Kind::Trend);
+            let of_lag = answer
+                .insights
+                .iter_mut()
+                .filter(|each| each.app == **app && each.signal == Signal::Lag.name());
+            of_lag
+                .filter(|insight| is_slower(insight))
+                .try_for_each(|insight| evidence.explain(insight))?;
             answer.insights.extend(evidence.insights(tests, limit));
         }
         answer.insights.sort_by(|a, b| b.affected_ms.cmp(&a.affected_ms).then(a.id.cmp(&b.id)));
@@ -202,7 +255,9 @@ fn too_little_note(fleet: &Fleet, too_small: &[Population]) -> Option<String> {
     let latest = printable(fleet.releases.names.get(fleet.releases.latest)?);
     let rule = format!("A verdict needs {LEAST_SESSIONS} comparable sessions on each side.");
     if too_small.contains(&Population::All) {
-        return Some(format!("There is too little data to compare version {latest} with earlier ones. {rule}"));
+        return Some(format!(
+            "There is too little data to compare version {latest} with earlier ones. {rule}"
+        ));
     }
     let mut names: Vec<_> = too_small
         .iter()
@@ -211,8 +266,13 @@ fn too_little_note(fleet: &Fleet, too_small: &[Population]) -> Option<String> {
         .map(|name| label(&name))
         .collect();
     names.extend(
-        (too_small.len() > MOST_NAMED).then(|| format!("{} more", count((too_small.len() - MOST_NAMED) as u64))),
+        (too_small.len() > MOST_NAMED)
+            .then(|| format!("{} more", count((too_small.len() - MOST_NAMED) as u64))),
     );
-    (!names.is_empty())
-        .then(|| format!("There is too little data to judge version {latest} on {}. {rule}", names.join(", ")))
+    (!names.is_empty()).then(|| {
+        format!(
+            "There is too little data to judge version {latest} on {}. {rule}",
+            names.join(", ")
+        )
+    })
 }

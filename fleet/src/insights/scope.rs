@@ -38,7 +38,14 @@ impl Scope<'_> {
     }
 
     /// An insight with what all have in common. `subject` is what makes it differ from a later one of its kind.
-    pub fn insight(&self, kind: Kind, cause: Cause, population: Labels, subject: &str, evidence: Evidence) -> Insight {
+    pub fn insight(
+        &self,
+        kind: Kind,
+        cause: Cause,
+        population: Labels,
+        subject: &str,
+        evidence: Evidence,
+    ) -> Insight {
         self.insight_about(self.signal.name(), kind, cause, population, subject, evidence)
     }
 
@@ -52,13 +59,25 @@ impl Scope<'_> {
         subject: &str,
         mut evidence: Evidence,
     ) -> Insight {
-        let identity = serde_json::json!([self.app, kind, cause, signal, population, subject]).to_string();
-        let members = population.iter().map(|(dimension, value)| Condition::equals(Dimension::named(dimension), value));
-        evidence
-            .conditions
-            .splice(..0, self.filter.conditions.iter().cloned().chain(members).map(|condition| condition.to_string()));
-        let moment = |time_ms: Option<i64>| Some(jiff::Timestamp::from_millisecond(time_ms?).ok()?.to_string());
-        (evidence.since, evidence.until) = (moment(self.filter.since_ms), moment(self.filter.until_ms));
+        let identity =
+            serde_json::json!([self.app, kind, cause, signal, population, subject]).to_string();
+        let members = population
+            .iter()
+            .map(|(dimension, value)| Condition::equals(Dimension::named(dimension), value));
+        evidence.conditions.splice(
+            ..0,
+            self.filter
+                .conditions
+                .iter()
+                .cloned()
+                .chain(members)
+                .map(|condition| condition.to_string()),
+        );
+        let moment = |time_ms: Option<i64>| {
+            Some(jiff::Timestamp::from_millisecond(time_ms?).ok()?.to_string())
+        };
+        (evidence.since, evidence.until) =
+            (moment(self.filter.since_ms), moment(self.filter.until_ms));
         Insight {
             id: format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes())),
             kind,

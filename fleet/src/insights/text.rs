@@ -12,7 +12,8 @@ pub fn quoted(text: &str) -> String {
 
 /// A heading such as "regression, app".
 pub fn heading(insight: &Insight) -> String {
-    let is_change = !matches!(insight.kind, super::Kind::Impostor | super::Kind::Leak | super::Kind::Budget);
+    let is_change =
+        !matches!(insight.kind, super::Kind::Impostor | super::Kind::Leak | super::Kind::Budget);
     let cause = if is_change { format!(", cause: {:?}", insight.cause) } else { String::new() };
     format!("{:?}{}", insight.kind, cause.to_lowercase())
 }
@@ -49,18 +50,30 @@ pub fn render(answer: &Insights, dashboard: &str, limit: usize) -> String {
     let (mut text, dashboard) = (String::new(), printable(dashboard.trim_end_matches('/')));
     for (insight, number) in answer.insights.iter().take(limit).zip(1..) {
         let synthetic = if insight.synthetic { ", synthetic" } else { "" };
-        let _ =
-            writeln!(text, "{number}. {} ({}{synthetic})\n   {}", heading(insight), affected(insight), insight.summary);
+        let _ = writeln!(
+            text,
+            "{number}. {} ({}{synthetic})\n   {}",
+            heading(insight),
+            affected(insight),
+            insight.summary
+        );
         let _ = writeln!(text, "   {dashboard}{}", insight.link);
         for lead in leads(insight) {
-            let _ = writeln!(text, "   - {}: {}\n     {dashboard}{}", function(lead), lead.change(), lead.link);
+            let _ = writeln!(
+                text,
+                "   - {}: {}\n     {dashboard}{}",
+                function(lead),
+                lead.change(),
+                lead.link
+            );
         }
         text.push('\n');
     }
     if answer.insights.is_empty() {
         text += "No insights.\n";
     } else if answer.insights.len() > limit {
-        let _ = writeln!(text, "{} more; raise --limit to see them.", answer.insights.len() - limit);
+        let _ =
+            writeln!(text, "{} more; raise --limit to see them.", answer.insights.len() - limit);
     }
     answer.notes.iter().for_each(|note| _ = writeln!(text, "{note}"));
     if answer.synthetic {

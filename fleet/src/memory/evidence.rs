@@ -96,17 +96,22 @@ pub fn read(json: &str) -> Option<Evidence> {
             Some(Sample {
                 gauge,
                 ms: point[0].as_f64().filter(|ms| (0.0..=MOST_MS).contains(ms))?,
-                context: usize::try_from(point[1].as_u64()?).ok().filter(|index| *index < contexts.len())?,
+                context: usize::try_from(point[1].as_u64()?)
+                    .ok()
+                    .filter(|index| *index < contexts.len())?,
                 value: point[2].as_f64().filter(|value| gauge.allows(*value))?,
             })
         }));
     }
-    let heap_limit = evidence["heapLimit"].as_f64().filter(|limit| (1.0..=MOST_VALUE).contains(limit));
+    let heap_limit =
+        evidence["heapLimit"].as_f64().filter(|limit| (1.0..=MOST_VALUE).contains(limit));
     Some(Evidence { contexts, samples, heap_limit, is_frozen: evidence["frozen"] == true })
 }
 
 /// As the labels of a slice are stored, so that one condition finds both.
 fn context(labels: &Value) -> Labels {
     let entries = labels.as_object().into_iter().flatten();
-    entries.filter_map(|(key, value)| Some((format!("{CONTEXT}{key}"), value.as_str()?.trim().into()))).collect()
+    entries
+        .filter_map(|(key, value)| Some((format!("{CONTEXT}{key}"), value.as_str()?.trim().into())))
+        .collect()
 }

@@ -99,9 +99,11 @@ pub fn figures(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<F
     ordered.sort_by(|(a, _), (b, _)| compare_keys(&a.0, &b.0).then_with(|| compare(&a.1, &b.1)));
     let mut groups = Vec::new();
     for ((values, browser), sessions) in ordered {
-        let key: Labels = by.iter().map(|dimension| dimension.0.clone()).zip(values.iter().cloned()).collect();
+        let key: Labels =
+            by.iter().map(|dimension| dimension.0.clone()).zip(values.iter().cloned()).collect();
         for source in Source::ALL.map(Some).into_iter().chain([None]) {
-            let members: Vec<_> = sessions.iter().filter(|session| has_source(session, source)).collect();
+            let members: Vec<_> =
+                sessions.iter().filter(|session| has_source(session, source)).collect();
             if !members.is_empty() {
                 groups.push(Row::new(key.clone(), browser, source, &members, is_about_screens));
             }
@@ -120,28 +122,46 @@ impl Row {
     /// `None` if it has no figure for the memory in use.
     pub fn usage(self) -> Option<Usage> {
         let Self { browser, source, sessions, floor_mb, leak, .. } = self;
-        (floor_mb.is_some() || leak.is_some()).then_some(Usage { browser, source: source?, sessions, floor_mb, leak })
+        (floor_mb.is_some() || leak.is_some()).then_some(Usage {
+            browser,
+            source: source?,
+            sessions,
+            floor_mb,
+            leak,
+        })
     }
 
-    fn new(key: Labels, browser: &str, source: Option<Source>, sessions: &[&Session], is_about_screens: bool) -> Self {
+    fn new(
+        key: Labels,
+        browser: &str,
+        source: Option<Source>,
+        sessions: &[&Session],
+        is_about_screens: bool,
+    ) -> Self {
         let over_sessions = |figure: &dyn Fn(&Session) -> Option<f64>| {
             Spread::of(sessions.iter().filter_map(|session| figure(session)))
         };
         let typical = |gauge, unit: f64| {
-            over_sessions(&|session| Some(Spread::of(session.points(gauge).iter().map(|at| at.value / unit))?.p50))
+            over_sessions(&|session| {
+                Some(Spread::of(session.points(gauge).iter().map(|at| at.value / unit))?.p50)
+            })
         };
         let floor_mb = |session: &Session| session.floor_mb(source?);
         let is_heap = matches!(source, Some(Source::Heap | Source::CoarseHeap));
-        let limit_mb = |session: &Session| Some(session.heap_limit.filter(|_| is_heap)? / BYTES_PER_MB);
+        let limit_mb =
+            |session: &Session| Some(session.heap_limit.filter(|_| is_heap)? / BYTES_PER_MB);
         Self {
             key,
             browser: browser.into(),
             source,
             sessions: sessions.len() as u64,
-            frozen_sessions: sessions.iter().filter(|session| is_heap && session.is_frozen).count() as u64,
+            frozen_sessions: sessions.iter().filter(|session| is_heap && session.is_frozen).count()
+                as u64,
             floor_mb: over_sessions(&floor_mb),
             leak: source.and_then(|source| leak_rate(sessions, source, is_about_screens)),
-            heap_limit_share: over_sessions(&|session| Some(floor_mb(session)? / limit_mb(session)?)),
+            heap_limit_share: over_sessions(&|session| {
+                Some(floor_mb(session)? / limit_mb(session)?)
+            }),
             dom_nodes: typical(Gauge::Nodes, 1.0),
             available_mb: typical(Gauge::Available, BYTES_PER_MB),
             cpu_load: typical(Gauge::CpuLoad, 1.0),
@@ -152,17 +172,27 @@ impl Row {
 /// Between two visits to a screen the floor also rises by what other screens lost, so a screen is judged by its visits.
 fn leak_rate(sessions: &[&Session], source: Source, is_about_screens: bool) -> Option<LeakRate> {
     let judge = |session: &&Session| {
-        if is_about_screens { during_visits(session.screens(source).values(), source) } else { session.overall(source) }
+        if is_about_screens {
+            during_visits(session.screens(source).values(), source)
+        } else {
+            session.overall(source)
+        }
     };
     let growth = growth(&sessions.iter().map(judge).collect::<Vec<_>>())?;
-    Some(LeakRate { mb_per_hour: growth.rate, interval: growth.interval, sessions: growth.sessions as u64 })
+    Some(LeakRate {
+        mb_per_hour: growth.rate,
+        interval: growth.interval,
+        sessions: growth.sessions as u64,
+    })
 }
 
 impl Spread {
     fn of(values: impl Iterator<Item = f64>) -> Option<Self> {
         let mut values: Vec<_> = values.collect();
         values.sort_by(f64::total_cmp);
-        let at = |percent: usize| values.get((values.len() * percent).div_ceil(100).checked_sub(1)?).copied();
+        let at = |percent: usize| {
+            values.get((values.len() * percent).div_ceil(100).checked_sub(1)?).copied()
+        };
         Some(Self { p10: at(10)?, p50: at(50)?, p90: at(90)? })
     }
 }

@@ -48,7 +48,10 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
     for windows in attachments.items.chunk_by(|a, b| a.session == b.session) {
         groups.is_synthetic |= is_synthetic(&windows[0].labels);
         for (key, mut session) in split(windows, filter, by) {
-            session.series.values_mut().for_each(|points| points.sort_by(|a, b| a.ms.total_cmp(&b.ms)));
+            session
+                .series
+                .values_mut()
+                .for_each(|points| points.sort_by(|a, b| a.ms.total_cmp(&b.ms)));
             groups.sessions.entry(key).or_default().push(session);
         }
     }
@@ -56,16 +59,25 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
 }
 
 /// Deals the readings of one session's `windows` out to their groups.
-fn split(windows: &[Attachment], filter: &Filter, by: &[Dimension]) -> BTreeMap<(Vec<String>, String), Session> {
+fn split(
+    windows: &[Attachment],
+    filter: &Filter,
+    by: &[Dimension],
+) -> BTreeMap<(Vec<String>, String), Session> {
     let mut parts = BTreeMap::<_, Session>::new();
     let mut visits = BTreeMap::<Gauge, (Rc<str>, u32)>::new();
     for window in windows {
         let Some(evidence) = evidence::read(&window.json) else { continue };
         let place = |context: &Labels| {
             let value = |name: &str| value_of(name, window, context);
-            let mut conditions = filter.conditions.iter().filter(|condition| condition.dimension.is_context());
-            let is_kept = conditions.all(|condition| condition.accepts(&value(&condition.dimension.0)));
-            let key = (by.iter().map(|dimension| value(&dimension.0)).collect::<Vec<_>>(), value("browser"));
+            let mut conditions =
+                filter.conditions.iter().filter(|condition| condition.dimension.is_context());
+            let is_kept =
+                conditions.all(|condition| condition.accepts(&value(&condition.dimension.0)));
+            let key = (
+                by.iter().map(|dimension| value(&dimension.0)).collect::<Vec<_>>(),
+                value("browser"),
+            );
             (Rc::<str>::from(value(SCREEN)), is_kept.then_some(key))
         };
         let places: Vec<_> = evidence.contexts.iter().map(place).collect();
@@ -81,8 +93,12 @@ fn split(windows: &[Attachment], filter: &Filter, by: &[Dimension]) -> BTreeMap<
             session.sample_rate = window.sample_rate;
             session.heap_limit = evidence.heap_limit.or(session.heap_limit);
             session.is_frozen |= evidence.is_frozen;
-            let points =
-                run.iter().map(|at| Point { ms: at.ms, value: at.value, screen: screen.clone(), visit: *visit });
+            let points = run.iter().map(|at| Point {
+                ms: at.ms,
+                value: at.value,
+                screen: screen.clone(),
+                visit: *visit,
+            });
             session.series.entry(run[0].gauge).or_default().extend(points);
         }
     }
@@ -94,13 +110,19 @@ fn value_of(dimension: &str, window: &Attachment, context: &Labels) -> String {
 }
 
 fn readings<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<Reading> {
-    let reading = |point: &Point| Reading { hours: point.ms / HOUR_MS as f64, mb: point.value / BYTES_PER_MB };
+    let reading = |point: &Point| Reading {
+        hours: point.ms / HOUR_MS as f64,
+        mb: point.value / BYTES_PER_MB,
+    };
     points.into_iter().map(reading).collect()
 }
 
 /// The readings of each visit among one screen's `points`.
 fn visits(points: &[&Point]) -> Vec<Vec<Reading>> {
-    points.chunk_by(|a, b| a.visit == b.visit).map(|visit| readings(visit.iter().copied())).collect()
+    points
+        .chunk_by(|a, b| a.visit == b.visit)
+        .map(|visit| readings(visit.iter().copied()))
+        .collect()
 }
 
 impl Session {
@@ -124,7 +146,9 @@ impl Session {
     /// How the floor rose over the session, on whichever screen the memory was lost.
     pub fn overall(&self, source: Source) -> leaks::Session {
         let mut judged = leaks::Session::default();
-        self.screens(source).values().for_each(|points| judged.add_all_visits(&visits(points), source.is_collected()));
+        self.screens(source)
+            .values()
+            .for_each(|points| judged.add_all_visits(&visits(points), source.is_collected()));
         judged
     }
 
@@ -137,8 +161,13 @@ impl Session {
 }
 
 /// How the floor rose while each of `screens` was showing, from their points in one session.
-pub fn during_visits<'a>(screens: impl IntoIterator<Item = &'a Vec<&'a Point>>, source: Source) -> leaks::Session {
+pub fn during_visits<'a>(
+    screens: impl IntoIterator<Item = &'a Vec<&'a Point>>,
+    source: Source,
+) -> leaks::Session {
     let mut judged = leaks::Session::default();
-    screens.into_iter().for_each(|points| judged.add_each_visit(&visits(points), source.is_collected()));
+    screens
+        .into_iter()
+        .for_each(|points| judged.add_each_visit(&visits(points), source.is_collected()));
     judged
 }

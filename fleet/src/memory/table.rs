@@ -5,14 +5,16 @@ use crate::query::Dimension;
 use crate::report::table::plain_table;
 use crate::text::{count, figure, label, percent, printable};
 
-const FIGURES: [&str; 8] = ["sessions", "floor p50", "floor p90", "MB/h", "of limit", "nodes", "available", "CPU"];
+const FIGURES: [&str; 8] =
+    ["sessions", "floor p50", "floor p90", "MB/h", "of limit", "nodes", "available", "CPU"];
 
 /// The whole text, for figures that were grouped `by` these dimensions.
 pub fn render(figures: &Figures, by: &[Dimension]) -> String {
     if figures.groups.is_empty() {
         return "No memory readings match. They come from the plugin in loopscope/memory.\n".into();
     }
-    let names = by.iter().map(|dimension| dimension.0.as_str()).chain(["browser", "source"]).chain(FIGURES);
+    let names =
+        by.iter().map(|dimension| dimension.0.as_str()).chain(["browser", "source"]).chain(FIGURES);
     let header: Vec<_> = names.map(printable).collect();
     let numeric = header.len() - FIGURES.len()..header.len();
     let table = plain_table(header, figures.groups.iter().map(|row| cells(row, by)), numeric);
@@ -25,7 +27,10 @@ pub fn render(figures: &Figures, by: &[Dimension]) -> String {
         text += "In some sessions performance.memory stood still; its repeats are left out.\n";
     }
     if figures.one_in > 1 {
-        text += &format!("One session in {} was read; filter to read them all.\n", count(figures.one_in));
+        text += &format!(
+            "One session in {} was read; filter to read them all.\n",
+            count(figures.one_in)
+        );
     }
     text
 }
@@ -47,5 +52,8 @@ fn cells(row: &Row, by: &[Dimension]) -> Vec<String> {
         row.cpu_load.map(|load| percent(load.p50)),
     ];
     let names = by.iter().filter_map(|dimension| row.key.get(&dimension.0)).chain([&row.browser]);
-    names.map(|name| label(name)).chain(rest.map(|cell| cell.unwrap_or_else(|| "-".into()))).collect()
+    names
+        .map(|name| label(name))
+        .chain(rest.map(|cell| cell.unwrap_or_else(|| "-".into())))
+        .collect()
 }

@@ -36,7 +36,13 @@ impl Address {
 
     /// The page at `path`, without parameters.
     pub fn at(path: &'static str) -> Self {
-        Self { path, request: Request::default(), only: Vec::new(), is_linear: false, own: Vec::new() }
+        Self {
+            path,
+            request: Request::default(),
+            only: Vec::new(),
+            is_linear: false,
+            own: Vec::new(),
+        }
     }
 
     /// The same data, on the page at `path`.
@@ -86,7 +92,9 @@ impl Address {
             ("scale", self.is_linear.then(|| "linear".into())),
         ];
         let repeated = [("where", &selection.conditions), ("by", by), ("only", &self.only)];
-        let repeated = repeated.into_iter().flat_map(|(name, all)| all.iter().map(move |value| (name, value.clone())));
+        let repeated = repeated
+            .into_iter()
+            .flat_map(|(name, all)| all.iter().map(move |value| (name, value.clone())));
         repeated
             .chain(self.own.iter().cloned())
             .chain(single.into_iter().filter_map(|(name, value)| Some((name, value?))))
@@ -95,7 +103,9 @@ impl Address {
 
     /// For a link.
     pub fn href(&self) -> String {
-        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(self.parameters()).finish();
+        let query = form_urlencoded::Serializer::new(String::new())
+            .extend_pairs(self.parameters())
+            .finish();
         if query.is_empty() { self.path.into() } else { format!("{}?{query}", self.path) }
     }
 }

@@ -43,9 +43,12 @@ pub fn scale_switch(address: &Address) -> Markup {
 fn chips(address: &Address) -> Vec<(String, Address)> {
     let request = &address.request;
     let mut chips = Vec::new();
-    let mut add = |text: String, remove: &dyn Fn(&mut Address)| chips.push((printable(&text), address.with(remove)));
+    let mut add = |text: String, remove: &dyn Fn(&mut Address)| {
+        chips.push((printable(&text), address.with(remove)))
+    };
     for (index, condition) in request.selection.conditions.iter().enumerate() {
-        let is_missing = condition.split_once('=').is_some_and(|(_, value)| value.trim().is_empty());
+        let is_missing =
+            condition.split_once('=').is_some_and(|(_, value)| value.trim().is_empty());
         let text = format!("{condition}{}", if is_missing { NONE } else { "" });
         add(text, &|next| _ = next.request.selection.conditions.remove(index));
     }
@@ -56,13 +59,19 @@ fn chips(address: &Address) -> Vec<(String, Address)> {
         add(format!("until {until}"), &|next| next.request.selection.until = None);
     }
     if request.min_sessions > 0 {
-        add(format!("groups of {} sessions or more", request.min_sessions), &|next| next.request.min_sessions = 0);
+        add(format!("groups of {} sessions or more", request.min_sessions), &|next| {
+            next.request.min_sessions = 0
+        });
     }
     for (index, value) in address.only.iter().enumerate() {
-        add(format!("only {}", if value.is_empty() { NONE } else { value }), &|next| _ = next.only.remove(index));
+        add(format!("only {}", if value.is_empty() { NONE } else { value }), &|next| {
+            _ = next.only.remove(index)
+        });
     }
     // The conditions of a side define the page of sides, which names them itself.
-    for (index, (name, value)) in address.own.iter().enumerate().filter(|_| address.path == INSIGHTS) {
+    for (index, (name, value)) in
+        address.own.iter().enumerate().filter(|_| address.path == INSIGHTS)
+    {
         add(format!("{name} {value}"), &|next| _ = next.own.remove(index));
     }
     chips
@@ -70,10 +79,17 @@ fn chips(address: &Address) -> Vec<(String, Address)> {
 
 fn form(address: &Address) -> Markup {
     let selection = &address.request.selection;
-    let chosen = address.request.signal.as_deref().unwrap_or(if address.path == INSIGHTS { "" } else { "lag" }).trim();
+    let chosen = address
+        .request
+        .signal
+        .as_deref()
+        .unwrap_or(if address.path == INSIGHTS { "" } else { "lag" })
+        .trim();
     let others = OTHER_SIGNALS.into_iter().filter(|_| address.path == INSIGHTS);
-    let kept =
-        address.parameters().into_iter().filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
+    let kept = address
+        .parameters()
+        .into_iter()
+        .filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
     html! {
         form.filters action=(address.path) {
             @for (name, value) in kept { input type="hidden" name=(name) value=(value); }

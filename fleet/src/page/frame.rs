@@ -13,10 +13,8 @@ pub const STYLE: &str = concat!(
 /// Where the server offers [`STYLE`].
 pub const STYLE_PATH: &str = "/style.css";
 /// The Content-Security-Policy of a served page: should a label ever get through as markup, it can do nothing.
-pub const SERVED_POLICY: &str =
-    "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const FILE_POLICY: &str =
-    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
+pub const SERVED_POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
+const FILE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
 /// The dashboard's pages: their names and paths.
 const NAVIGATION: [(&str, &str); 4] = [
     ("Insights", INSIGHTS),

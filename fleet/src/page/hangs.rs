@@ -43,10 +43,13 @@ impl View {
     fn href(&self, version: &str, signature: Option<&Signature>) -> String {
         let Selection { since, until, conditions } = &self.request.selection;
         let id = signature.map(|signature| signature.id.to_string());
-        let optional = [("app", &self.request.app), ("since", since), ("until", until), ("signature", &id)];
+        let optional =
+            [("app", &self.request.app), ("since", since), ("until", until), ("signature", &id)];
         let query = form_urlencoded::Serializer::new(String::new())
             .append_pair("version", version)
-            .extend_pairs(optional.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?))))
+            .extend_pairs(
+                optional.into_iter().filter_map(|(name, value)| Some((name, value.as_ref()?))),
+            )
             .extend_pairs(conditions.iter().map(|condition| ("where", condition)))
             .finish();
         format!("{PATH}?{query}")
@@ -80,7 +83,10 @@ impl View {
             None => self.list(hangs)?,
             Some(wanted) => match hangs.find(wanted)? {
                 Some(signature) => self.detail(hangs, signature)?,
-                None => bail!(BadRequest(format!("this version has no signature {:?}", excerpt(wanted)))),
+                None => bail!(BadRequest(format!(
+                    "this version has no signature {:?}",
+                    excerpt(wanted)
+                ))),
             },
         };
         Ok(self.around(&hangs.versions, hangs.chosen.is_synthetic(), content))

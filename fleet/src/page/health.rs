@@ -30,7 +30,13 @@ pub fn render(address: &Address, health: &Health) -> String {
             p.note { "A dash means that nothing was measured. Memory needs the plugin in loopscope/memory." }
         }
     };
-    Frame { title: TITLE, path: address.path, medium: Medium::Served, is_synthetic: health.synthetic }.around(content)
+    Frame {
+        title: TITLE,
+        path: address.path,
+        medium: Medium::Served,
+        is_synthetic: health.synthetic,
+    }
+    .around(content)
 }
 
 fn cell(readings: &[Reading]) -> Markup {

@@ -34,8 +34,13 @@ pub fn render(address: &Address, answer: &Insights, standing: &[String]) -> Stri
             }
         }
     };
-    Frame { title: "Insights", path: address.path, medium: Medium::Served, is_synthetic: answer.synthetic }
-        .around(content)
+    Frame {
+        title: "Insights",
+        path: address.path,
+        medium: Medium::Served,
+        is_synthetic: answer.synthetic,
+    }
+    .around(content)
 }
 
 fn entry(insight: &Insight) -> Markup {

@@ -28,7 +28,8 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
     let known = store.label_names()?;
     let shared = address.request.selection.resolve(&known, now_ms).map_err(users_fault)?;
     let split = address.values("split").pop();
-    let split_ms = split.as_deref().map(|day| parse_moment(day, now_ms)).transpose().map_err(users_fault)?;
+    let split_ms =
+        split.as_deref().map(|day| parse_moment(day, now_ms)).transpose().map_err(users_fault)?;
     let is_impostor = match address.values("kind").pop().as_deref() {
         None => false,
         Some("impostor") => true,
@@ -49,9 +50,11 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
             let is_before = parameter == "before";
             terms.push(format!("{} {day}", if is_before { "until" } else { "since" }));
             if is_before && shared.until_ms.is_none_or(|until_ms| split_ms < until_ms) {
-                (plan.query.filter.until_ms, request.selection.until) = (Some(split_ms), split.clone());
+                (plan.query.filter.until_ms, request.selection.until) =
+                    (Some(split_ms), split.clone());
             } else if !is_before && shared.since_ms.is_none_or(|since_ms| split_ms > since_ms) {
-                (plan.query.filter.since_ms, request.selection.since) = (Some(split_ms), split.clone());
+                (plan.query.filter.since_ms, request.selection.since) =
+                    (Some(split_ms), split.clone());
             }
         }
         Ok((Side { name, terms, request, row: None }, plan.run(store)?.groups))
@@ -60,10 +63,13 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
 
     // `cpu` has a row for each engine. The sides must show the same one: that of which the smaller side has the most.
     let samples = |row: &&Row| {
-        let of_side = |rows: &[Row]| rows.iter().find(|other| other.key == row.key).map_or(0, |other| other.count);
+        let of_side = |rows: &[Row]| {
+            rows.iter().find(|other| other.key == row.key).map_or(0, |other| other.count)
+        };
         (loaded.iter().map(|(_, rows)| of_side(rows)).min(), row.count)
     };
-    let key = loaded.iter().flat_map(|(_, rows)| rows).max_by_key(samples).map(|row| row.key.clone());
+    let key =
+        loaded.iter().flat_map(|(_, rows)| rows).max_by_key(samples).map(|row| row.key.clone());
     let with_row = |(mut side, rows): (Side, Vec<Row>)| {
         side.row = rows.into_iter().find(|row| Some(&row.key) == key.as_ref());
         side.terms.extend(side.row.iter().filter(|row| !row.key.is_empty()).map(Row::title));
@@ -75,11 +81,15 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
 /// The whole document.
 pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
     let signal = parse_signal(address.request.signal.as_deref().unwrap_or("lag"))?.name();
-    let series: Vec<_> =
-        sides.iter().filter_map(|side| Some(Series { label: side.name.into(), ..side.row.as_ref()?.into() })).collect();
+    let series: Vec<_> = sides
+        .iter()
+        .filter_map(|side| Some(Series { label: side.name.into(), ..side.row.as_ref()?.into() }))
+        .collect();
     let is_synthetic = sides.iter().filter_map(|side| side.row.as_ref()).any(|row| row.synthetic);
     let title = match sides {
-        [first, second] => format!("{signal}, {} and {}", first.name.to_lowercase(), second.name.to_lowercase()),
+        [first, second] => {
+            format!("{signal}, {} and {}", first.name.to_lowercase(), second.name.to_lowercase())
+        }
         _ => format!("Distribution of {signal}"),
     };
     let content = html! {
@@ -105,7 +115,8 @@ pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
             }
         }
     };
-    Ok(Frame { title: &title, path: address.path, medium: Medium::Served, is_synthetic }.around(content))
+    Ok(Frame { title: &title, path: address.path, medium: Medium::Served, is_synthetic }
+        .around(content))
 }
 
 fn table(sides: &[Side]) -> Markup {

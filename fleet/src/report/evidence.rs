@@ -23,10 +23,12 @@ pub(super) struct Evidence {
 
 impl Evidence {
     pub fn load(store: &dyn Store, Query { filter, by, .. }: &Query) -> Result<Self> {
-        let (figures, hangs) = (memory::figures(store, filter, by)?, groups::load(store, filter, by)?);
+        let (figures, hangs) =
+            (memory::figures(store, filter, by)?, groups::load(store, filter, by)?);
         let mut memory = BTreeMap::<_, Vec<_>>::new();
         for row in figures.groups {
-            let key = by.iter().filter_map(|dimension| row.key.get(&dimension.0)).cloned().collect();
+            let key =
+                by.iter().filter_map(|dimension| row.key.get(&dimension.0)).cloned().collect();
             memory.entry(key).or_default().extend(row.usage());
         }
         Ok(Self { memory, hangs: hangs.by_key, one_in: figures.one_in.max(hangs.one_in) })
@@ -35,7 +37,8 @@ impl Evidence {
     pub fn add_to(mut self, report: &mut Report) {
         for row in &mut report.groups {
             let key: Vec<_> = row.values().map(String::from).collect();
-            (row.memory, row.hangs) = (self.memory.remove(&key).unwrap_or_default(), self.hangs.remove(&key));
+            (row.memory, row.hangs) =
+                (self.memory.remove(&key).unwrap_or_default(), self.hangs.remove(&key));
         }
         report.evidence_one_in = (self.one_in > 1).then_some(self.one_in);
     }
@@ -45,17 +48,36 @@ impl Evidence {
 pub(super) fn tables(report: &Report, name: &str) -> String {
     let memory = |row: &Row| row.memory.iter().map(memory_cells).collect();
     let hangs = |row: &Row| {
-        let heaviest = row.hangs.iter().flat_map(|hangs| &hangs.signatures).take(MOST_SHOWN_SIGNATURES);
+        let heaviest =
+            row.hangs.iter().flat_map(|hangs| &hangs.signatures).take(MOST_SHOWN_SIGNATURES);
         let cells = |each: &groups::Weighted| {
             let (name, sessions) = (&each.name, count(each.sessions as u64));
-            vec![name.id.to_string(), excerpt(&name.signature), excerpt(&name.place), percent(each.weight), sessions]
+            vec![
+                name.id.to_string(),
+                excerpt(&name.signature),
+                excerpt(&name.place),
+                percent(each.weight),
+                sessions,
+            ]
         };
         heaviest.map(cells).collect()
     };
-    let memory_columns = [name, "browser", "source", "sessions", "floor p50", "floor p90", "MB/h", "95% interval"];
+    let memory_columns =
+        [name, "browser", "source", "sessions", "floor p50", "floor p90", "MB/h", "95% interval"];
     let hang_columns = [name, "id", "signature", "place", "weight", "sessions"];
-    table(report, "Memory in MB; compare only rows of one browser and source", &memory_columns, 3, memory)
-        + &table(report, "Hang signatures, by their share of the group's blocked time", &hang_columns, 4, hangs)
+    table(
+        report,
+        "Memory in MB; compare only rows of one browser and source",
+        &memory_columns,
+        3,
+        memory,
+    ) + &table(
+        report,
+        "Hang signatures, by their share of the group's blocked time",
+        &hang_columns,
+        4,
+        hangs,
+    )
 }
 
 fn memory_cells(usage: &Usage) -> Vec<String> {
@@ -76,8 +98,12 @@ fn table(
     first_numeric: usize,
     lines_of: impl Fn(&Row) -> Vec<Vec<String>>,
 ) -> String {
-    let groups: Vec<_> =
-        report.groups.iter().map(|row| (row, lines_of(row))).filter(|(_, lines)| !lines.is_empty()).collect();
+    let groups: Vec<_> = report
+        .groups
+        .iter()
+        .map(|row| (row, lines_of(row)))
+        .filter(|(_, lines)| !lines.is_empty())
+        .collect();
     let more = match groups.len() {
         0 => return String::new(),
         1..=MOST_SHOWN_GROUPS => String::new(),

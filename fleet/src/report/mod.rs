@@ -20,7 +20,8 @@ use serde_json::{Map, Value};
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The percentiles of a report, by name.
-pub const PERCENTILES: [(&str, f64); 4] = [("p50", 0.5), ("p75", 0.75), ("p90", 0.9), ("p99", 0.99)];
+pub const PERCENTILES: [(&str, f64); 4] =
+    [("p50", 0.5), ("p75", 0.75), ("p90", 0.9), ("p99", 0.99)];
 
 /// Reads one figure of a row, if it has it.
 type Statistic = fn(&Row) -> Option<f64>;
@@ -78,25 +79,38 @@ impl Request {
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
         let signal = parse_signal(self.signal.as_deref().unwrap_or("lag"))?;
         let mut request = self.clone();
-        let mut by = self.by.iter().map(|name| Dimension::resolve(name, known)).collect::<Result<Vec<_>>>()?;
+        let mut by = self
+            .by
+            .iter()
+            .map(|name| Dimension::resolve(name, known))
+            .collect::<Result<Vec<_>>>()?;
         for dimension in comparable_within(signal) {
             if !by.contains(&dimension) {
                 request.by.push(dimension.0.clone());
                 by.push(dimension);
             }
         }
-        ensure!(by.iter().collect::<BTreeSet<_>>().len() == by.len(), "a dimension is given twice to group by");
-        let is_ordered = by.first().is_some_and(|first| ["day", "hour", "version"].contains(&first.0.as_str()));
+        ensure!(
+            by.iter().collect::<BTreeSet<_>>().len() == by.len(),
+            "a dimension is given twice to group by"
+        );
+        let is_ordered =
+            by.first().is_some_and(|first| ["day", "hour", "version"].contains(&first.0.as_str()));
         let sort_name = self.sort.as_deref().unwrap_or(if is_ordered { "key" } else { "p90" });
         let plain = |name: &str| name.replace(['-', '_'], "").to_lowercase();
         let sort = (plain(sort_name) != "key").then(|| {
             let found = STATISTICS.iter().find(|(name, _)| plain(name) == plain(sort_name));
             let choices = STATISTICS.map(|(name, _)| name).join(", ");
-            found
-                .map(|(_, read)| *read)
-                .with_context(|| format!("cannot sort by {sort_name:?}; choose from {choices}, key"))
+            found.map(|(_, read)| *read).with_context(|| {
+                format!("cannot sort by {sort_name:?}; choose from {choices}, key")
+            })
         });
-        let query = Query { filter: self.selection.resolve(known, now_ms)?, by, signal, with_contexts: true };
+        let query = Query {
+            filter: self.selection.resolve(known, now_ms)?,
+            by,
+            signal,
+            with_contexts: true,
+        };
         Ok(Plan { query, request, sort: sort.transpose()? })
     }
 }
@@ -111,7 +125,8 @@ impl Plan {
         std::thread::scope(|scope| {
             let evidence = scope.spawn(|| Evidence::load(store, &self.query));
             let mut report = self.run(store)?;
-            let evidence = evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            let evidence =
+                evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
             if !report.groups.is_empty() {
                 evidence.add_to(&mut report);
             }
@@ -127,10 +142,13 @@ impl Plan {
         let synthetic = groups.iter().any(|group| group.has_synthetic);
         let by: Vec<String> = self.request.by.iter().map(|name| name.trim().into()).collect();
         groups.retain(|group| group.sessions >= self.request.min_sessions);
-        let mut rows: Vec<_> = groups.into_iter().map(|group| (Row::outline(&by, &group), group)).collect();
+        let mut rows: Vec<_> =
+            groups.into_iter().map(|group| (Row::outline(&by, &group), group)).collect();
         rows.sort_by(|(_, a), (_, b)| crate::analysis::order::compare_keys(&a.key, &b.key));
         if let Some(read) = self.sort {
-            rows.sort_by(|(a, _), (b, _)| read(b).unwrap_or(-1.0).total_cmp(&read(a).unwrap_or(-1.0)));
+            rows.sort_by(|(a, _), (b, _)| {
+                read(b).unwrap_or(-1.0).total_cmp(&read(a).unwrap_or(-1.0))
+            });
         }
         rows.truncate(self.request.limit.unwrap_or(usize::MAX));
         Ok(Report {
@@ -139,7 +157,10 @@ impl Plan {
             synthetic,
             by,
             omitted_groups: all_groups - rows.len(),
-            unclean_sessions_without_samples: empty.iter().map(|group| group.unclean_sessions).sum(),
+            unclean_sessions_without_samples: empty
+                .iter()
+                .map(|group| group.unclean_sessions)
+                .sum(),
             evidence_one_in: None,
             groups: rows.into_iter().map(|(row, group)| row.completed(&group)).collect(),
         })
@@ -235,7 +256,11 @@ impl Row {
 
     /// The key for display.
     pub fn title(&self) -> String {
-        if self.key.is_empty() { "all".into() } else { self.values().map(label).collect::<Vec<_>>().join(" / ") }
+        if self.key.is_empty() {
+            "all".into()
+        } else {
+            self.values().map(label).collect::<Vec<_>>().join(" / ")
+        }
     }
 
     /// The figures that rows are sorted by.
@@ -243,7 +268,10 @@ impl Row {
         let histogram = group.histogram();
         let [p50, p75, p90, p99] = PERCENTILES.map(|(_, share)| histogram.ms_at(share));
         let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
-        let values = group.key.iter().map(|value| if value.is_empty() { Value::Null } else { value.as_str().into() });
+        let values = group
+            .key
+            .iter()
+            .map(|value| if value.is_empty() { Value::Null } else { value.as_str().into() });
         let lag = group.lag;
         Self {
             key: by.iter().cloned().zip(values).collect(),
@@ -256,9 +284,12 @@ impl Row {
             max: histogram.ms_at(1.0),
             busy_share: ratio(lag.busy_ms, lag.observed_ms),
             hang_rate: ratio(lag.hang_ms, lag.observed_ms).map(|share| share * 3600.0),
-            hang_session_share: ratio(group.sessions_with_hang, group.sessions).filter(|_| lag.observed_ms > 0),
-            unclean_share: ratio(group.unclean_sessions, group.sessions).filter(|_| lag.observed_ms > 0),
-            error_rate: ratio(group.errors, group.error_time_ms).map(|rate| rate * crate::time::HOUR_MS as f64),
+            hang_session_share: ratio(group.sessions_with_hang, group.sessions)
+                .filter(|_| lag.observed_ms > 0),
+            unclean_share: ratio(group.unclean_sessions, group.sessions)
+                .filter(|_| lag.observed_ms > 0),
+            error_rate: ratio(group.errors, group.error_time_ms)
+                .map(|rate| rate * crate::time::HOUR_MS as f64),
             observed_ms: lag.observed_ms,
             clock_step_ms: clock_step_ms(&group.clock_steps),
             synthetic: group.has_synthetic,
@@ -271,11 +302,13 @@ impl Row {
     fn completed(mut self, group: &Group) -> Self {
         let parts: Vec<_> = group.by_session_group.iter().map(|(_, histogram)| histogram).collect();
         if !group.has_sessionless {
-            let interval =
-                |(name, share)| Some((name, quantile_interval(&self.histogram, &parts, share, self.clock_step_ms)?));
+            let interval = |(name, share)| {
+                Some((name, quantile_interval(&self.histogram, &parts, share, self.clock_step_ms)?))
+            };
             self.intervals = PERCENTILES.into_iter().filter_map(interval).collect();
         }
-        self.modes = modes::find(&self.histogram, self.count, self.clock_step_ms, &group.by_context);
+        self.modes =
+            modes::find(&self.histogram, self.count, self.clock_step_ms, &group.by_context);
         self
     }
 }

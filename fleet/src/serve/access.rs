@@ -32,22 +32,31 @@ impl Access {
 
 /// A bearer token, or the password that a browser asked its user for.
 fn offered_token(headers: &HeaderMap) -> Option<Vec<u8>> {
-    let (scheme, credentials) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    let (scheme, credentials) =
+        headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
     if scheme.eq_ignore_ascii_case("bearer") {
         return Some(credentials.trim().into());
     }
-    let pair = BASE64_STANDARD.decode(credentials.trim()).ok().filter(|_| scheme.eq_ignore_ascii_case("basic"))?;
+    let pair = BASE64_STANDARD
+        .decode(credentials.trim())
+        .ok()
+        .filter(|_| scheme.eq_ignore_ascii_case("basic"))?;
     pair.splitn(2, |byte| *byte == b':').nth(1).map(Vec::from)
 }
 
 /// A request on loopback can still come from outside: through a proxy, or from a web page whose name was pointed here.
 fn is_from_this_machine(headers: &HeaderMap) -> bool {
-    let authority = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
+    let authority =
+        headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let is_local = authority.is_some_and(|authority| {
         let host = authority.host().trim_matches(['[', ']']);
-        host.eq_ignore_ascii_case("localhost") || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
+        host.eq_ignore_ascii_case("localhost")
+            || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback())
     });
-    is_local && !["forwarded", "x-forwarded-for", "x-real-ip"].iter().any(|name| headers.contains_key(*name))
+    is_local
+        && !["forwarded", "x-forwarded-for", "x-real-ip"]
+            .iter()
+            .any(|name| headers.contains_key(*name))
 }
 
 pub async fn guard(State(access): State<Access>, request: Request, next: Next) -> Response {
@@ -58,11 +67,11 @@ pub async fn guard(State(access): State<Access>, request: Request, next: Next) -
     };
     match &access {
         Access::Token(token)
-            if offered_token(headers).is_some_and(|offered| offered.ct_eq(token.as_bytes()).into()) => {}
+            if offered_token(headers)
+                .is_some_and(|offered| offered.ct_eq(token.as_bytes()).into()) => {}
         Access::Loopback if is_from_this_machine(headers) => {}
         Access::Token(_) => {
-            let advice =
-                "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or in a browser as the password.";
+            let advice = "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or in a browser as the password.";
             return (
                 [(header::WWW_AUTHENTICATE, "Basic realm=\"Loopscope\"")],
                 refuse(StatusCode::UNAUTHORIZED, advice),

@@ -21,7 +21,10 @@ const DEVICE_TYPE: &str = "filter[deviceType]";
 
 pub fn routes() -> Router<Reader> {
     Router::new()
-        .route("/v1/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], api::OPENAPI)))
+        .route(
+            "/v1/openapi.json",
+            get(([(header::CONTENT_TYPE, "application/json")], api::OPENAPI)),
+        )
         .route("/v1/insights", get(insights))
         .route("/v1/resources", get(resources))
         .route("/v1/memory", get(memory))
@@ -39,7 +42,11 @@ async fn reply<T: Serialize>(
 ) -> Response {
     let budgets = reader.budgets.clone();
     match parameters::parse("", query, allowed) {
-        Ok(given) => reader.answer(move |store| Ok(Json(answer(store, &given, &budgets)?).into_response())).await,
+        Ok(given) => {
+            reader
+                .answer(move |store| Ok(Json(answer(store, &given, &budgets)?).into_response()))
+                .await
+        }
         Err(error) => refusal(&error),
     }
 }
@@ -52,20 +59,29 @@ async fn insights(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Re
 }
 
 async fn resources(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
-    reply(reader, query, &[], |store, given, _| crate::health::assess(store, &parameters::filter(given, store)?)).await
+    reply(reader, query, &[], |store, given, _| {
+        crate::health::assess(store, &parameters::filter(given, store)?)
+    })
+    .await
 }
 
 async fn memory(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     reply(reader, query, &["by"], |store, given, _| {
         let known = store.label_names()?;
-        let by = list(given, "by").iter().map(|name| Dimension::resolve(name, &known)).collect::<Result<Vec<_>>>();
+        let by = list(given, "by")
+            .iter()
+            .map(|name| Dimension::resolve(name, &known))
+            .collect::<Result<Vec<_>>>();
         crate::memory::figures(store, &parameters::filter(given, store)?, &by.map_err(users_fault)?)
     })
     .await
 }
 
 async fn apps(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
-    reply(reader, query, &[], |store, given, _| api::apps::list(store, &given.request.selection, now_ms())).await
+    reply(reader, query, &[], |store, given, _| {
+        api::apps::list(store, &given.request.selection, now_ms())
+    })
+    .await
 }
 
 async fn app_metrics(
@@ -95,7 +111,9 @@ async fn version_metrics(
 fn metrics_request(app: String, given: &Address) -> Result<metrics::Request> {
     let limit = given.values("limit").pop().map(|text| {
         let number = text.parse().ok().filter(|number| *number <= metrics::MOST_DEVICES);
-        number.with_context(|| format!("limit must be a whole number up to {}", metrics::MOST_DEVICES))
+        number.with_context(|| {
+            format!("limit must be a whole number up to {}", metrics::MOST_DEVICES)
+        })
     });
     Ok(metrics::Request {
         app,

@@ -23,8 +23,10 @@ const BODY_TIMEOUT: Duration = Duration::from_secs(30);
 const FREE_BODY_BYTES: usize = 16 * 1024;
 const RETRY_AFTER_SECONDS: &str = "30";
 /// Any page may post, also a packaged app whose origin is `null`, and may read the reply.
-const CORS: [(HeaderName, &str); 2] =
-    [(header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"), (header::ACCESS_CONTROL_EXPOSE_HEADERS, "Retry-After, Date")];
+const CORS: [(HeaderName, &str); 2] = [
+    (header::ACCESS_CONTROL_ALLOW_ORIGIN, "*"),
+    (header::ACCESS_CONTROL_EXPOSE_HEADERS, "Retry-After, Date"),
+];
 
 pub struct Collector {
     pub committer: Committer,
@@ -62,13 +64,15 @@ impl From<Reason> for Failure {
         let later = |error: &str| (StatusCode::SERVICE_UNAVAILABLE, error.into());
         let (status, error) = match reason {
             Reason::Malformed => (StatusCode::BAD_REQUEST, "the body is not summaries".into()),
-            Reason::TooLarge => {
-                (StatusCode::PAYLOAD_TOO_LARGE, format!("the body is past the limit of {MAX_BODY_BYTES} bytes"))
-            }
+            Reason::TooLarge => (
+                StatusCode::PAYLOAD_TOO_LARGE,
+                format!("the body is past the limit of {MAX_BODY_BYTES} bytes"),
+            ),
             // A body that broke off is worth sending again.
-            Reason::Incomplete => {
-                (StatusCode::REQUEST_TIMEOUT, format!("the body did not arrive whole within {BODY_TIMEOUT:?}"))
-            }
+            Reason::Incomplete => (
+                StatusCode::REQUEST_TIMEOUT,
+                format!("the body did not arrive whole within {BODY_TIMEOUT:?}"),
+            ),
             Reason::BodiesFull | Reason::QueueFull => later("the collector is overloaded"),
             Reason::StoreError => later("the store cannot be written"),
             Reason::StoreTimeout => later("the store did not answer in time"),
@@ -92,12 +96,17 @@ pub async fn receive(State(collector): State<Arc<Collector>>, body: Body) -> Res
     match collect(&collector, body).await {
         Ok(reply) => {
             let is_all_refused = reply.stored + reply.repeats == 0 && !reply.refused.is_empty();
-            (if is_all_refused { StatusCode::BAD_REQUEST } else { StatusCode::OK }, CORS, Json(reply)).into_response()
+            (
+                if is_all_refused { StatusCode::BAD_REQUEST } else { StatusCode::OK },
+                CORS,
+                Json(reply),
+            )
+                .into_response()
         }
         Err(Failure { reason, status, error }) => {
             collector.metrics.count_refusal(reason);
-            let retry =
-                (status == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, RETRY_AFTER_SECONDS)]);
+            let retry = (status == StatusCode::SERVICE_UNAVAILABLE)
+                .then_some([(header::RETRY_AFTER, RETRY_AFTER_SECONDS)]);
             (status, CORS, retry, Json(serde_json::json!({ "error": error }))).into_response()
         }
     }

@@ -40,7 +40,8 @@ impl Committer {
         metrics: Arc<Metrics>,
     ) -> Self {
         let (jobs, queue) = mpsc::channel(MAX_WAITING);
-        let committer = Self { jobs, room: Room::new(most_bytes, &metrics.queued_bytes), patience, vitals };
+        let committer =
+            Self { jobs, room: Room::new(most_bytes, &metrics.queued_bytes), patience, vitals };
         let vitals = committer.vitals.clone();
         std::thread::spawn(move || write_batches(&*store, queue, &vitals, &metrics));
         committer
@@ -56,12 +57,16 @@ impl Committer {
         if records.is_empty() {
             return Ok(Vec::new());
         }
-        let room = self.room.take(records.iter().map(Record::rough_bytes).sum()).ok_or(Reason::QueueFull)?;
+        let room = self
+            .room
+            .take(records.iter().map(Record::rough_bytes).sum())
+            .ok_or(Reason::QueueFull)?;
         let (done, outcomes) = oneshot::channel();
         self.jobs.try_send(Job { records, room, done }).map_err(|_| Reason::QueueFull)?;
         // The write may yet succeed. The device's next attempt is then a repeat, which counts once.
         let Ok(written) = tokio::time::timeout(self.patience, outcomes).await else {
-            self.vitals.note_write(Err(format!("no answer within {:?}", self.patience)), Instant::now());
+            self.vitals
+                .note_write(Err(format!("no answer within {:?}", self.patience)), Instant::now());
             return Err(Reason::StoreTimeout);
         };
         written.map_err(|_| Reason::StoreError)
@@ -85,12 +90,18 @@ fn gather(first: Job, jobs: &mut mpsc::Receiver<Job>, due: Instant) -> Vec<Job> 
     batch
 }
 
-fn write_batches(store: &dyn Store, mut jobs: mpsc::Receiver<Job>, vitals: &Vitals, metrics: &Metrics) {
+fn write_batches(
+    store: &dyn Store,
+    mut jobs: mpsc::Receiver<Job>,
+    vitals: &Vitals,
+    metrics: &Metrics,
+) {
     let mut next_due = Instant::now();
     while let Some(first) = jobs.blocking_recv() {
         let mut batch = gather(first, &mut jobs, next_due);
         let counts: Vec<usize> = batch.iter().map(|job| job.records.len()).collect();
-        let records: Vec<Record> = batch.iter_mut().flat_map(|job| std::mem::take(&mut job.records)).collect();
+        let records: Vec<Record> =
+            batch.iter_mut().flat_map(|job| std::mem::take(&mut job.records)).collect();
         let start = Instant::now();
         next_due = start + store.insert_spacing();
         let result = store.insert(&records);

@@ -20,14 +20,21 @@ const MAX_HEADER_BYTES: usize = 64 * 1024;
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(25);
 
 /// Accepts until `closing` resolves, then finishes the requests under way. `open` counts the connections.
-pub async fn serve(listener: std::net::TcpListener, router: Router, open: &Gauge, closing: impl Future) -> Result<()> {
+pub async fn serve(
+    listener: std::net::TcpListener,
+    router: Router,
+    open: &Gauge,
+    closing: impl Future,
+) -> Result<()> {
     listener.set_nonblocking(true)?;
     let listener = TcpListener::from_std(listener)?;
     let mut closing = std::pin::pin!(closing);
     let places = Arc::new(Semaphore::new(MAX_CONNECTIONS));
     let graceful = GracefulShutdown::new();
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(HEADER_TIMEOUT).max_buf_size(MAX_HEADER_BYTES);
+    http.timer(TokioTimer::new())
+        .header_read_timeout(HEADER_TIMEOUT)
+        .max_buf_size(MAX_HEADER_BYTES);
     loop {
         let (place, accepted) = tokio::select! {
             next = async { (places.clone().acquire_owned().await, listener.accept().await) } => next,
@@ -39,8 +46,9 @@ pub async fn serve(listener: std::net::TcpListener, router: Router, open: &Gauge
             continue;
         };
         let _ = stream.set_nodelay(true);
-        let connection =
-            graceful.watch(http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone())));
+        let connection = graceful.watch(
+            http.serve_connection(TokioIo::new(stream), TowerToHyperService::new(router.clone())),
+        );
         let open = open.clone();
         tokio::spawn(async move {
             open.inc();
@@ -51,7 +59,10 @@ pub async fn serve(listener: std::net::TcpListener, router: Router, open: &Gauge
     }
     drop(listener);
     if tokio::time::timeout(SHUTDOWN_TIMEOUT, graceful.shutdown()).await.is_err() {
-        tracing::warn!(connections = open.get(), "closed connections whose requests had not finished");
+        tracing::warn!(
+            connections = open.get(),
+            "closed connections whose requests had not finished"
+        );
     }
     Ok(())
 }

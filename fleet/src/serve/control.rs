@@ -48,7 +48,8 @@ impl Control {
     pub fn watch(path: PathBuf, known_labels: BTreeSet<String>) -> Result<Self> {
         let in_file = format!("cannot use the control rules in {}", path.display());
         let mut text = read(&path).context(in_file.clone())?;
-        let control = Self(Arc::new(RwLock::new(parse(&text, &known_labels).context(in_file.clone())?)));
+        let control =
+            Self(Arc::new(RwLock::new(parse(&text, &known_labels).context(in_file.clone())?)));
         let rules = control.0.clone();
         std::thread::spawn(move || {
             loop {
@@ -74,7 +75,8 @@ impl Control {
     pub fn order_for(&self, record: &Record) -> Option<Order> {
         let holds = |condition: &Condition| {
             let name = &condition.dimension.0;
-            let value = if name == "session" { Some(&record.session) } else { record.labels.get(name) };
+            let value =
+                if name == "session" { Some(&record.session) } else { record.labels.get(name) };
             condition.accepts(value.map_or("", String::as_str))
         };
         let rules = self.0.read().unwrap_or_else(PoisonError::into_inner);
@@ -84,19 +86,32 @@ impl Control {
 
 fn read(path: &Path) -> std::io::Result<String> {
     let file = std::fs::File::open(path)?;
-    std::io::read_to_string(encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file))
+    std::io::read_to_string(
+        encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(file),
+    )
 }
 
 fn parse(text: &str, known_labels: &BTreeSet<String>) -> Result<Vec<Rule>> {
-    let written: Vec<WrittenRule> = serde_json::from_str(text).context("it must be a JSON list of rules")?;
+    let written: Vec<WrittenRule> =
+        serde_json::from_str(text).context("it must be a JSON list of rules")?;
     let check = |WrittenRule { conditions, enabled, sample_interval_ms, for_ms }| {
-        let conditions =
-            conditions.iter().map(|text| Condition::parse(text, known_labels)).collect::<Result<Vec<_>>>()?;
+        let conditions = conditions
+            .iter()
+            .map(|text| Condition::parse(text, known_labels))
+            .collect::<Result<Vec<_>>>()?;
         for Condition { dimension, .. } in &conditions {
-            let describes_devices = !dimension.is_context() && !["day", "hour"].contains(&dimension.0.as_str());
-            ensure!(describes_devices, "{} does not describe a device; a tag is written tags.KEY", dimension.0);
+            let describes_devices =
+                !dimension.is_context() && !["day", "hour"].contains(&dimension.0.as_str());
+            ensure!(
+                describes_devices,
+                "{} does not describe a device; a tag is written tags.KEY",
+                dimension.0
+            );
         }
-        ensure!(enabled.is_some() || sample_interval_ms.is_some(), "it needs enabled or sampleIntervalMs");
+        ensure!(
+            enabled.is_some() || sample_interval_ms.is_some(),
+            "it needs enabled or sampleIntervalMs"
+        );
         ensure!(
             sample_interval_ms.is_none_or(|ms| (10..=3_600_000).contains(&ms)),
             "sampleIntervalMs must be 10 to 3600000"
@@ -104,5 +119,9 @@ fn parse(text: &str, known_labels: &BTreeSet<String>) -> Result<Vec<Rule>> {
         ensure!((1..=LONGEST_ORDER_MS).contains(&for_ms), "forMs must be 1 to {LONGEST_ORDER_MS}");
         Ok(Rule { conditions, order: Order { enabled, sample_interval_ms, for_ms } })
     };
-    written.into_iter().zip(1..).map(|(rule, number)| check(rule).with_context(|| format!("rule {number}"))).collect()
+    written
+        .into_iter()
+        .zip(1..)
+        .map(|(rule, number)| check(rule).with_context(|| format!("rule {number}")))
+        .collect()
 }

@@ -30,7 +30,8 @@ fn routes(access: Access, registry: Registry) -> Router {
     // A scrape can be megabytes, so they are made one at a time.
     let metrics = async move || {
         let turn = turns.acquire_owned().await;
-        let made = tokio::task::spawn_blocking(move || (probes::exposition(&registry), turn).0).await;
+        let made =
+            tokio::task::spawn_blocking(move || (probes::exposition(&registry), turn).0).await;
         made.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     };
     Router::new()
@@ -40,12 +41,17 @@ fn routes(access: Access, registry: Registry) -> Router {
 }
 
 /// Runs `export` until it ends or a signal comes. With `scrapes`, what it has finished is served until a signal.
-pub fn run(scrapes: Option<Scrapes>, export: impl FnOnce(WallClock) -> Result<()> + Send + 'static) -> Result<()> {
+pub fn run(
+    scrapes: Option<Scrapes>,
+    export: impl FnOnce(WallClock) -> Result<()> + Send + 'static,
+) -> Result<()> {
     signals::until_done(async |mut signals| {
         let is_served = scrapes.is_some();
         if let Some(Scrapes { listener, access, registry }) = scrapes {
             let (router, never) = (routes(access, registry), std::future::pending::<()>());
-            tokio::spawn(async { connections::serve(listener, router, &Default::default(), never).await });
+            tokio::spawn(async {
+                connections::serve(listener, router, &Default::default(), never).await
+            });
         }
         let (go_on, told) = std::sync::mpsc::channel();
         let mut work = tokio::task::spawn_blocking(|| export(WallClock(told)));

@@ -25,18 +25,25 @@ pub fn routes() -> Router<Reader> {
 /// Reads a URL's query. A parameter that is empty is not given.
 fn parse_query(query: &str) -> Result<(Selection, usize)> {
     let (mut selection, mut limit) = (Selection::default(), DEFAULT_LIMIT);
-    for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty()) {
+    for (name, value) in
+        form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty())
+    {
         match &*name {
             "since" => selection.since = Some(value.into()),
             "until" => selection.until = Some(value.into()),
             "where" => selection.conditions.push(value.into()),
             "limit" => {
                 let given = value.parse().ok().filter(|limit| (1..=MAX_LIMIT).contains(limit));
-                limit = given.with_context(|| format!("limit must be a whole number from 1 to {MAX_LIMIT}"))?;
+                limit = given.with_context(|| {
+                    format!("limit must be a whole number from 1 to {MAX_LIMIT}")
+                })?;
             }
             "filter[diagnosticType]" if value == "HANGS" => {}
             "filter[diagnosticType]" => bail!("the only diagnosticType is HANGS"),
-            _ => bail!("there is no parameter {:?}; use since, until, where and limit", excerpt(&name)),
+            _ => bail!(
+                "there is no parameter {:?}; use since, until, where and limit",
+                excerpt(&name)
+            ),
         }
     }
     Ok((selection, limit))
@@ -53,7 +60,8 @@ async fn answer(
         Err(error) => return refusal(&error),
     };
     let request = Request { app: Some(app), version: Some(version), selection };
-    let load = move |store: &dyn Store| request.load(store, &SourceMaps::default(), crate::time::now_ms());
+    let load =
+        move |store: &dyn Store| request.load(store, &SourceMaps::default(), crate::time::now_ms());
     reader.answer(move |store| reply(&load(store)?, limit)).await
 }
 
@@ -66,9 +74,12 @@ async fn signatures(
         Ok(Path(parts)) => parts,
         Err(error) => return refusal(&error.into()),
     };
-    let (path, query) = (uri.path().to_owned(), uri.query().map(|query| format!("?{query}")).unwrap_or_default());
+    let (path, query) =
+        (uri.path().to_owned(), uri.query().map(|query| format!("?{query}")).unwrap_or_default());
     let reply = move |hangs: &Hangs, limit| {
-        let body = apple::signatures(&hangs.ranking(limit), limit, |each| format!("{path}/{}/logs{query}", each.id));
+        let body = apple::signatures(&hangs.ranking(limit), limit, |each| {
+            format!("{path}/{}/logs{query}", each.id)
+        });
         Ok(Json(body).into_response())
     };
     answer(reader, [app, version], &uri, reply).await

@@ -19,7 +19,9 @@ pub fn routes() -> Router<Reader> {
 
 /// Fills `view` as far as the query is right, so that a mistake can be corrected in the form.
 fn parse_query(query: &str, view: &mut View) -> Result<()> {
-    for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty()) {
+    for (name, value) in
+        form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty())
+    {
         let (request, value) = (&mut view.request, value.into_owned());
         match &*name {
             "app" => request.app = Some(value),
@@ -40,8 +42,9 @@ fn parse_query(query: &str, view: &mut View) -> Result<()> {
 async fn page(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     let answer = move |store: &dyn Store| {
         let mut view = View::default();
-        let rendered = parse_query(&query.unwrap_or_default(), &mut view)
-            .and_then(|()| view.render(&view.request.load(store, &SourceMaps::default(), crate::time::now_ms())?));
+        let rendered = parse_query(&query.unwrap_or_default(), &mut view).and_then(|()| {
+            view.render(&view.request.load(store, &SourceMaps::default(), crate::time::now_ms())?)
+        });
         match rendered {
             Err(error) if error.is::<BadRequest>() => {
                 Ok((StatusCode::BAD_REQUEST, Html(view.mistake(&error))).into_response())

@@ -20,8 +20,15 @@ pub enum Reason {
 }
 
 /// In the order of [`Reason`].
-const REASONS: [&str; 7] =
-    ["malformed", "too_large", "incomplete", "bodies_full", "queue_full", "store_error", "store_timeout"];
+const REASONS: [&str; 7] = [
+    "malformed",
+    "too_large",
+    "incomplete",
+    "bodies_full",
+    "queue_full",
+    "store_error",
+    "store_timeout",
+];
 
 pub struct Metrics {
     pub registry: Registry,
@@ -48,20 +55,45 @@ impl Metrics {
     pub fn new() -> Self {
         let mut registry = Registry::with_prefix("loopscope_collector");
         let all = &mut registry;
-        let [stored, repeats] = add_each(all, "summaries", "Summaries accepted", "outcome", ["stored", "repeat"]);
-        let [invalid, past_store_limit] =
-            add_each(all, "refused_summaries", "Summaries refused for good", "reason", ["invalid", "store_limit"]);
-        let [busy_queries, timed_out_queries, failed_queries] =
-            add_each(all, "refused_queries", "Reads not answered", "reason", ["busy", "store_timeout", "store_error"]);
+        let [stored, repeats] =
+            add_each(all, "summaries", "Summaries accepted", "outcome", ["stored", "repeat"]);
+        let [invalid, past_store_limit] = add_each(
+            all,
+            "refused_summaries",
+            "Summaries refused for good",
+            "reason",
+            ["invalid", "store_limit"],
+        );
+        let [busy_queries, timed_out_queries, failed_queries] = add_each(
+            all,
+            "refused_queries",
+            "Reads not answered",
+            "reason",
+            ["busy", "store_timeout", "store_error"],
+        );
         let commit_seconds = Histogram::new(exponential_buckets(0.001, 4.0, 8));
-        all.register("commit_seconds", "How long a write to the store took", commit_seconds.clone());
+        all.register(
+            "commit_seconds",
+            "How long a write to the store took",
+            commit_seconds.clone(),
+        );
         Self {
             ready: add(all, "ready", "1 if /readyz succeeds"),
             requests: add(all, "requests", "Posts of summaries, whatever became of them"),
-            refused_requests: add_each(all, "refused_requests", "Posts refused as a whole", "reason", REASONS),
+            refused_requests: add_each(
+                all,
+                "refused_requests",
+                "Posts refused as a whole",
+                "reason",
+                REASONS,
+            ),
             connections: add(all, "connections", "Open connections"),
             body_bytes: add(all, "body_bytes", "Bytes of large bodies that are being received"),
-            queued_bytes: add(all, "queued_bytes", "Estimated bytes of summaries that wait for the store"),
+            queued_bytes: add(
+                all,
+                "queued_bytes",
+                "Estimated bytes of summaries that wait for the store",
+            ),
             queries: add(all, "queries", "Reads that run or wait"),
             deleted: add(all, "retention_deleted_summaries", "Summaries that retention deleted"),
             failed_deletions: add(all, "retention_failures", "Runs of retention that failed"),

@@ -96,7 +96,8 @@ impl Settings {
 
 /// Serves until the process is told to end, then finishes the requests under way.
 pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> Result<()> {
-    let Settings { access, control, retention_ms, budgets, drain, is_store_up, capacity } = settings;
+    let Settings { access, control, retention_ms, budgets, drain, is_store_up, capacity } =
+        settings;
     let metrics = Arc::new(metrics::Metrics::new());
     let vitals = Arc::new(vitals::Vitals::new(is_store_up.then(Instant::now)));
     if let Some(retention_ms) = retention_ms {
@@ -123,14 +124,20 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
         .merge(probes::routes(access.clone()))
         .with_state(Arc::new(collector))
         .merge(read::routes(read::Reader::new(store, budgets, capacity, metrics.clone()), access))
-        .fallback(async || read::failure(StatusCode::NOT_FOUND, "there is no such path; see /v1/openapi.json"))
+        .fallback(async || {
+            read::failure(StatusCode::NOT_FOUND, "there is no such path; see /v1/openapi.json")
+        })
         .method_not_allowed_fallback(async || {
             read::failure(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
         });
     signals::until_done(async |mut signals| {
         tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
         let drained = async {
-            let drain = if signals.next().await == signals::Ending::Terminate { drain } else { Duration::ZERO };
+            let drain = if signals.next().await == signals::Ending::Terminate {
+                drain
+            } else {
+                Duration::ZERO
+            };
             vitals.note_stopping();
             tracing::info!(drain_seconds = drain.as_secs_f64(), "shutting down");
             let _ = tokio::time::timeout(drain, signals.next()).await;

@@ -48,14 +48,24 @@ fn parse_address(path: &'static str, query: &str) -> Result<Address> {
             _ => _ = rest.append_pair(&name, &value),
         }
     }
-    Ok(Address { path, request: parse_request(&rest.finish())?, only, is_linear, ..Address::at(path) })
+    Ok(Address {
+        path,
+        request: parse_request(&rest.finish())?,
+        only,
+        is_linear,
+        ..Address::at(path)
+    })
 }
 
 /// This server as the browser reached it.
 fn origin(headers: &HeaderMap) -> String {
     let host = headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
     let is_secure = headers.get("x-forwarded-proto").is_some_and(|scheme| scheme == "https");
-    format!("http{}://{}", if is_secure { "s" } else { "" }, host.as_ref().map_or("HOST:PORT", Authority::as_str))
+    format!(
+        "http{}://{}",
+        if is_secure { "s" } else { "" },
+        host.as_ref().map_or("HOST:PORT", Authority::as_str)
+    )
 }
 
 /// A page that has no data.
@@ -64,16 +74,22 @@ fn plain_page(title: &str, path: &str, content: Markup) -> Html<String> {
 }
 
 pub fn empty_store(address: &Address, headers: &HeaderMap) -> Response {
-    plain_page("No summaries yet", address.path, notice::empty_store(&origin(headers))).into_response()
+    plain_page("No summaries yet", address.path, notice::empty_store(&origin(headers)))
+        .into_response()
 }
 
 /// Keeps the filters in view, so that the wrong one can be removed.
 pub fn mistake(address: &Address, error: &anyhow::Error) -> Response {
-    let content = html! { (filters::bar(address, Medium::Served)) (notice::mistake(error, address.path)) };
+    let content =
+        html! { (filters::bar(address, Medium::Served)) (notice::mistake(error, address.path)) };
     (StatusCode::BAD_REQUEST, plain_page("Wrong request", address.path, content)).into_response()
 }
 
-async fn distributions(State(reader): State<Reader>, headers: HeaderMap, RawQuery(query): RawQuery) -> Response {
+async fn distributions(
+    State(reader): State<Reader>,
+    headers: HeaderMap,
+    RawQuery(query): RawQuery,
+) -> Response {
     let address = match parse_address(DISTRIBUTIONS, &query.unwrap_or_default()) {
         Ok(address) => address,
         Err(error) => return mistake(&Address::distributions(Default::default()), &error),
@@ -83,13 +99,18 @@ async fn distributions(State(reader): State<Reader>, headers: HeaderMap, RawQuer
         if known.is_empty() {
             return Ok(empty_store(&address, &headers));
         }
-        let data = match Questions::new(&address, &known, crate::time::now_ms()).map(|asked| asked.load(store)) {
+        let data = match Questions::new(&address, &known, crate::time::now_ms())
+            .map(|asked| asked.load(store))
+        {
             Err(error) => return Ok(mistake(&address, &error)),
             Ok(Err(error)) if error.is::<TooManyGroups>() => return Ok(mistake(&address, &error)),
             Ok(loaded) => loaded?,
         };
-        Ok(Html(Page { address: &address, data: &data, known: &known, medium: Medium::Served }.render()?)
-            .into_response())
+        Ok(Html(
+            Page { address: &address, data: &data, known: &known, medium: Medium::Served }
+                .render()?,
+        )
+        .into_response())
     };
     reader.answer(answer).await
 }

@@ -12,16 +12,24 @@ use anyhow::{Result, bail};
 pub const OF_INSIGHTS: [&str; 4] = ["signal", "budget", "latest", "alike"];
 
 /// Reads `since`, `until`, `where` and the parameters that are `allowed`. One that is empty is not given.
-pub fn parse(path: &'static str, query: Option<String>, allowed: &[&'static str]) -> Result<Address> {
+pub fn parse(
+    path: &'static str,
+    query: Option<String>,
+    allowed: &[&'static str],
+) -> Result<Address> {
     let (mut address, query) = (Address::at(path), query.unwrap_or_default());
-    for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty()) {
+    for (name, value) in
+        form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty())
+    {
         let (value, request) = (value.into_owned(), &mut address.request);
         match (&*name, allowed.iter().find(|each| **each == name)) {
             ("since", _) => request.selection.since = Some(value),
             ("until", _) => request.selection.until = Some(value),
             ("where", _) => request.selection.conditions.push(value),
             ("signal", Some(_)) => request.signal = Some(value),
-            ("scale", Some(_)) if ["log", "linear"].contains(&&*value) => address.is_linear = value == "linear",
+            ("scale", Some(_)) if ["log", "linear"].contains(&&*value) => {
+                address.is_linear = value == "linear"
+            }
             ("scale", Some(_)) => bail!("scale must be log or linear"),
             (_, Some(name)) => address.own.push((name, value)),
             (_, None) => {
@@ -35,7 +43,12 @@ pub fn parse(path: &'static str, query: Option<String>, allowed: &[&'static str]
 
 /// The values of a parameter that can repeat, or hold a list with commas.
 pub fn list(address: &Address, name: &str) -> Vec<String> {
-    address.values(name).iter().flat_map(|values| values.split(',')).map(|value| value.trim().into()).collect()
+    address
+        .values(name)
+        .iter()
+        .flat_map(|values| values.split(','))
+        .map(|value| value.trim().into())
+        .collect()
 }
 
 pub fn insights_request(address: &Address) -> insights::Request {
@@ -50,5 +63,9 @@ pub fn insights_request(address: &Address) -> insights::Request {
 
 /// The data that `address` selects in `store`.
 pub fn filter(address: &Address, store: &dyn Store) -> Result<Filter> {
-    address.request.selection.resolve(&store.label_names()?, crate::time::now_ms()).map_err(users_fault)
+    address
+        .request
+        .selection
+        .resolve(&store.label_names()?, crate::time::now_ms())
+        .map_err(users_fault)
 }

@@ -24,7 +24,8 @@ pub fn routes(access: Access) -> Router<Arc<Collector>> {
 /// The reply to a probe.
 pub fn verdict(complaint: Option<&str>) -> Response {
     let status = if complaint.is_some() { StatusCode::SERVICE_UNAVAILABLE } else { StatusCode::OK };
-    (status, [(header::CACHE_CONTROL, "no-store")], format!("{}\n", complaint.unwrap_or("ok"))).into_response()
+    (status, [(header::CACHE_CONTROL, "no-store")], format!("{}\n", complaint.unwrap_or("ok")))
+        .into_response()
 }
 
 /// The reply to a scrape.

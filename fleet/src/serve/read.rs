@@ -34,13 +34,29 @@ pub struct Reader {
 }
 
 impl Reader {
-    pub fn new(store: Arc<dyn Store>, budgets: Vec<String>, capacity: Capacity, metrics: Arc<Metrics>) -> Self {
-        let (places, queue) = (Arc::new(Semaphore::new(MAX_QUERIES)), Room::new(capacity.queries, &metrics.queries));
-        Self { store, places, queue, patience: capacity.query_wait, metrics, budgets: budgets.into() }
+    pub fn new(
+        store: Arc<dyn Store>,
+        budgets: Vec<String>,
+        capacity: Capacity,
+        metrics: Arc<Metrics>,
+    ) -> Self {
+        let (places, queue) =
+            (Arc::new(Semaphore::new(MAX_QUERIES)), Room::new(capacity.queries, &metrics.queries));
+        Self {
+            store,
+            places,
+            queue,
+            patience: capacity.query_wait,
+            metrics,
+            budgets: budgets.into(),
+        }
     }
 
     /// Runs `answer` off the server's threads. Its error is the store's fault, and the details go only to the log.
-    pub async fn answer(&self, answer: impl FnOnce(&dyn Store) -> Result<Response> + Send + 'static) -> Response {
+    pub async fn answer(
+        &self,
+        answer: impl FnOnce(&dyn Store) -> Result<Response> + Send + 'static,
+    ) -> Response {
         let Some(turn) = self.queue.take(1) else {
             self.metrics.busy_queries.inc();
             return come_back("too many queries are waiting");
@@ -57,7 +73,9 @@ impl Reader {
         let Ok(answered) = tokio::time::timeout(self.patience, answered).await else {
             self.metrics.timed_out_queries.inc();
             tracing::warn!(seconds = self.patience.as_secs(), "a query was not answered in time");
-            return come_back("the store did not answer in time; a shorter span of time is quicker");
+            return come_back(
+                "the store did not answer in time; a shorter span of time is quicker",
+            );
         };
         answered.map_err(anyhow::Error::from).flatten().unwrap_or_else(|error| {
             if error.is::<crate::store::TooManyGroups>() || error.is::<crate::query::BadRequest>() {
@@ -77,7 +95,8 @@ impl Reader {
 }
 
 fn come_back(message: &str) -> Response {
-    ([(header::RETRY_AFTER, "10")], failure(StatusCode::SERVICE_UNAVAILABLE, message)).into_response()
+    ([(header::RETRY_AFTER, "10")], failure(StatusCode::SERVICE_UNAVAILABLE, message))
+        .into_response()
 }
 
 /// The reply to a request that is wrong.
@@ -103,14 +122,19 @@ pub fn routes(reader: Reader, access: Access) -> Router {
 /// Reads a URL's query, whose parameters are the flags of `report`. One that is empty is not given.
 pub fn parse_request(query: &str) -> Result<Request> {
     let mut request = Request::default();
-    for (name, value) in form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty()) {
+    for (name, value) in
+        form_urlencoded::parse(query.as_bytes()).filter(|(_, value)| !value.trim().is_empty())
+    {
         let value = value.into_owned();
         let Selection { since, until, conditions } = &mut request.selection;
         match &*name {
             "by" => request.by.extend(value.split(',').map(String::from)),
             "signal" => request.signal = Some(value),
             "sort" => request.sort = Some(value),
-            "min-sessions" => request.min_sessions = value.parse().context("min-sessions must be a whole number")?,
+            "min-sessions" => {
+                request.min_sessions =
+                    value.parse().context("min-sessions must be a whole number")?
+            }
             "limit" => request.limit = Some(value.parse().context("limit must be a whole number")?),
             "since" => *since = Some(value),
             "until" => *until = Some(value),
@@ -126,7 +150,8 @@ pub fn parse_request(query: &str) -> Result<Request> {
 async fn report(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     let answer = move |store: &dyn Store| {
         let known = store.label_names()?;
-        match parse_request(&query.unwrap_or_default()).and_then(|request| request.plan(&known, crate::time::now_ms()))
+        match parse_request(&query.unwrap_or_default())
+            .and_then(|request| request.plan(&known, crate::time::now_ms()))
         {
             Ok(plan) => Ok(Json(plan.run_with_evidence(store)?).into_response()),
             Err(error) => Ok(refusal(&error)),

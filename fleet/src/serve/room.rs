@@ -24,7 +24,11 @@ impl Room {
 
     /// More than the whole takes the whole, or it would be told to come back for ever.
     pub fn take(&self, amount: usize) -> Option<Taken> {
-        let permit = self.free.clone().try_acquire_many_owned(amount.min(self.size).try_into().ok()?).ok()?;
+        let permit = self
+            .free
+            .clone()
+            .try_acquire_many_owned(amount.min(self.size).try_into().ok()?)
+            .ok()?;
         self.in_use.inc_by(permit.num_permits() as i64);
         Some(Taken { permit, in_use: self.in_use.clone() })
     }

@@ -25,7 +25,10 @@ impl Signals {
     pub fn catch() -> Result<Self> {
         // With a handler, a limit on file size fails the write, as a full disk does. The handler outlives its stream.
         drop(signal(SignalKind::from_raw(SIGXFSZ))?);
-        Ok(Self { interrupt: signal(SignalKind::interrupt())?, terminate: signal(SignalKind::terminate())? })
+        Ok(Self {
+            interrupt: signal(SignalKind::interrupt())?,
+            terminate: signal(SignalKind::terminate())?,
+        })
     }
 
     pub async fn next(&mut self) -> Ending {

@@ -49,9 +49,12 @@ impl Vitals {
     }
 
     pub fn note_write(&self, result: Result<(), String>, now: Instant) {
-        let before = std::mem::replace(&mut self.seen().write_failed_at, result.is_err().then_some(now));
+        let before =
+            std::mem::replace(&mut self.seen().write_failed_at, result.is_err().then_some(now));
         match (result, before) {
-            (Err(error), None) => tracing::error!(error, "the store cannot be written, so devices are told to retry"),
+            (Err(error), None) => {
+                tracing::error!(error, "the store cannot be written, so devices are told to retry")
+            }
             (Ok(()), Some(_)) => tracing::info!("the store can be written again"),
             _ => {}
         }
@@ -83,11 +86,18 @@ mod tests {
     #[test]
     fn a_hanging_store_ends_readiness_and_a_failed_write_does_so_only_for_a_while() {
         let start = Instant::now();
-        let (vitals, at) = (Vitals::new(Some(start)), |seconds| start + Duration::from_secs(seconds));
-        assert_eq!([15, 16].map(|second| vitals.complaint(at(second))), [None, Some("the store cannot be read")]);
+        let (vitals, at) =
+            (Vitals::new(Some(start)), |seconds| start + Duration::from_secs(seconds));
+        assert_eq!(
+            [15, 16].map(|second| vitals.complaint(at(second))),
+            [None, Some("the store cannot be read")]
+        );
         vitals.note_write(Err("disk full".into()), at(20));
         vitals.note_read(Ok(()), at(30));
-        assert_eq!([34, 35].map(|second| vitals.complaint(at(second))), [Some("the store cannot be written"), None]);
+        assert_eq!(
+            [34, 35].map(|second| vitals.complaint(at(second))),
+            [Some("the store cannot be written"), None]
+        );
         vitals.note_write(Err("disk full".into()), at(36));
         vitals.note_write(Ok(()), at(37));
         assert_eq!(vitals.complaint(at(37)), None);

@@ -38,10 +38,13 @@ pub struct Model {
     firmware_factor: f64,
 }
 
-const TIZEN: &str = "Mozilla/5.0 (SMART-TV; LINUX; Tizen 5.5) AppleWebKit/537.36 69.0.3497.106/5.5 TV";
-const WEBOS: &str = "Mozilla/5.0 (Web0S; Linux/SmartTV) AppleWebKit/537.36 Chrome/87.0.4280.0 WebAppManager";
+const TIZEN: &str =
+    "Mozilla/5.0 (SMART-TV; LINUX; Tizen 5.5) AppleWebKit/537.36 69.0.3497.106/5.5 TV";
+const WEBOS: &str =
+    "Mozilla/5.0 (Web0S; Linux/SmartTV) AppleWebKit/537.36 Chrome/87.0.4280.0 WebAppManager";
 const WPE: &str = "Mozilla/5.0 (Linux) AppleWebKit/605.1.15 Version/16.0 Safari/605.1.15 WPE";
-const DESKTOP: &str = "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0.0.0 Safari/537.36";
+const DESKTOP: &str =
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 Chrome/140.0.0.0 Safari/537.36";
 
 const FOUR_MODES: Model = Model {
     name: "Model A",
@@ -131,7 +134,9 @@ impl Model {
 
     /// The median `lag` of the activity that has this context.
     pub fn typical_ms_in(&self, context: &Labels) -> f64 {
-        let is_it = |activity: &Activity| activity.context.iter().all(|(key, value)| context[*key] == *value);
+        let is_it = |activity: &Activity| {
+            activity.context.iter().all(|(key, value)| context[*key] == *value)
+        };
         self.typical_ms[ACTIVITIES.iter().position(is_it).unwrap_or_default()]
     }
 
@@ -147,6 +152,9 @@ impl Model {
     pub fn device(&self, is_updated: bool) -> Labels {
         let firmware = if is_updated && self.firmware_factor != 1.0 { "5.0" } else { "4.2" };
         let identity = [("brand", "Synthetic"), ("model", self.name), ("chipset", self.chipset)];
-        labels(identity).into_iter().chain(labels([("firmware", firmware), ("userAgent", self.user_agent)])).collect()
+        labels(identity)
+            .into_iter()
+            .chain(labels([("firmware", firmware), ("userAgent", self.user_agent)]))
+            .collect()
     }
 }

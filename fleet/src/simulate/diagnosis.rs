@@ -41,7 +41,9 @@ impl Viewing<'_> {
 
     fn add_signals(&self, dice: &mut Dice, slice: &mut Slice) {
         let model = self.model;
-        let wait_ms = model.typical_ms_in(&slice.context) * self.hardware * model.release_slowdown(self.version);
+        let wait_ms = model.typical_ms_in(&slice.context)
+            * self.hardware
+            * model.release_slowdown(self.version);
         let mut add = |signal, interval_ms: f64, draw: &dyn Fn(&mut Dice) -> f64| {
             let count = dice.round(slice.active_ms / interval_ms);
             let histogram = Histogram::of_ms((0..count).map(|_| draw(dice)));
@@ -53,6 +55,8 @@ impl Viewing<'_> {
                 dice.read_clock(ms, model.clock_step_ms)
             });
         }
-        add(Signal::Cpu, CPU_INTERVAL_MS, &|dice| dice.log_normal(model.cpu_ms * self.hardware, 0.05));
+        add(Signal::Cpu, CPU_INTERVAL_MS, &|dice| {
+            dice.log_normal(model.cpu_ms * self.hardware, 0.05)
+        });
     }
 }

@@ -21,7 +21,8 @@ impl Dice {
 
     /// A value whose logarithm is normal, with this median and standard deviation.
     pub fn log_normal(&mut self, median: f64, sigma: f64) -> f64 {
-        let normal = (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos();
+        let normal =
+            (-2.0 * self.uniform().ln()).sqrt() * (std::f64::consts::TAU * self.uniform()).cos();
         median * (sigma * normal).exp()
     }
 

@@ -13,9 +13,12 @@ const BLOCKED_SHARE_PER_MS: f64 = 0.0006;
 /// A call stack, outermost first, and its share of the usual blocked time.
 type Work = (&'static [&'static str], f64);
 
-const HOME: [Work; 3] = [(&["onTimer", "rotateHero"], 0.5), (&["onResponse", "parseCatalog"], 0.4), (&[], 0.1)];
-const GRID: [Work; 3] = [(&["onKeyDown", "layOut"], 0.6), (&["onFrame", "decodePosters"], 0.3), (&[], 0.1)];
-const PLAYER: [Work; 3] = [(&["onTimeUpdate", "drawSubtitles"], 0.5), (&["onKeyDown", "layOut"], 0.4), (&[], 0.1)];
+const HOME: [Work; 3] =
+    [(&["onTimer", "rotateHero"], 0.5), (&["onResponse", "parseCatalog"], 0.4), (&[], 0.1)];
+const GRID: [Work; 3] =
+    [(&["onKeyDown", "layOut"], 0.6), (&["onFrame", "decodePosters"], 0.3), (&[], 0.1)];
+const PLAYER: [Work; 3] =
+    [(&["onTimeUpdate", "drawSubtitles"], 0.5), (&["onKeyDown", "layOut"], 0.4), (&[], 0.1)];
 /// All that the last release adds on a model that it slows.
 const PLANTED: &[&str] = &["onFrame", "measureTitles"];
 
@@ -29,7 +32,8 @@ pub fn evidence(dice: &mut Dice, viewing: &Viewing, slices: &[Slice]) -> Value {
             _ => PLAYER,
         };
         let typical_ms = viewing.model.typical_ms_in(&slice.context) * viewing.hardware;
-        let usual_stalls = slice.active_ms * typical_ms * BLOCKED_SHARE_PER_MS / (LEAST_STALL_MS + MEAN_EXCESS_MS);
+        let usual_stalls =
+            slice.active_ms * typical_ms * BLOCKED_SHARE_PER_MS / (LEAST_STALL_MS + MEAN_EXCESS_MS);
         let planted = (PLANTED, viewing.model.release_slowdown(viewing.version) - 1.0);
         for (stack, share) in usual.into_iter().chain([planted]) {
             let count = dice.round(usual_stalls * share);

@@ -37,9 +37,12 @@ impl<'a> Heap<'a> {
     pub fn evidence(&mut self, dice: &mut Dice, slices: &[Slice]) -> Value {
         let mut series = BTreeMap::<_, Vec<_>>::new();
         for (context, slice) in slices.iter().enumerate() {
-            let is_leaking = self.does_leak && slice.context.get("screen").is_some_and(|name| name == LEAKING_SCREEN);
+            let is_leaking = self.does_leak
+                && slice.context.get("screen").is_some_and(|name| name == LEAKING_SCREEN);
             let end_ms = self.elapsed_ms + slice.active_ms as u64;
-            for ms in (self.elapsed_ms.next_multiple_of(INTERVAL_MS)..end_ms).step_by(INTERVAL_MS as usize) {
+            for ms in (self.elapsed_ms.next_multiple_of(INTERVAL_MS)..end_ms)
+                .step_by(INTERVAL_MS as usize)
+            {
                 if is_leaking {
                     self.floor_mb += LEAK_MB_PER_HOUR * INTERVAL_MS as f64 / HOUR_MS as f64;
                 }
@@ -66,7 +69,8 @@ impl<'a> Heap<'a> {
             readings.push(("nodes", json!(dice.log_normal(1400.0, 0.2) as u64)));
             if self.model.is_tizen() {
                 let load = (dice.log_normal(45.0, 0.25).round() / 100.0).min(1.0);
-                readings.extend([("available", bytes(SYSTEM_MB - used_mb)), ("cpuLoad", json!(load))]);
+                readings
+                    .extend([("available", bytes(SYSTEM_MB - used_mb)), ("cpuLoad", json!(load))]);
             }
         }
         readings

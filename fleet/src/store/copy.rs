@@ -33,10 +33,17 @@ impl Source {
     }
 
     /// Copies the summaries that it has now, and the webhooks' records. `progress` hears the size of each batch.
-    pub fn copy_to(&self, destination: &dyn Store, mut progress: impl FnMut(u64)) -> Result<Copied> {
+    pub fn copy_to(
+        &self,
+        destination: &dyn Store,
+        mut progress: impl FnMut(u64),
+    ) -> Result<Copied> {
         let mut copied = Copied::default();
         let mut send = |records: Vec<Record>| {
-            for outcome in destination.insert(&records).context("cannot write to the store; copying again is safe")? {
+            for outcome in destination
+                .insert(&records)
+                .context("cannot write to the store; copying again is safe")?
+            {
                 match outcome {
                     Outcome::Stored => copied.stored += 1,
                     Outcome::Repeat => copied.repeats += 1,

@@ -31,7 +31,8 @@ pub const MAX_ATTACHMENT_BYTES: usize = 32_000_000;
 
 /// The limit that a store would pass with so many `values` of `dimension`, among so many `dimensions`.
 fn limit_passed(dimension: &str, values: u64, dimensions: u64) -> Option<String> {
-    let most_values = if dimension == "device.userAgent" { MAX_USER_AGENTS } else { MAX_DIMENSION_VALUES };
+    let most_values =
+        if dimension == "device.userAgent" { MAX_USER_AGENTS } else { MAX_DIMENSION_VALUES };
     let limit = match values {
         1 if dimensions > MAX_DIMENSIONS => format!("{MAX_DIMENSIONS} dimensions"),
         _ if values > most_values => format!("{most_values} distinct values"),
@@ -61,7 +62,10 @@ pub struct TooManyGroups;
 
 impl std::fmt::Display for TooManyGroups {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "the answer is past the limit of {MAX_GROUPS} groups: filter, or use fewer dimensions")
+        write!(
+            formatter,
+            "the answer is past the limit of {MAX_GROUPS} groups: filter, or use fewer dimensions"
+        )
     }
 }
 
@@ -98,7 +102,12 @@ impl LagTimes {
                 let over = lag.iter().rev().take_while(|(bucket, _)| *bucket >= first);
                 over.map(|(_, count)| count).sum::<u64>() * sample_interval_ms
             });
-        Self { observed_ms, busy_ms, hang_ms, represented_ms: (observed_ms as f64 / sample_rate).round() as u64 }
+        Self {
+            observed_ms,
+            busy_ms,
+            hang_ms,
+            represented_ms: (observed_ms as f64 / sample_rate).round() as u64,
+        }
     }
 
     fn add(&mut self, other: Self) {
@@ -251,9 +260,14 @@ pub fn open(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
     Ok(if is_url(location) {
         Arc::new(clickhouse::ClickHouse::new(location, if_missing)?)
     } else {
-        let port = location.split('/').next().and_then(|first| first.rsplit_once(':')).map(|(_, port)| port);
+        let port = location
+            .split('/')
+            .next()
+            .and_then(|first| first.rsplit_once(':'))
+            .map(|(_, port)| port);
         ensure!(
-            port.is_none_or(|port| port.parse::<u16>().is_err()) || std::path::Path::new(location).exists(),
+            port.is_none_or(|port| port.parse::<u16>().is_err())
+                || std::path::Path::new(location).exists(),
             "the store looks like a server's address: start it with http:// or https://, or a file's path with ./"
         );
         Arc::new(sqlite::Sqlite::open(location.as_ref(), if_missing)?)

@@ -9,13 +9,20 @@ const ZERO_WIDTH_SPACE: char = '\u{200b}';
 /// The body of a post about `insight`, with a link to the dashboard at `dashboard`.
 pub fn of(insight: &Insight, dashboard: &str) -> Value {
     let synthetic = if insight.synthetic { ", synthetic data" } else { "" };
-    let link = |path: &str| escape(&format!("{}{path}", dashboard.trim_end_matches('/'))).replace('|', "%7C");
-    let (heading, affected, summary) = (text::heading(insight), text::affected(insight), inert(&insight.summary));
+    let link = |path: &str| {
+        escape(&format!("{}{path}", dashboard.trim_end_matches('/'))).replace('|', "%7C")
+    };
+    let (heading, affected, summary) =
+        (text::heading(insight), text::affected(insight), inert(&insight.summary));
     let (target, see) = (link(&insight.link), text::link_text(insight));
     let mut text = format!("*{heading}* ({affected}{synthetic})\n{summary}\n<{target}|{see}>");
     for lead in text::leads(insight) {
         let function = inert(&text::function(lead));
-        text += &format!("\n• {function}: {} <{}|See the call stacks>", lead.change(), link(&lead.link));
+        text += &format!(
+            "\n• {function}: {} <{}|See the call stacks>",
+            lead.change(),
+            link(&lead.link)
+        );
     }
     json!({ "text": text, "unfurl_links": false })
 }

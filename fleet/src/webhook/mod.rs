@@ -27,15 +27,22 @@ pub struct Webhook {
 impl Webhook {
     /// Checks `url`, and sends nothing yet.
     pub fn new(url: &str) -> Result<Self> {
-        let url = outbound::parse_url(url).context("the webhook must be a URL that starts with https:// or http://")?;
+        let url = outbound::parse_url(url)
+            .context("the webhook must be a URL that starts with https:// or http://")?;
         Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki), url })
     }
 
     /// Posts those of `insights` that this webhook has not had, in order, and returns how many. Stops at a failure.
-    pub fn post_new(&self, insights: &[Insight], dashboard: &str, store: &dyn Store) -> Result<usize> {
+    pub fn post_new(
+        &self,
+        insights: &[Insight],
+        dashboard: &str,
+        store: &dyn Store,
+    ) -> Result<usize> {
         let key = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(self.url.to_string().as_bytes()));
         let mut seen = store.posted(&key)?;
-        let new: Vec<_> = insights.iter().filter(|insight| seen.insert(insight.id.clone())).collect();
+        let new: Vec<_> =
+            insights.iter().filter(|insight| seen.insert(insight.id.clone())).collect();
         for (done, insight) in new.iter().enumerate() {
             if done > 0 {
                 std::thread::sleep(PAUSE);
@@ -43,7 +50,9 @@ impl Webhook {
             self.post(&message::of(insight, dashboard).to_string()).with_context(|| {
                 format!("the webhook took {done} of {} new insights, and the next run will try the rest", new.len())
             })?;
-            store.mark_posted(&key, &insight.id).context("cannot note a post in the store, so it will be repeated")?;
+            store
+                .mark_posted(&key, &insight.id)
+                .context("cannot note a post in the store, so it will be repeated")?;
             tracing::debug!(insight = insight.id, "posted an insight to the webhook");
         }
         Ok(new.len())
@@ -59,7 +68,10 @@ impl Webhook {
             } else if status != 429 {
                 bail!("it answered {status}{}", self.reason(response));
             }
-            let asked = response.headers().get("retry-after").and_then(|value| value.to_str().ok()?.parse().ok());
+            let asked = response
+                .headers()
+                .get("retry-after")
+                .and_then(|value| value.to_str().ok()?.parse().ok());
             match asked.unwrap_or(PAUSE.as_secs()) {
                 seconds if seconds > LONGEST_WAIT_SECONDS => {
                     bail!("it answered {status}, and asks for {seconds} s of rest")
@@ -78,6 +90,10 @@ impl Webhook {
     fn reason(&self, mut response: Response<Body>) -> String {
         let body = response.body_mut().with_config().limit(64).read_to_string().unwrap_or_default();
         let is_word = body.bytes().all(|byte| byte.is_ascii_lowercase() || byte == b'_');
-        if is_word && !self.url.to_string().contains(&body) { format!(" ({body})") } else { String::new() }
+        if is_word && !self.url.to_string().contains(&body) {
+            format!(" ({body})")
+        } else {
+            String::new()
+        }
     }
 }

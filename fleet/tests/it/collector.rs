@@ -10,7 +10,11 @@ fn a_body_is_one_summary_an_array_or_one_a_line_and_a_repeat_counts_once() {
     let folder = Folder::new();
     let server = folder.serve(&[]);
     let [a, b, c, d] = [0, 1, 2, 3].map(|seq| summary("s", seq, "A", &[1000]));
-    let bodies = [format!("{a:#}"), json!([b, a, b]).to_string(), format!("\u{feff}{c}\r\n\r\n{d}\r\n{a}\r\n")];
+    let bodies = [
+        format!("{a:#}"),
+        json!([b, a, b]).to_string(),
+        format!("\u{feff}{c}\r\n\r\n{d}\r\n{a}\r\n"),
+    ];
     let replies = bodies.map(|body| server.post(&body).json());
     let counts = |stored: u32, repeats: u32| json!({"stored": stored, "repeats": repeats});
     assert_eq!(replies, [counts(1, 0), counts(1, 2), counts(2, 1)]);
@@ -21,13 +25,27 @@ fn a_body_is_one_summary_an_array_or_one_a_line_and_a_repeat_counts_once() {
 fn a_page_can_read_every_reply() {
     let folder = Folder::new();
     let server = folder.serve(&[]);
-    for (body, status) in [(summary("s", 0, "A", &[1]).to_string(), 200), ("{".into(), 400), (String::new(), 400)] {
+    for (body, status) in
+        [(summary("s", 0, "A", &[1]).to_string(), 200), ("{".into(), 400), (String::new(), 400)]
+    {
         let reply = server.post(&body);
-        assert_eq!((reply.status, reply.headers["access-control-allow-origin"].to_str().unwrap()), (status, "*"));
-        assert!(reply.headers["access-control-expose-headers"].to_str().unwrap().contains("Retry-After"));
+        assert_eq!(
+            (reply.status, reply.headers["access-control-allow-origin"].to_str().unwrap()),
+            (status, "*")
+        );
+        assert!(
+            reply.headers["access-control-expose-headers"]
+                .to_str()
+                .unwrap()
+                .contains("Retry-After")
+        );
     }
-    let preflight = Reply::of(server.agent.options(format!("{}/v1/summaries", server.url)).call().unwrap());
-    assert_eq!((preflight.status, preflight.headers["access-control-allow-methods"].to_str().unwrap()), (204, "POST"));
+    let preflight =
+        Reply::of(server.agent.options(format!("{}/v1/summaries", server.url)).call().unwrap());
+    assert_eq!(
+        (preflight.status, preflight.headers["access-control-allow-methods"].to_str().unwrap()),
+        (204, "POST")
+    );
 }
 
 #[test]
@@ -52,9 +70,17 @@ fn wrong_clocks_are_corrected_and_the_first_receipt_fixes_the_time() {
         server.post(&summary.to_string());
         summary["sent"] = json!(start + 50 * DAY_MS);
         server.post(&summary.to_string());
-        let [since, until] = [24 * days_ago + 1, 24 * days_ago - 1]
-            .map(|hours| jiff::Timestamp::from_millisecond(now - hours * 3_600_000).unwrap().to_string());
-        let found = folder.report(&["--where", &format!("session={index}"), "--since", &since, "--until", &until]);
+        let [since, until] = [24 * days_ago + 1, 24 * days_ago - 1].map(|hours| {
+            jiff::Timestamp::from_millisecond(now - hours * 3_600_000).unwrap().to_string()
+        });
+        let found = folder.report(&[
+            "--where",
+            &format!("session={index}"),
+            "--since",
+            &since,
+            "--until",
+            &until,
+        ]);
         assert_eq!(found.len(), 1, "case {index}");
     }
 }
@@ -62,11 +88,16 @@ fn wrong_clocks_are_corrected_and_the_first_receipt_fixes_the_time() {
 #[test]
 fn control_rules_reach_their_population_and_can_change_while_serving() {
     let folder = Folder::new();
-    let write = |rules: Value| std::fs::write(folder.path("rules.json"), rules.to_string()).unwrap();
+    let write =
+        |rules: Value| std::fs::write(folder.path("rules.json"), rules.to_string()).unwrap();
     write(json!([{"where": ["model=A*", "version=2.4.0"], "enabled": false, "forMs": 60000}]));
     let server = folder.serve(&["--control", "rules.json"]);
-    let order_for = |model| server.post(&summary("s", 0, model, &[1]).to_string()).json()["control"].clone();
-    assert_eq!([order_for("A1"), order_for("B")], [json!({"enabled": false, "forMs": 60000}), Value::Null]);
+    let order_for =
+        |model| server.post(&summary("s", 0, model, &[1]).to_string()).json()["control"].clone();
+    assert_eq!(
+        [order_for("A1"), order_for("B")],
+        [json!({"enabled": false, "forMs": 60000}), Value::Null]
+    );
     write(json!([{"sampleIntervalMs": 5000, "forMs": 1000}]));
     eventually(|| order_for("B") == json!({"sampleIntervalMs": 5000, "forMs": 1000}));
 
@@ -79,9 +110,13 @@ fn control_rules_reach_their_population_and_can_change_while_serving() {
 fn on_loopback_only_this_machine_reads() {
     let folder = Folder::new();
     let server = folder.serve(&[]);
-    let statuses =
-        [&[][..], &[("Host", "localhost:1")], &[("Host", "rebound.example")], &[("X-Forwarded-For", "192.0.2.1")]]
-            .map(|headers| server.get("/v1/report", headers).status);
+    let statuses = [
+        &[][..],
+        &[("Host", "localhost:1")],
+        &[("Host", "rebound.example")],
+        &[("X-Forwarded-For", "192.0.2.1")],
+    ]
+    .map(|headers| server.get("/v1/report", headers).status);
     assert_eq!(statuses, [200, 200, 403, 403]);
     assert!(!server.get("/v1/report", &[]).headers.contains_key("access-control-allow-origin"));
 }
@@ -90,7 +125,10 @@ fn on_loopback_only_this_machine_reads() {
 fn on_another_address_reading_needs_the_token_and_posting_does_not() {
     let folder = Folder::new();
     let guarded = Server::start(
-        folder.command(BINARY).args(["serve", "--listen", "127.0.0.1:0"]).env("LOOPSCOPE_TOKEN", "secret"),
+        folder
+            .command(BINARY)
+            .args(["serve", "--listen", "127.0.0.1:0"])
+            .env("LOOPSCOPE_TOKEN", "secret"),
     );
     // The test itself stays on loopback, with the access that a server on every address would have.
     let access = Access::new(None, [0, 0, 0, 0].into());
@@ -100,13 +138,19 @@ fn on_another_address_reading_needs_the_token_and_posting_does_not() {
     let store = folder.store();
     std::thread::spawn(|| serve::run(listener, store, Settings::new(access)));
     for path in ["/v1/report", "/"] {
-        let status = |server: &Server, credentials| server.get(path, &[("Authorization", credentials)]).status;
+        let status = |server: &Server, credentials| {
+            server.get(path, &[("Authorization", credentials)]).status
+        };
         assert_eq!([closed.get(path, &[]).status, status(&closed, "Bearer ")], [403, 403]);
         assert_eq!([guarded.get(path, &[]).status, status(&guarded, "Bearer secre")], [401, 401]);
-        assert_eq!([status(&guarded, "Bearer secret"), status(&guarded, "Basic bWU6c2VjcmV0")], [200, 200]);
+        assert_eq!(
+            [status(&guarded, "Bearer secret"), status(&guarded, "Basic bWU6c2VjcmV0")],
+            [200, 200]
+        );
     }
     assert_eq!(
-        [&closed, &guarded].map(|server| server.post(&summary("s", 0, "A", &[1]).to_string()).status),
+        [&closed, &guarded]
+            .map(|server| server.post(&summary("s", 0, "A", &[1]).to_string()).status),
         [200, 200]
     );
 }

@@ -9,7 +9,9 @@ fn exit_code(folder: &Folder, args: &[&str]) -> i32 {
 }
 
 fn lab(runs: usize, factor: f64) -> Folder {
-    fleet(2 * runs, |s| (s.version, s.median_ms) = [("1.0", 40.0), ("1.1", 40.0 * factor)][s.number % 2])
+    fleet(2 * runs, |s| {
+        (s.version, s.median_ms) = [("1.0", 40.0), ("1.1", 40.0 * factor)][s.number % 2]
+    })
 }
 
 #[test]
@@ -33,7 +35,8 @@ fn the_exit_code_is_the_verdict() {
         assert_eq!(exit_code(&slower, args), code, "{args:?}");
     }
     assert_eq!(
-        [lab(4, 2.0), lab(12, 1.0), lab(200, 1.25)].map(|folder| exit_code(&folder, &["1.0", "1.1"])),
+        [lab(4, 2.0), lab(12, 1.0), lab(200, 1.25)]
+            .map(|folder| exit_code(&folder, &["1.0", "1.1"])),
         [3, 0, 1]
     );
 }
@@ -41,7 +44,8 @@ fn the_exit_code_is_the_verdict() {
 #[test]
 fn one_wild_run_is_not_a_verdict() {
     let folder = fleet(10, |s| {
-        (s.version, s.median_ms) = (["1.0", "1.1"][s.number % 2], if s.number == 1 { 400.0 } else { 40.0 })
+        (s.version, s.median_ms) =
+            (["1.0", "1.1"][s.number % 2], if s.number == 1 { 400.0 } else { 40.0 })
     });
     assert_eq!(exit_code(&folder, &["1.0", "1.1"]), 3);
 }
@@ -52,19 +56,27 @@ fn arms_are_compared_like_for_like() {
         fleet(400, move |s: &mut Session| {
             let is_candidate = s.number % 2 == 1;
             s.more = json!({"tags": {"arm": if is_candidate { "b" } else { "a" }}});
-            if is_candidate && s.dice.uniform() < share_on_grid || s.number.is_multiple_of(20) && share_on_grid < 1.0 {
+            if is_candidate && s.dice.uniform() < share_on_grid
+                || s.number.is_multiple_of(20) && share_on_grid < 1.0
+            {
                 (s.screen, s.median_ms) = ("grid", 200.0);
             }
         })
     };
-    assert_eq!([arms(0.7), arms(1.0)].map(|folder| exit_code(&folder, &["arm=a", "arm=b"])), [0, 3]);
+    assert_eq!(
+        [arms(0.7), arms(1.0)].map(|folder| exit_code(&folder, &["arm=a", "arm=b"])),
+        [0, 3]
+    );
 }
 
 #[test]
 fn markdown_keeps_labels_as_text() {
-    let folder = fleet(10, |s| (s.version, s.median_ms) = [("1.0", 40.0), ("<b>|@all", 80.0)][s.number % 2]);
-    let text =
-        String::from_utf8(folder.output(&["compare", "1.0", "<b>|@all", "--format", "markdown"]).stdout).unwrap();
+    let folder =
+        fleet(10, |s| (s.version, s.median_ms) = [("1.0", 40.0), ("<b>|@all", 80.0)][s.number % 2]);
+    let text = String::from_utf8(
+        folder.output(&["compare", "1.0", "<b>|@all", "--format", "markdown"]).stdout,
+    )
+    .unwrap();
     assert!(
         text.contains("**Regression: p90 lag went from ")
             && text.contains(r"| candidate | \<b\>\|@&#8203;all | 5 | 300 |"),

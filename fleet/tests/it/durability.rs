@@ -22,7 +22,9 @@ fn kill_9_under_load_loses_nothing_that_was_acknowledged() {
                     (server.agent.clone(), format!("{}/v1/summaries", server.url), &acknowledged);
                 scope.spawn(move || {
                     for session in (0..100_000).map(|number| format!("{round}-{client}-{number}")) {
-                        let Ok(reply) = agent.post(&url).send(summary(&session, 0, "A", &[1]).to_string()) else {
+                        let Ok(reply) =
+                            agent.post(&url).send(summary(&session, 0, "A", &[1]).to_string())
+                        else {
                             return;
                         };
                         assert_eq!(reply.status(), 200);
@@ -45,9 +47,13 @@ fn a_full_disk_gives_a_retryable_error_and_the_retry_is_stored() {
     // A limit on the size of files fails writes as a full disk does, and needs no privilege.
     let script = format!("ulimit -f 1000 && exec '{BINARY}' serve --listen 127.0.0.1:0");
     let server = Server::start(folder.command("sh").args(["-c", &script]));
-    let body = |number: usize| summary(&number.to_string(), 0, &format!("model {number}"), &[1]).to_string();
-    let (stored, refusal) =
-        (0..5000).map(|number| (number, server.post(&body(number)))).find(|(_, reply)| reply.status != 200).unwrap();
+    let body = |number: usize| {
+        summary(&number.to_string(), 0, &format!("model {number}"), &[1]).to_string()
+    };
+    let (stored, refusal) = (0..5000)
+        .map(|number| (number, server.post(&body(number))))
+        .find(|(_, reply)| reply.status != 200)
+        .unwrap();
     assert_eq!((refusal.status, refusal.headers["retry-after"].to_str().unwrap()), (503, "30"));
     assert_eq!(refusal.headers["access-control-allow-origin"], "*");
     assert_eq!(server.post(&body(stored)).status, 503);
@@ -60,17 +66,24 @@ fn a_full_disk_gives_a_retryable_error_and_the_retry_is_stored() {
 fn a_file_that_is_not_a_store_of_this_version_is_refused_and_left_alone() {
     let folder = Folder::with_sqlite();
     folder.run(&["simulate", "--sessions", "1"]);
-    let execute = |name, sql| rusqlite::Connection::open(folder.path(name)).unwrap().execute_batch(sql).unwrap();
+    let execute = |name, sql| {
+        rusqlite::Connection::open(folder.path(name)).unwrap().execute_batch(sql).unwrap()
+    };
     execute("loopscope.db", "PRAGMA user_version = 99");
     execute("other.db", "CREATE TABLE mine (x)");
-    std::fs::write(folder.path("notes.txt"), "not a database, but long enough to have a header").unwrap();
-    for (name, message) in
-        [("loopscope.db", "schema version 99"), ("other.db", "another program's"), ("notes.txt", "not a database")]
-    {
+    std::fs::write(folder.path("notes.txt"), "not a database, but long enough to have a header")
+        .unwrap();
+    for (name, message) in [
+        ("loopscope.db", "schema version 99"),
+        ("other.db", "another program's"),
+        ("notes.txt", "not a database"),
+    ] {
         let before = std::fs::read(folder.path(name)).unwrap();
         assert!(folder.fail(&["simulate", "--sessions", "1", "--store", name]).contains(message));
         assert_eq!(std::fs::read(folder.path(name)).unwrap(), before);
     }
-    assert!(folder.fail(&["report", "--store", "typo.db"]).contains("there is no store at typo.db"));
+    assert!(
+        folder.fail(&["report", "--store", "typo.db"]).contains("there is no store at typo.db")
+    );
     assert!(!folder.path("typo.db").exists());
 }

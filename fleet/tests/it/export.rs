@@ -16,19 +16,29 @@ fn scrape(folder: &Folder, flags: &[&str]) -> String {
 
 #[test]
 fn lag_is_weighted_by_its_interval_and_the_times_are_the_reports() {
-    let (mut rare, often) = (summary("a", 0, "A", &[300_000]), summary("b", 0, "A", &[1000, 1000, 1000, 60_000]));
-    rare["probe"] = json!({"version": "1", "engine": "js", "sampleIntervalMs": 5000, "sampleRate": 0.5});
+    let (mut rare, often) =
+        (summary("a", 0, "A", &[300_000]), summary("b", 0, "A", &[1000, 1000, 1000, 60_000]));
+    rare["probe"] =
+        json!({"version": "1", "engine": "js", "sampleIntervalMs": 5000, "sampleRate": 0.5});
     let folder = Folder::with(&[rare, often]);
     let printed = folder.json(&[&ONE_OFF[..], &["--temporality", "delta"]].concat());
     let metrics = printed["resourceMetrics"][0]["scopeMetrics"][0]["metrics"].as_array().unwrap();
-    let (lag, report) = (&metrics[0]["exponentialHistogram"]["dataPoints"][0], &folder.report(&[])[0]);
-    let counts = lag["positive"]["bucketCounts"].as_array().unwrap().iter().filter(|count| *count != "0");
-    assert_eq!(json!([lag["count"], counts.collect::<Vec<_>>()]), json!(["9000", ["3000", "1000", "5000"]]));
+    let (lag, report) =
+        (&metrics[0]["exponentialHistogram"]["dataPoints"][0], &folder.report(&[])[0]);
+    let counts =
+        lag["positive"]["bucketCounts"].as_array().unwrap().iter().filter(|count| *count != "0");
+    assert_eq!(
+        json!([lag["count"], counts.collect::<Vec<_>>()]),
+        json!(["9000", ["3000", "1000", "5000"]])
+    );
     assert_eq!((&lag["max"], &report["observedMs"]), (&report["max"], &json!(9000)));
     let text = scrape(&folder, &[]);
-    for (metric, (name, ms)) in
-        metrics[1..5].iter().zip([("observed", 9000), ("busy", 6000), ("hang", 5000), ("represented", 14_000)])
-    {
+    for (metric, (name, ms)) in metrics[1..5].iter().zip([
+        ("observed", 9000),
+        ("busy", 6000),
+        ("hang", 5000),
+        ("represented", 14_000),
+    ]) {
         assert_eq!(metric["name"], format!("loopscope.{name}"));
         assert_eq!(metric["sum"]["dataPoints"][0]["asInt"], ms.to_string());
         assert_eq!(sample(&text, &format!("loopscope_{name}_milliseconds_total")), f64::from(ms));
@@ -42,7 +52,8 @@ fn engines_and_synthetic_data_stay_apart_also_in_the_overflow_and_labels_stay_te
     let with = |session: &str, model, engine, synthetic, samples| {
         let mut summary = summary(session, 0, model, &vec![1000; samples]);
         summary["slices"][0]["signals"]["cpu"] = summary["slices"][0]["signals"]["lag"].clone();
-        (summary["probe"]["engine"], summary["tags"]) = (json!(engine), json!({"synthetic": synthetic}));
+        (summary["probe"]["engine"], summary["tags"]) =
+            (json!(engine), json!({"synthetic": synthetic}));
         summary
     };
     let folder = Folder::with(&[
@@ -51,7 +62,10 @@ fn engines_and_synthetic_data_stay_apart_also_in_the_overflow_and_labels_stay_te
         with("c", "B", "js", "no", 2),
         with("d", "B", "js", "true", 4),
     ]);
-    let text = scrape(&folder, &["--by", "model", "--signal", "cpu,lag", "--max-series", "1", "--prefix", "tv.perf"]);
+    let text = scrape(
+        &folder,
+        &["--by", "model", "--signal", "cpu,lag", "--max-series", "1", "--prefix", "tv.perf"],
+    );
     let counts: Vec<_> = text.lines().filter(|line| line.contains("_count{")).collect();
     let expected = [
         r#"tv_perf_cpu_milliseconds_count{engine="js",otel_metric_overflow="true"} 2"#,
@@ -63,22 +77,30 @@ fn engines_and_synthetic_data_stay_apart_also_in_the_overflow_and_labels_stay_te
         r#"tv_perf_lag_milliseconds_count{otel_metric_overflow="true",synthetic="true"} 4000"#,
     ];
     assert_eq!(counts, expected);
-    assert_eq!(sample(&scrape(&folder, &["--where", "engine=wasm"]), "loopscope_lag_milliseconds_count"), 9000.0);
+    assert_eq!(
+        sample(&scrape(&folder, &["--where", "engine=wasm"]), "loopscope_lag_milliseconds_count"),
+        9000.0
+    );
 }
 
 #[test]
 fn the_standard_variables_configure_it_and_no_output_has_their_secrets() {
     let folder = Folder::with(&[summary("s", 0, "A", &[1000])]);
-    let (url, posts) = receiver(&[&format!("400\n\nno quota for {SECRET} at /{SECRET}-path/v1/metrics\x1b[2J")]);
+    let (url, posts) =
+        receiver(&[&format!("400\n\nno quota for {SECRET} at /{SECRET}-path/v1/metrics\x1b[2J")]);
     let run = |flags: &[&str], headers: &str| {
         let mut command = folder.command(BINARY);
-        command.args(ONE_OFF).args(["--state", "state.json", "--log-level", "debug"]).args(flags).envs([
-            ("OTEL_EXPORTER_OTLP_ENDPOINT", &*format!("{url}/{SECRET}-path/")),
-            ("OTEL_EXPORTER_OTLP_HEADERS", "unused=1"),
-            ("OTEL_EXPORTER_OTLP_METRICS_HEADERS", headers),
-            ("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip"),
-            ("OTEL_SERVICE_NAME", "living-room"),
-        ]);
+        command
+            .args(ONE_OFF)
+            .args(["--state", "state.json", "--log-level", "debug"])
+            .args(flags)
+            .envs([
+                ("OTEL_EXPORTER_OTLP_ENDPOINT", &*format!("{url}/{SECRET}-path/")),
+                ("OTEL_EXPORTER_OTLP_HEADERS", "unused=1"),
+                ("OTEL_EXPORTER_OTLP_METRICS_HEADERS", headers),
+                ("OTEL_EXPORTER_OTLP_COMPRESSION", "gzip"),
+                ("OTEL_SERVICE_NAME", "living-room"),
+            ]);
         let output = command.output().unwrap();
         let state = std::fs::read(folder.path("state.json")).unwrap_or_default();
         let all = String::from_utf8([output.stdout, output.stderr, state].concat()).unwrap();
@@ -88,11 +110,21 @@ fn the_standard_variables_configure_it_and_no_output_has_their_secrets() {
     let headers = format!("dd-api-key={SECRET}, x-team=a%2Cb");
     assert!(run(&[], &headers).contains("400 Bad Request: no quota for [hidden]"));
     let post = posts.try_recv().unwrap();
-    assert!(post.head.starts_with(&format!("post /{SECRET}-path/v1/metrics ")) && !post.head.contains("unused"));
-    for header in [&format!("dd-api-key: {SECRET}"), "x-team: a,b", "content-type: application/x-protobuf", "gzip"] {
+    assert!(
+        post.head.starts_with(&format!("post /{SECRET}-path/v1/metrics "))
+            && !post.head.contains("unused")
+    );
+    for header in [
+        &format!("dd-api-key: {SECRET}"),
+        "x-team: a,b",
+        "content-type: application/x-protobuf",
+        "gzip",
+    ] {
         assert!(post.head.contains(header), "{}", post.head);
     }
-    assert!(post.histograms().len() == 1 && String::from_utf8_lossy(&post.body).contains("living-room"));
+    assert!(
+        post.histograms().len() == 1 && String::from_utf8_lossy(&post.body).contains("living-room")
+    );
     assert!(run(&["--temporality", "cumulative"], &headers).contains("Datadog takes only"));
     assert!(run(&[], SECRET).contains("OTEL_EXPORTER_OTLP_METRICS_HEADERS must be KEY=VALUE"));
     assert!(run(&[], &format!("a={SECRET}%0A")).contains("an HTTP header cannot have"));
@@ -119,7 +151,11 @@ fn a_wrong_request_is_explained() {
     }
     assert!(folder.fail(&["export"]).contains("say where the figures go"));
     std::fs::write(folder.path("notes.txt"), "mine").unwrap();
-    assert!(folder.fail(&["export", "--listen", "127.0.0.1:0", "--state", "notes.txt"]).contains("is not the state"));
+    assert!(
+        folder
+            .fail(&["export", "--listen", "127.0.0.1:0", "--state", "notes.txt"])
+            .contains("is not the state")
+    );
     assert_eq!(std::fs::read(folder.path("notes.txt")).unwrap(), b"mine");
 }
 
@@ -140,7 +176,10 @@ fn as_a_service_it_is_scraped_with_the_token_runs_alone_and_ends_cleanly() {
     let line = BufReader::new(process.stdout.take().unwrap()).lines().next().unwrap().unwrap();
     let url = line.strip_prefix("Metrics: ").unwrap().replace("/metrics", "");
     let mut server = Server::at(process, url);
-    assert_eq!([server.get("/healthz", &[]).status, server.get("/metrics", &[]).status], [200, 401]);
+    assert_eq!(
+        [server.get("/healthz", &[]).status, server.get("/metrics", &[]).status],
+        [200, 401]
+    );
     let scrape = || server.get("/metrics", &[("Authorization", "Bearer secret")]).body;
     eventually(|| scrape().contains("loopscope_observed_milliseconds_total 1000\n"));
     assert!(sample(&scrape(), "loopscope_exporter_done_until_seconds") > 1_772_323_200.0);
@@ -148,5 +187,8 @@ fn as_a_service_it_is_scraped_with_the_token_runs_alone_and_ends_cleanly() {
     terminate(&server.process);
     let log = std::io::read_to_string(server.process.stderr.take().unwrap()).unwrap();
     let events: Vec<Value> = log.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    assert!(server.process.wait().unwrap().success() && events.last().unwrap()["message"] == "stopped", "{log}");
+    assert!(
+        server.process.wait().unwrap().success() && events.last().unwrap()["message"] == "stopped",
+        "{log}"
+    );
 }

@@ -6,7 +6,9 @@ use crate::support::{Folder, summary};
 use clap::Parser;
 use loopscope::export::environment::Endpoint;
 use loopscope::export::plan::{Plan, Request, Temporality};
-use loopscope::export::{Export, health::Health, receiver::Receiver, state::StateFile, waiting::Clock};
+use loopscope::export::{
+    Export, health::Health, receiver::Receiver, state::StateFile, waiting::Clock,
+};
 use loopscope::store::Store;
 use std::cell::{Cell, RefCell};
 use std::sync::Arc;
@@ -23,7 +25,10 @@ pub fn plan(flags: &[&str], temporality: Temporality, now_ms: i64) -> Plan {
         #[command(flatten)]
         request: Request,
     }
-    Flags::parse_from([&["export"], flags].concat()).request.plan(temporality, &Default::default(), now_ms).unwrap()
+    Flags::parse_from([&["export"], flags].concat())
+        .request
+        .plan(temporality, &Default::default(), now_ms)
+        .unwrap()
 }
 
 /// Passes time at once, and calls `go_on` with the minute after each pause.
@@ -65,7 +70,11 @@ impl Run {
     fn points(&self) -> Vec<[i64; 3]> {
         let minute = |nanos: u64| (nanos as i64 / 1_000_000 - MIDNIGHT_MS) / MINUTE_MS;
         let points = self.posts.iter().flat_map(Post::histograms);
-        points.map(|it| [minute(it.start_time_unix_nano), minute(it.time_unix_nano), it.count as i64 / 1000]).collect()
+        points
+            .map(|it| {
+                [minute(it.start_time_unix_nano), minute(it.time_unix_nano), it.count as i64 / 1000]
+            })
+            .collect()
     }
 }
 
@@ -73,7 +82,12 @@ impl Rig {
     /// With a window of one sample at each of `minutes`.
     fn new(minutes: &[i64]) -> Self {
         let folder = Folder::new();
-        let rig = Self { store: MoodyStore::of(&folder), folder, temporality: Temporality::Delta, seed: 1 };
+        let rig = Self {
+            store: MoodyStore::of(&folder),
+            folder,
+            temporality: Temporality::Delta,
+            seed: 1,
+        };
         minutes.iter().for_each(|minute| rig.add(*minute, &["A".into()]));
         rig
     }
@@ -82,19 +96,29 @@ impl Rig {
         let record = |model: &String| {
             let json = summary("s", 0, model, &[5000]).to_string();
             let mut record = loopscope::ingest::read_summary(&json, None).unwrap();
-            (record.session, record.time_ms) = (format!("{minute} {model}"), MIDNIGHT_MS + minute * MINUTE_MS);
+            (record.session, record.time_ms) =
+                (format!("{minute} {model}"), MIDNIGHT_MS + minute * MINUTE_MS);
             record
         };
         self.store.insert(&models.iter().map(record).collect::<Vec<_>>()).unwrap();
     }
 
-    fn run(&self, flags: &[&str], script: &[&str], minute: i64, go_on: &dyn Fn(i64) -> bool) -> Run {
-        let (now_ms, (url, posts), health) = (MIDNIGHT_MS + minute * MINUTE_MS, receiver(script), Health::default());
+    fn run(
+        &self,
+        flags: &[&str],
+        script: &[&str],
+        minute: i64,
+        go_on: &dyn Fn(i64) -> bool,
+    ) -> Run {
+        let (now_ms, (url, posts), health) =
+            (MIDNIGHT_MS + minute * MINUTE_MS, receiver(script), Health::default());
         let clock = Simulated { now_ms: now_ms.into(), pauses_ms: RefCell::default(), go_on };
         let export = Export {
             plan: &plan(flags, self.temporality, now_ms),
             store: &*self.store,
-            output: Some(&mut Receiver::new(Endpoint::find(Some(&url), &|_| None).unwrap().unwrap())),
+            output: Some(&mut Receiver::new(
+                Endpoint::find(Some(&url), &|_| None).unwrap().unwrap(),
+            )),
             resource: Default::default(),
             totals: None,
             file: Some(StateFile::lock(&self.folder.path("state.json")).unwrap()),
@@ -113,17 +137,22 @@ impl Rig {
 
 #[test]
 fn only_the_specs_statuses_are_retried_with_the_same_bytes_and_growing_jittered_pauses() {
-    let [run, other] =
-        [1, 2].map(|seed| Rig { seed, ..Rig::new(&[0]) }.one_off(&["429", "502", "503", "504", HANG_UP]));
+    let [run, other] = [1, 2]
+        .map(|seed| Rig { seed, ..Rig::new(&[0]) }.one_off(&["429", "502", "503", "504", HANG_UP]));
     assert_eq!((&*run.error, run.posts.len(), run.health.sent.get()), ("", 6, 5));
     assert!(run.posts.iter().all(|post| post.body == run.posts[0].body));
     assert_eq!(run.pauses_ms.len(), 5);
-    assert!(run.pauses_ms.iter().zip(0..).all(|(ms, step)| (500 << step..=1000 << step).contains(ms)));
+    assert!(
+        run.pauses_ms.iter().zip(0..).all(|(ms, step)| (500 << step..=1000 << step).contains(ms))
+    );
     assert_ne!(run.pauses_ms, other.pauses_ms);
 
     for status in ["400", "408", "500", "413"] {
         let run = Rig::new(&[0, 5]).one_off(&[status]);
-        assert_eq!((run.points(), &*run.error), (vec![[0, 5, 1], [5, 10, 1]], "the receiver refused 5 of 10 points"));
+        assert_eq!(
+            (run.points(), &*run.error),
+            (vec![[0, 5, 1], [5, 10, 1]], "the receiver refused 5 of 10 points")
+        );
     }
 }
 
@@ -143,16 +172,23 @@ fn retry_after_is_obeyed_as_seconds_and_as_a_date() {
 #[test]
 fn a_partial_success_is_counted_and_never_retried() {
     let in_json = "200\n\n{\"partialSuccess\":{\"rejectedDataPoints\":\"1\"}}";
-    let (rejects_two, only_warns) = ("200\n\n\x0a\x06\x08\x02\x12\x02no", "200\n\n\x0a\x04\x12\x02hm");
-    let run =
-        Rig::new(&[0, 5, 10, 15]).one_off(&[rejects_two, only_warns, in_json, "202\n\n{\"partialSuccess\":null}"]);
+    let (rejects_two, only_warns) =
+        ("200\n\n\x0a\x06\x08\x02\x12\x02no", "200\n\n\x0a\x04\x12\x02hm");
+    let run = Rig::new(&[0, 5, 10, 15]).one_off(&[
+        rejects_two,
+        only_warns,
+        in_json,
+        "202\n\n{\"partialSuccess\":null}",
+    ]);
     assert_eq!((run.posts.len(), &*run.error), (4, "the receiver refused 3 of 20 points"));
 }
 
 #[test]
 fn a_wrong_key_or_url_or_a_long_outage_ends_a_one_off_and_the_next_run_loses_nothing() {
     let rig = Rig::new(&[0, 5]);
-    assert!(rig.one_off(&["200", "403"]).error.contains("complete only up to 2026-03-01T00:05:00Z"));
+    assert!(
+        rig.one_off(&["200", "403"]).error.contains("complete only up to 2026-03-01T00:05:00Z")
+    );
     for (script, advice) in [
         (&["401"][..], "check the key"),
         (&["404"], "check that the URL"),
@@ -205,7 +241,10 @@ fn outages_of_the_receiver_the_store_and_the_export_itself_skip_and_double_nothi
         rig.store.set(if (60..90).contains(&minute) { Mood::Down } else { Mood::Well });
         minute < 100
     });
-    assert_eq!((first.health.receiver_failures.get(), first.health.store_failures.get() > 30), (30, true));
+    assert_eq!(
+        (first.health.receiver_failures.get(), first.health.store_failures.get() > 30),
+        (30, true)
+    );
     assert!(first.pauses_ms.iter().all(|ms| *ms <= 60_000));
     let second = rig.run(&[], &[], 200, &|minute| minute < 300);
     let expected: Vec<_> = minutes.iter().map(|minute| [*minute, minute + 5, 1]).collect();
@@ -228,12 +267,24 @@ fn after_an_outage_of_the_store_devices_get_time_to_deliver_what_they_kept() {
 #[test]
 fn cumulative_totals_begin_with_a_zero_and_outlast_a_restart() {
     let rig = Rig { temporality: Temporality::Cumulative, ..Rig::new(&[0, 1, 10]) };
-    assert_eq!(rig.run(&[], &[], 20, &|minute| minute < 27).points(), [[0, 0, 0], [0, 5, 2], [0, 10, 2]]);
+    assert_eq!(
+        rig.run(&[], &[], 20, &|minute| minute < 27).points(),
+        [[0, 0, 0], [0, 5, 2], [0, 10, 2]]
+    );
     assert_eq!(rig.run(&[], &[], 31, &|minute| minute < 32).points(), [[0, 15, 3]]);
     let changed = rig.run(&["--by", "model"], &[], 40, &|_| true).error;
-    assert!(changed.contains("--by \"\", not \"model\"") && changed.contains("--since 2026-03-01T00:15:00Z"));
+    assert!(
+        changed.contains("--by \"\", not \"model\"")
+            && changed.contains("--since 2026-03-01T00:15:00Z")
+    );
     let _held = StateFile::lock(&rig.folder.path("state.json")).unwrap();
-    assert!(StateFile::lock(&rig.folder.path("state.json")).err().unwrap().to_string().contains("another export"));
+    assert!(
+        StateFile::lock(&rig.folder.path("state.json"))
+            .err()
+            .unwrap()
+            .to_string()
+            .contains("another export")
+    );
 }
 
 #[test]

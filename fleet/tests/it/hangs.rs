@@ -16,14 +16,17 @@ pub fn is_new(session: &mut Session) -> bool {
 
 /// Gives the session a minute's evidence, in which each function blocks for about so many milliseconds.
 pub fn block(session: &mut Session, functions: &[(&str, f64)]) {
-    let frames: Vec<_> =
-        functions.iter().map(|(name, _)| json!({"name": name, "url": "https://tv.example/app.js"})).collect();
+    let frames: Vec<_> = functions
+        .iter()
+        .map(|(name, _)| json!({"name": name, "url": "https://tv.example/app.js"}))
+        .collect();
     let stack = |(index, (_, median_ms)): (usize, &(&str, f64))| {
         let ms = session.dice.log_normal(*median_ms, 0.5) as u32;
         json!({"source": "callback", "frames": [index], "blame": 0, "context": {"screen": session.screen},
             "blockedMs": ms, "count": 1, "longestMs": ms})
     };
-    let stacks: Vec<_> = functions.iter().enumerate().filter(|(_, (_, ms))| *ms > 0.0).map(stack).collect();
+    let stacks: Vec<_> =
+        functions.iter().enumerate().filter(|(_, (_, ms))| *ms > 0.0).map(stack).collect();
     session.more = json!({"durationMs": 60_000, "plugins": {"hangs": {"v": 1, "frames": frames, "stacks": stacks}}});
 }
 
@@ -35,8 +38,13 @@ fn insights(folder: &Folder, signal: &str) -> Vec<Value> {
 /// Each insight about `signal` as its cause, population and signatures.
 fn verdicts(folder: &Folder, signal: &str) -> Vec<String> {
     let verdict = |insight: &Value| {
-        let names = insight["signatures"].as_array().into_iter().flatten().map(|each| each["signature"].to_string());
-        format!("{} {} {}", insight["cause"], insight["population"], names.collect::<String>()).replace('"', "")
+        let names = insight["signatures"]
+            .as_array()
+            .into_iter()
+            .flatten()
+            .map(|each| each["signature"].to_string());
+        format!("{} {} {}", insight["cause"], insight["population"], names.collect::<String>())
+            .replace('"', "")
     };
     let mut verdicts: Vec<_> = insights(folder, signal).iter().map(verdict).collect();
     verdicts.sort();
@@ -57,7 +65,8 @@ fn a_new_and_a_heavier_signature_are_found_where_they_grew() {
     let folder = fleet(1500, |s| {
         s.model = ["A", "B", "C"][s.number % 3];
         let [new, on_a] = if is_new(s) { [1.0, f64::from(s.model == "A")] } else { [0.0; 2] };
-        let usual = [("steady", 500.0), ("heavier", 400.0 + 80.0 * new), ("lighter", 400.0 - 200.0 * new)];
+        let usual =
+            [("steady", 500.0), ("heavier", 400.0 + 80.0 * new), ("lighter", 400.0 - 200.0 * new)];
         block(s, &[&usual[..], &[("added", 300.0 * on_a)]].concat());
     });
     assert_eq!(verdicts(&folder, "hangs"), ["app {model:A} added", "app {} heavier"]);
@@ -67,7 +76,10 @@ fn a_new_and_a_heavier_signature_are_found_where_they_grew() {
     let found = insights(&folder, "hangs");
     let added = found.iter().find(|insight| insight["before"] == 0.0).unwrap();
     let truth = 300.0 * (0.5f64.powi(2) / 2.0).exp() / 60_000.0 * 3600.0;
-    assert!((added["interval"][0].as_f64()..added["interval"][1].as_f64()).contains(&Some(truth)), "{added}");
+    assert!(
+        (added["interval"][0].as_f64()..added["interval"][1].as_f64()).contains(&Some(truth)),
+        "{added}"
+    );
     assert_eq!([&added["kind"], &added["unit"], &added["version"]], ["regression", "s/h", "2"]);
     let page = folder.serve(&[]).get(added["link"].as_str().unwrap(), &[]);
     assert!(page.status == 200 && page.body.contains("<h1>added"), "{}", page.body);
@@ -80,7 +92,8 @@ fn an_unchanged_fleet_yields_none_even_if_the_release_has_slower_sets_and_heavie
     let folder = fleet(1200, |s| {
         let chance = if is_new(s) { 0.7 } else { 0.3 };
         let [is_slow, is_heavy] = [(); 2].map(|()| s.dice.uniform() < chance);
-        (s.model, s.screen) = (if is_slow { "B" } else { "A" }, if is_heavy { "grid" } else { "home" });
+        (s.model, s.screen) =
+            (if is_slow { "B" } else { "A" }, if is_heavy { "grid" } else { "home" });
         let ms = if is_slow { 900.0 } else { 300.0 };
         block(s, &[("everywhere", ms), ("onGrid", ms * f64::from(is_heavy))]);
     });
@@ -92,7 +105,13 @@ fn an_unchanged_fleet_yields_none_even_if_the_release_has_slower_sets_and_heavie
 fn a_release_is_not_blamed_for_a_firmware_a_date_a_minifier_or_a_few_sessions() {
     type Story = fn(&mut Session, bool) -> (&'static str, f64);
     let stories: [Story; 4] = [
-        |s, _| if s.is_reached(0.3, 0.7) { (s.firmware = "2", ("parse", 900.0)).1 } else { ("parse", 300.0) },
+        |s, _| {
+            if s.is_reached(0.3, 0.7) {
+                (s.firmware = "2", ("parse", 900.0)).1
+            } else {
+                ("parse", 300.0)
+            }
+        },
         |s, _| ("parse", if s.time > 0.5 { 900.0 } else { 300.0 }),
         |_, is_new| (if is_new { "t" } else { "e" }, 300.0),
         |s, is_new| ("rare", if is_new && s.number % 100 == 0 { 20_000.0 } else { 0.0 }),
@@ -103,7 +122,8 @@ fn a_release_is_not_blamed_for_a_firmware_a_date_a_minifier_or_a_few_sessions() 
             let function = story(s, is_new);
             block(s, &[function]);
             if function.0.len() == 1 {
-                s.more["plugins"]["hangs"]["frames"][0]["position"] = json!(100 + u32::from(is_new));
+                s.more["plugins"]["hangs"]["frames"][0]["position"] =
+                    json!(100 + u32::from(is_new));
             }
         });
         assert_eq!(verdicts(&folder, "hangs"), [""; 0], "story {number}");
@@ -121,18 +141,32 @@ fn a_regression_in_lag_names_what_grew_in_its_own_population() {
             s.median_ms *= if is_released || is_updated { 1.5 } else { 1.0 };
             if s.number / 2 % one_in == 0 {
                 let decode_ms = if is_updated { 3000.0 } else { 200.0 };
-                block(s, &[("sort", 3000.0 * f64::from(is_released)), ("decode", decode_ms), ("steady", 300.0)]);
+                block(
+                    s,
+                    &[
+                        ("sort", 3000.0 * f64::from(is_released)),
+                        ("decode", decode_ms),
+                        ("steady", 300.0),
+                    ],
+                );
             }
         })
     };
     let [many, few] = [1, 20].map(story);
     for (folder, is_tested) in [(&many, true), (&few, false)] {
         assert_eq!(verdicts(folder, "lag"), ["app {model:A} sort", "firmware {model:B} decode"]);
-        assert!(insights(folder, "lag").iter().all(|insight| insight["signatures"][0]["isTested"] == is_tested));
+        assert!(
+            insights(folder, "lag")
+                .iter()
+                .all(|insight| insight["signatures"][0]["isTested"] == is_tested)
+        );
     }
     assert_eq!(verdicts(&few, "hangs"), [""; 0]);
     let text = many.run(&["insights"]);
-    assert!(text.contains("blocked time grew most in sort.") && text.contains("- sort (app.js): new, "), "{text}");
+    assert!(
+        text.contains("blocked time grew most in sort.") && text.contains("- sort (app.js): new, "),
+        "{text}"
+    );
     assert!(few.run(&["hangs"]).contains("too few comparable sessions to test"));
 }
 
@@ -144,7 +178,12 @@ fn the_test_keeps_its_level_on_rare_stalls_and_uneven_sides() {
             let watched_ms = dice.log_normal(300_000.0, 1.0);
             let share = if dice.uniform() < 0.1 { dice.log_normal(0.01, 1.0) } else { 0.0 };
             let place = Place { stratum: [0; 4], is_after: number >= sizes[0] };
-            blocking::Session { place, group: (dice.bits() % 32) as u8, watched_ms, blocked_ms: watched_ms * share }
+            blocking::Session {
+                place,
+                group: (dice.bits() % 32) as u8,
+                watched_ms,
+                blocked_ms: watched_ms * share,
+            }
         };
         let sessions: Vec<_> = (0..sizes[0] + sizes[1]).map(session).collect();
         blocking::compare(&sessions).unwrap().test.unwrap().p_value
@@ -158,11 +197,22 @@ fn the_test_keeps_its_level_on_rare_stalls_and_uneven_sides() {
 #[test]
 fn a_report_has_each_groups_signatures_and_none_without_evidence() {
     let folder = fleet(40, |s| {
-        (s.model, s.screen) = (["busy", "quiet", "unwatched", "busy"][s.number % 4], ["home", "grid"][s.number % 2]);
+        (s.model, s.screen) =
+            (["busy", "quiet", "unwatched", "busy"][s.number % 4], ["home", "grid"][s.number % 2]);
         if s.model == "busy" {
-            block(s, &[(if s.screen == "home" { "=draw\u{1b}" } else { "scroll" }, 1.0), ("parse", 1.0), ("", 1.0)]);
+            block(
+                s,
+                &[
+                    (if s.screen == "home" { "=draw\u{1b}" } else { "scroll" }, 1.0),
+                    ("parse", 1.0),
+                    ("", 1.0),
+                ],
+            );
             let stacks = &mut s.more["plugins"]["hangs"]["stacks"];
-            [600, 300, 100].into_iter().enumerate().for_each(|(index, ms)| stacks[index]["blockedMs"] = json!(ms));
+            [600, 300, 100]
+                .into_iter()
+                .enumerate()
+                .for_each(|(index, ms)| stacks[index]["blockedMs"] = json!(ms));
             stacks[2]["frames"] = json!([]);
         } else if s.model == "quiet" {
             block(s, &[]);
@@ -170,9 +220,13 @@ fn a_report_has_each_groups_signatures_and_none_without_evidence() {
     });
     let weights = |group: &Value| -> Vec<_> {
         let signatures = group["hangs"]["signatures"].as_array().unwrap().iter();
-        signatures.map(|each| (each["weight"].as_f64().unwrap(), each["sessions"].as_u64().unwrap())).collect()
+        signatures
+            .map(|each| (each["weight"].as_f64().unwrap(), each["sessions"].as_u64().unwrap()))
+            .collect()
     };
-    let [busy, quiet, unwatched] = &folder.report(&["--by", "model", "--sort", "key"])[..] else { panic!() };
+    let [busy, quiet, unwatched] = &folder.report(&["--by", "model", "--sort", "key"])[..] else {
+        panic!()
+    };
     assert_eq!(busy["hangs"]["blockedMs"], 20_000);
     assert!(weights(busy).len() == 3 && weights(busy).contains(&(0.3, 20)), "{busy}");
     assert_eq!(quiet["hangs"], json!({"blockedMs": 0, "total": 0, "signatures": []}));
@@ -186,8 +240,15 @@ fn a_report_has_each_groups_signatures_and_none_without_evidence() {
         (vec![(0.6, 10), (0.3, 10)], &json!("scroll"))
     );
     assert_eq!(folder.report(&["--where", "screen=grid"])[0]["hangs"], grid["hangs"]);
-    assert_eq!(folder.serve(&[]).get("/v1/report?by=screen&sort=key", &[]).json()["groups"][0], *grid);
-    let [table, csv] = ["table", "csv"].map(|format| folder.run(&["report", "--by", "screen", "--format", format]));
-    assert!(table.contains("scroll") && !table.contains(['\u{1b}']) && !table.contains("Memory"), "{table}");
+    assert_eq!(
+        folder.serve(&[]).get("/v1/report?by=screen&sort=key", &[]).json()["groups"][0],
+        *grid
+    );
+    let [table, csv] = ["table", "csv"]
+        .map(|format| folder.run(&["report", "--by", "screen", "--format", format]));
+    assert!(
+        table.contains("scroll") && !table.contains(['\u{1b}']) && !table.contains("Memory"),
+        "{table}"
+    );
     assert!(csv.contains(",,,,'=draw\\u{1b},"), "{csv}");
 }

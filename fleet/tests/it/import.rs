@@ -11,7 +11,8 @@ pub fn import(folder: &Folder, content: impl AsRef<[u8]>, flags: &[&str]) -> ([u
     let output = folder.output(&[&["import", "in", "--format", "json"], flags].concat());
     let messages = String::from_utf8(output.stderr).unwrap();
     let counts: Value = serde_json::from_slice(&output.stdout).expect(&messages);
-    let counts = ["stored", "repeats", "refused", "skipped"].map(|name| counts[name].as_u64().unwrap());
+    let counts =
+        ["stored", "repeats", "refused", "skipped"].map(|name| counts[name].as_u64().unwrap());
     assert_eq!(output.status.code(), Some(if counts[2] > 0 { 2 } else { 0 }));
     (counts, messages)
 }
@@ -27,7 +28,11 @@ fn gzip(text: &str) -> Vec<u8> {
 }
 
 fn export(name: &str) -> String {
-    std::fs::read_to_string(format!("{}/../tests/fixtures/exports/{name}", env!("CARGO_MANIFEST_DIR"))).unwrap()
+    std::fs::read_to_string(format!(
+        "{}/../tests/fixtures/exports/{name}",
+        env!("CARGO_MANIFEST_DIR")
+    ))
+    .unwrap()
 }
 
 fn one(seq: u32) -> Value {
@@ -61,24 +66,32 @@ fn a_dash_reads_standard_input() {
     std::fs::write(folder.path("in"), gzip(&one(0).to_string())).unwrap();
     let input = std::fs::File::open(folder.path("in")).unwrap();
     let output = folder.command(BINARY).args(["import", "-"]).stdin(input).output().unwrap();
-    assert_eq!(String::from_utf8_lossy(&output.stdout), "1 stored, 0 repeats, 0 refused, 0 skipped\n");
+    assert_eq!(
+        String::from_utf8_lossy(&output.stdout),
+        "1 stored, 0 repeats, 0 refused, 0 skipped\n"
+    );
 }
 
 #[test]
 fn a_line_cut_at_any_byte_costs_only_itself() {
     let whole = one(9999).to_string();
-    let content: String = (1..whole.len()).map(|end| format!("{}\n{}\n", &whole[..end], one(end as u32))).collect();
+    let content: String =
+        (1..whole.len()).map(|end| format!("{}\n{}\n", &whole[..end], one(end as u32))).collect();
     let cuts = whole.len() as u64 - 1;
     let (counts, messages) = import(&Folder::new(), content, &[]);
     assert_eq!(counts, [cuts, 0, cuts, 0]);
-    assert!(messages.contains("in: line 3: not valid JSON") && messages.lines().count() == 21, "{messages}");
+    assert!(
+        messages.contains("in: line 3: not valid JSON") && messages.lines().count() == 21,
+        "{messages}"
+    );
 }
 
 #[test]
 fn each_refusal_names_its_file_line_and_cause() {
     let mut later = one(1);
     later["v"] = json!(2);
-    let content = format!("oops\n{later}\n{{\"a\":\"{}\"}}\n{}\n[{},", "x".repeat(3 << 20), one(0), one(2));
+    let content =
+        format!("oops\n{later}\n{{\"a\":\"{}\"}}\n{}\n[{},", "x".repeat(3 << 20), one(0), one(2));
     let (counts, messages) = import(&Folder::new(), content, &["absent"]);
     assert_eq!(counts, [2, 0, 5, 0]);
     for message in [
@@ -103,7 +116,8 @@ fn a_gzip_file_that_is_cut_short_gives_what_it_has_and_says_so() {
 #[test]
 fn an_array_may_be_far_longer_than_a_summary_or_a_batch() {
     let template = one(0).to_string();
-    let items: Vec<_> = (0..12_000).map(|seq| template.replace("\"seq\":0", &format!("\"seq\":{seq}"))).collect();
+    let items: Vec<_> =
+        (0..12_000).map(|seq| template.replace("\"seq\":0", &format!("\"seq\":{seq}"))).collect();
     assert_eq!(import(&Folder::new(), format!("[{}]", items.join(",")), &[]).0, [12_000, 0, 0, 0]);
 }
 
@@ -125,10 +139,14 @@ fn each_export_gives_the_original_summaries_at_the_time_they_arrived() {
 #[test]
 fn a_summary_that_lacks_slices_waits_for_a_fuller_export() {
     let (folder, events) = (Folder::new(), export("mixpanel.jsonl"));
-    let slice = |index: u32| events.lines().find(|line| line.contains(&format!("a68-3-{index}"))).unwrap();
+    let slice =
+        |index: u32| events.lines().find(|line| line.contains(&format!("a68-3-{index}"))).unwrap();
     let (counts, messages) = import(&folder, slice(1), &[]);
     assert_eq!(counts, [0, 0, 1, 0]);
-    assert!(messages.contains("line 1: summary 3 of session 9f2c41d07be35a68 has 1 of its 2 slices"), "{messages}");
+    assert!(
+        messages.contains("line 1: summary 3 of session 9f2c41d07be35a68 has 1 of its 2 slices"),
+        "{messages}"
+    );
 
     std::fs::write(folder.path("rest"), slice(0)).unwrap();
     assert_eq!(import(&folder, slice(1), &["rest"]).0, [1, 0, 0, 0]);
@@ -142,7 +160,11 @@ fn a_summary_that_lacks_slices_waits_for_a_fuller_export() {
 #[test]
 fn a_datadog_download_may_be_saved_again_with_semicolons() {
     let mut saved = csv::WriterBuilder::new().delimiter(b';').from_writer(Vec::new());
-    for row in csv::ReaderBuilder::new().has_headers(false).from_reader(export("datadog.csv").as_bytes()).records() {
+    for row in csv::ReaderBuilder::new()
+        .has_headers(false)
+        .from_reader(export("datadog.csv").as_bytes())
+        .records()
+    {
         saved.write_record(&row.unwrap()).unwrap();
     }
     assert_eq!(import(&Folder::new(), saved.into_inner().unwrap(), &[]).0, [4, 1, 0, 1]);
@@ -150,7 +172,8 @@ fn a_datadog_download_may_be_saved_again_with_semicolons() {
 
 #[test]
 fn a_datadog_download_without_a_histogram_says_which_column_to_add() {
-    let (_, messages) = import(&Folder::new(), export("datadog.csv").replace("@loopscope.cpu.hdr", "Other"), &[]);
+    let (_, messages) =
+        import(&Folder::new(), export("datadog.csv").replace("@loopscope.cpu.hdr", "Other"), &[]);
     assert!(messages.contains("line 3: the event lacks its cpu histogram"), "{messages}");
     assert!(messages.contains("@loopscope.cpu.hdr"), "{messages}");
 }

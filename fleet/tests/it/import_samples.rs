@@ -11,8 +11,12 @@ const CLEAN: &str = "time,model,screen,latency_ms\n2026-03-14T18:00:00Z,A,home,1
 fn groups(folder: &Folder, by: &str) -> Vec<String> {
     let groups = folder.report(&["--signal", "task", "--by", by, "--sort", "key"]);
     let line = |group: &serde_json::Value| {
-        let key: Vec<_> =
-            group["key"].as_object().unwrap().values().map(|value| value.as_str().unwrap_or("")).collect();
+        let key: Vec<_> = group["key"]
+            .as_object()
+            .unwrap()
+            .values()
+            .map(|value| value.as_str().unwrap_or(""))
+            .collect();
         format!("{} {} {}", key.join("/"), group["count"], group["max"])
     };
     groups.iter().map(line).collect()
@@ -26,7 +30,9 @@ fn a_table_gives_the_same_samples_however_it_was_saved_and_only_once() {
                     \"1,250.5 ms\",home, \"A\",\"March 14, 2026 19:00 +01:00\"\r250 µs,player,B,3/2/2026 9:30 am\r";
     let sorted = "ts\tmodel\tscreen\tdelay\n\t\t\ts\n1772443800\tB\tplayer\t2.5e-4\n\
                   1773511200000\tA\thome\t0.012\n46095.75\tA\thome\t1.2505\nTotal\t\t\t1.26275\n";
-    for content in [CLEAN.into(), format!("\u{feff}{german}").into_bytes(), american.into(), utf16(sorted)] {
+    for content in
+        [CLEAN.into(), format!("\u{feff}{german}").into_bytes(), american.into(), utf16(sorted)]
+    {
         let folder = Folder::new();
         let (counts, messages) = import(&folder, content, &[]);
         assert_eq!((&counts[..3], &*messages), (&[3, 0, 0][..], ""));
@@ -47,12 +53,16 @@ fn different_files_that_share_rows_both_count() {
     for content in ["request_id,model,latency\nx,E,4\n", "request_id,model,latency\ny,E,4\n"] {
         assert_eq!(import(&folder, content, &[]).0, [1, 0, 0, 0]);
     }
-    assert_eq!(groups(&folder, "model"), ["A 4 4.015", "B 2 6.015", "C 1 4.015", "D 1 4.015", "E 2 4.015"]);
+    assert_eq!(
+        groups(&folder, "model"),
+        ["A 4 4.015", "B 2 6.015", "C 1 4.015", "D 1 4.015", "E 2 4.015"]
+    );
 }
 
 #[test]
 fn rows_with_a_session_and_a_time_count_once_in_exports_that_overlap() {
-    let (folder, first) = (Folder::new(), "sessionId,time,lag\ns,2026-03-01 10:00:01,4\ns,2026-03-01 10:00:01,4\n");
+    let (folder, first) =
+        (Folder::new(), "sessionId,time,lag\ns,2026-03-01 10:00:01,4\ns,2026-03-01 10:00:01,4\n");
     assert_eq!(import(&folder, first, &[]).0, [2, 0, 0, 0]);
     assert_eq!(import(&folder, format!("{first}t,2026-03-01 10:00:01,4\n"), &[]).0, [1, 2, 0, 0]);
     assert_eq!(groups(&folder, "session"), ["s 2 4.015", "t 1 4.015"]);
@@ -74,16 +84,49 @@ fn intervals_need_a_session_column_and_allow_for_a_whole_millisecond_clock() {
 #[test]
 fn what_reads_two_ways_stops_the_file_until_a_flag_settles_it() {
     for (content, message, flags, expected) in [
-        ("date,lag\n03/04/2026,1\n", "line 2: \"03/04/2026\" could", ["--date-order", "dmy"], "2026-04-03 1 1.003"),
-        ("date;lag\n2026-04-03;1,000\n", "line 2: \"1,000\" could", ["--decimal", "comma"], "2026-04-03 1 1.003"),
-        ("date,lag,delay\n2026-04-03,9,1\n", "line 1: both", ["--latency-column", "Delay"], "2026-04-03 1 1.003"),
-        ("date,rtt\n2026-04-03,1\n", "line 1: this is neither", ["--latency-column", "rtt"], "2026-04-03 1 1.003"),
-        ("date,lag\n2026-04-03,1000000\n", "line 2: the latency", ["--unit", "ns"], "2026-04-03 1 1.003"),
-        ("date,ts,lag\nx,2026-04-03,1\n", "mean the same", ["--column", "ts=time"], "2026-04-03 1 1.003"),
+        (
+            "date,lag\n03/04/2026,1\n",
+            "line 2: \"03/04/2026\" could",
+            ["--date-order", "dmy"],
+            "2026-04-03 1 1.003",
+        ),
+        (
+            "date;lag\n2026-04-03;1,000\n",
+            "line 2: \"1,000\" could",
+            ["--decimal", "comma"],
+            "2026-04-03 1 1.003",
+        ),
+        (
+            "date,lag,delay\n2026-04-03,9,1\n",
+            "line 1: both",
+            ["--latency-column", "Delay"],
+            "2026-04-03 1 1.003",
+        ),
+        (
+            "date,rtt\n2026-04-03,1\n",
+            "line 1: this is neither",
+            ["--latency-column", "rtt"],
+            "2026-04-03 1 1.003",
+        ),
+        (
+            "date,lag\n2026-04-03,1000000\n",
+            "line 2: the latency",
+            ["--unit", "ns"],
+            "2026-04-03 1 1.003",
+        ),
+        (
+            "date,ts,lag\nx,2026-04-03,1\n",
+            "mean the same",
+            ["--column", "ts=time"],
+            "2026-04-03 1 1.003",
+        ),
     ] {
         let folder = Folder::new();
         let (counts, messages) = import(&folder, content, &[]);
-        assert!(counts == [0, 0, 1, 0] && messages.contains(message) && messages.contains(flags[0]), "{messages}");
+        assert!(
+            counts == [0, 0, 1, 0] && messages.contains(message) && messages.contains(flags[0]),
+            "{messages}"
+        );
         assert_eq!(import(&folder, content, &flags).0, [1, 0, 0, 0]);
         assert_eq!(groups(&folder, "day"), [expected]);
     }
@@ -92,7 +135,11 @@ fn what_reads_two_ways_stops_the_file_until_a_flag_settles_it() {
 #[test]
 fn times_without_an_offset_take_the_given_one() {
     let folder = Folder::new();
-    import(&folder, "time,lag\n2026-03-01 22:00,1\n2026-03-01 22:00 UTC,1\n", &["--utc-offset", "-05:00"]);
+    import(
+        &folder,
+        "time,lag\n2026-03-01 22:00,1\n2026-03-01 22:00 UTC,1\n",
+        &["--utc-offset", "-05:00"],
+    );
     assert_eq!(groups(&folder, "hour"), ["2026-03-01T22:00Z 1 1.003", "2026-03-02T03:00Z 1 1.003"]);
 }
 
@@ -126,8 +173,13 @@ fn a_bad_row_costs_only_itself() {
 #[test]
 fn ids_and_free_text_do_not_become_dimensions() {
     let folder = Folder::new();
-    let rows: String = (0..11_000).map(|row| format!("r{row},u1,fine,acme,Tizen 6.0,4\n")).collect();
-    let (counts, messages) = import(&folder, format!("trace,userId,Notes,Partner,User-Agent,latency\n{rows}"), &[]);
+    let rows: String =
+        (0..11_000).map(|row| format!("r{row},u1,fine,acme,Tizen 6.0,4\n")).collect();
+    let (counts, messages) =
+        import(&folder, format!("trace,userId,Notes,Partner,User-Agent,latency\n{rows}"), &[]);
     assert_eq!((counts, messages.matches("left out the column").count()), ([11_000, 0, 0, 0], 3));
-    assert_eq!(groups(&folder, "tags.partner,browser,tags.trace,tags.user_id"), ["acme/Chromium 76// 11000 4.015"]);
+    assert_eq!(
+        groups(&folder, "tags.partner,browser,tags.trace,tags.user_id"),
+        ["acme/Chromium 76// 11000 4.015"]
+    );
 }

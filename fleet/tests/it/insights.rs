@@ -11,7 +11,8 @@ fn insights(folder: &Folder, args: &[&str]) -> Vec<Value> {
 /// Each insight as its kind, cause and population.
 fn verdicts(folder: &Folder, args: &[&str]) -> Vec<String> {
     let verdict = |insight: &Value| {
-        format!("{} {} {}", insight["kind"], insight["cause"], insight["population"]).replace('"', "")
+        format!("{} {} {}", insight["kind"], insight["cause"], insight["population"])
+            .replace('"', "")
     };
     let mut verdicts: Vec<_> = insights(folder, args).iter().map(verdict).collect();
     verdicts.sort();
@@ -38,7 +39,10 @@ fn a_regression_is_one_sentence_about_its_model_with_a_stable_id() {
         [&insight["before"], &insight["after"], &insight["interval"][0], &insight["interval"][1]]
             .map(|ms| ms.as_f64().unwrap());
     assert!(
-        (before / 60.0 - 1.0).abs() < 0.05 && low < after && after < high && (low..high).contains(&(before * 1.5)),
+        (before / 60.0 - 1.0).abs() < 0.05
+            && low < after
+            && after < high
+            && (low..high).contains(&(before * 1.5)),
         "{insight}"
     );
     assert_eq!(
@@ -64,8 +68,16 @@ fn each_change_gets_its_cause() {
         (|s| (release(s, 1.0), update(s, 1.4)).0, &["regression firmware"]),
         (|s| (release(s, 1.3), update(s, 1.3)).0, &["regression app", "regression firmware"]),
         (|s| (release(s, 1.4), s.firmware = s.version).0, &["regression confounded"]),
-        (|s| (release(s, 1.0), s.median_ms *= if s.time >= 0.55 { 1.4 } else { 1.0 }).0, &["regression unknown"]),
-        (|s| (s.version, s.median_ms) = if s.time >= 0.5 { ("2.0", 56.0) } else { ("1.0", 40.0) }, &["regression app"]),
+        (
+            |s| (release(s, 1.0), s.median_ms *= if s.time >= 0.55 { 1.4 } else { 1.0 }).0,
+            &["regression unknown"],
+        ),
+        (
+            |s| {
+                (s.version, s.median_ms) = if s.time >= 0.5 { ("2.0", 56.0) } else { ("1.0", 40.0) }
+            },
+            &["regression app"],
+        ),
         (
             |s| {
                 (s.version, s.median_ms) =
@@ -76,7 +88,8 @@ fn each_change_gets_its_cause() {
         (|s| (release(s, 1.0), update(s, 1.0)).0, &[]),
     ];
     for (number, (story, expected)) in stories.into_iter().enumerate() {
-        let expected: Vec<_> = expected.iter().map(|verdict| format!("{verdict} {{model:A}}")).collect();
+        let expected: Vec<_> =
+            expected.iter().map(|verdict| format!("{verdict} {{model:A}}")).collect();
         assert_eq!(verdicts(&fleet(800, story), &[]), expected, "story {number}");
     }
 }
@@ -90,15 +103,26 @@ fn a_chipset_does_not_repeat_what_its_models_say() {
             (s.firmware, s.median_ms) = ("2", s.median_ms * 1.5);
         }
     });
-    assert_eq!(verdicts(&folder, &[]), ["regression app {model:A}", "regression firmware {model:B}"]);
+    assert_eq!(
+        verdicts(&folder, &[]),
+        ["regression app {model:A}", "regression firmware {model:B}"]
+    );
 }
 
 #[test]
 fn a_step_has_its_date_and_a_drift_is_called_gradual() {
-    let step = &insights(&fleet(800, |s| s.median_ms *= if s.time >= 0.3 { 1.4 } else { 1.0 }), &[])[0];
-    assert!(step["date"] == "2026-03-07" && step["summary"].as_str().unwrap().contains("from 2026-03-07"), "{step}");
+    let step =
+        &insights(&fleet(800, |s| s.median_ms *= if s.time >= 0.3 { 1.4 } else { 1.0 }), &[])[0];
+    assert!(
+        step["date"] == "2026-03-07"
+            && step["summary"].as_str().unwrap().contains("from 2026-03-07"),
+        "{step}"
+    );
     let drift = &insights(&fleet(800, |s| s.median_ms *= 1.0 + 0.6 * s.time), &[])[0];
-    assert!(drift["cause"] == "unknown" && drift["summary"].as_str().unwrap().contains("gradually"), "{drift}");
+    assert!(
+        drift["cause"] == "unknown" && drift["summary"].as_str().unwrap().contains("gradually"),
+        "{drift}"
+    );
 }
 
 #[test]
@@ -129,7 +153,10 @@ fn after_a_rollback_the_latest_is_what_devices_run() {
     let answer = folder.json(&["insights"]);
     assert_eq!(
         answer["notes"],
-        json!(["The latest version is 2.0.", "Version 3.0 was rolled back; judge it with --latest."])
+        json!([
+            "The latest version is 2.0.",
+            "Version 3.0 was rolled back; judge it with --latest."
+        ])
     );
     assert_eq!(answer["insights"], json!([]));
     assert_eq!(verdicts(&folder, &["--latest", "3.0"]), ["regression app {model:A}"]);
@@ -138,12 +165,14 @@ fn after_a_rollback_the_latest_is_what_devices_run() {
 
 #[test]
 fn too_little_data_is_said_to_be_too_little() {
-    let answer = fleet(80, |s| release(s, 3.0)).json(&["insights", "--budget", "p90 on grid under 5 ms"]);
+    let answer =
+        fleet(80, |s| release(s, 3.0)).json(&["insights", "--budget", "p90 on grid under 5 ms"]);
     assert_eq!(answer["insights"], json!([]));
     assert!(answer["tooLittleData"].as_array().unwrap().contains(&json!({"model": "A"})));
     let notes = answer["notes"].to_string();
     assert!(
-        notes.contains("too little data to compare") && notes.contains("too little data to check the budget"),
+        notes.contains("too little data to compare")
+            && notes.contains("too little data to check the budget"),
         "{notes}"
     );
 }
@@ -154,12 +183,16 @@ fn impostors_get_their_filter_and_cause_no_regression() {
     let folder = fleet(900, |s| {
         release(s, 1.0);
         if s.dice.uniform() < if s.version == "2.9" { 0.4 } else { 0.2 } {
-            (s.more, s.median_ms) = (json!({"tags": {"site": "lab's"}}), if s.version == "2.9" { 1.0 } else { 1.5 });
+            (s.more, s.median_ms) =
+                (json!({"tags": {"site": "lab's"}}), if s.version == "2.9" { 1.0 } else { 1.5 });
         }
     });
     assert_eq!(verdicts(&folder, &[]), ["impostor unknown {model:A}"]);
     let insight = &insights(&folder, &[])[0];
-    assert_eq!([&insight["separatedBy"], &insight["filter"]], [&json!("tags.site"), &json!(["tags.site!=lab's"])]);
+    assert_eq!(
+        [&insight["separatedBy"], &insight["filter"]],
+        [&json!("tags.site"), &json!(["tags.site!=lab's"])]
+    );
     assert!(insight["summary"].as_str().unwrap().contains(r"--where 'tags.site!=lab'\''s'"));
     assert_eq!(verdicts(&folder, &["--where", "tags.site!=lab's"]), [""; 0]);
 }
@@ -178,7 +211,8 @@ fn impostors_that_have_no_model_are_told_under_their_chipset() {
 fn budgets_are_read_as_people_write_them() {
     let folder = fleet(400, |s| {
         (s.model, s.screen, s.median_ms) =
-            [("A", "home", 100.0), ("B", "home", 20.0), ("B", "grid", 300.0), ("B", "home", 20.0)][s.number % 4]
+            [("A", "home", 100.0), ("B", "home", 20.0), ("B", "grid", 300.0), ("B", "home", 20.0)]
+                [s.number % 4]
     });
     for budget in [
         "p90 on home under 100 ms",
@@ -192,7 +226,9 @@ fn budgets_are_read_as_people_write_them() {
         );
     }
     assert_eq!(verdicts(&folder, &["--budget", "p90 on home under 200 ms"]), [""; 0]);
-    assert!(folder.fail(&["insights", "--budget", "fast please"]).contains("p90 on home under 100 ms"));
+    assert!(
+        folder.fail(&["insights", "--budget", "fast please"]).contains("p90 on home under 100 ms")
+    );
 }
 
 #[test]
@@ -202,13 +238,20 @@ fn launch_time_and_errors_reach_reports_and_insights() {
         let is_new = s.version == "2.10";
         s.more = json!({"launchMs": s.dice.log_normal(if is_new { 3000.0 } else { 2000.0 }, 0.1), "errors": u32::from(is_new) * 2});
     });
-    let mut signals: Vec<_> = insights(&folder, &[]).iter().map(|insight| insight["signal"].to_string()).collect();
+    let mut signals: Vec<_> =
+        insights(&folder, &[]).iter().map(|insight| insight["signal"].to_string()).collect();
     signals.sort();
     signals.dedup();
     assert_eq!(signals, ["\"errors\"", "\"launch\""]);
     assert!(insights(&folder, &[]).iter().all(|insight| insight["affectedMs"] != 0));
-    assert!(insights(&folder, &["--signal", "errors"]).iter().map(|insight| &insight["signal"]).eq(["errors"]));
-    let metrics = folder.serve(&[]).get("/v1/apps/tv-app/metrics?filter[metricType]=errorRate", &[]).json();
+    assert!(
+        insights(&folder, &["--signal", "errors"])
+            .iter()
+            .map(|insight| &insight["signal"])
+            .eq(["errors"])
+    );
+    let metrics =
+        folder.serve(&[]).get("/v1/apps/tv-app/metrics?filter[metricType]=errorRate", &[]).json();
     assert_eq!(metrics["metrics"][0]["datasets"][0]["points"][1]["value"], 1440.0);
     assert_eq!(metrics["insights"]["regressions"][0]["signal"], "errors");
     let by_version = folder.report(&["--by", "version", "--signal", "launch"]);
@@ -220,9 +263,14 @@ fn launch_time_and_errors_reach_reports_and_insights() {
 #[test]
 fn tiers_follow_p90_but_not_back_up_and_ignore_impostors() {
     let folder = fleet(620, |s| {
-        (s.model, s.median_ms) =
-            [("fast", 10.0), ("fair", 40.0), ("slow", 90.0), ("eased", 10.0), ("slow", 0.5), ("slow", 90.0)]
-                [s.number % 6];
+        (s.model, s.median_ms) = [
+            ("fast", 10.0),
+            ("fair", 40.0),
+            ("slow", 90.0),
+            ("eased", 10.0),
+            ("slow", 0.5),
+            ("slow", 90.0),
+        ][s.number % 6];
         match s.number {
             600.. => s.model = "rare",
             number if number % 6 == 3 => s.more = json!({"tier": "low"}),
@@ -231,9 +279,17 @@ fn tiers_follow_p90_but_not_back_up_and_ignore_impostors() {
         }
     });
     let table = folder.json(&["tiers"]);
-    assert_eq!(table["models"], json!({"eased": "low", "fair": "mid", "fast": "high", "slow": "low"}));
-    let evidence = |name: &str| table["evidence"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap();
-    assert_eq!([&evidence("slow")["sessions"], &evidence("rare")["tier"]], [&json!(200), &Value::Null]);
+    assert_eq!(
+        table["models"],
+        json!({"eased": "low", "fair": "mid", "fast": "high", "slow": "low"})
+    );
+    let evidence = |name: &str| {
+        table["evidence"].as_array().unwrap().iter().find(|row| row["name"] == name).unwrap()
+    };
+    assert_eq!(
+        [&evidence("slow")["sessions"], &evidence("rare")["tier"]],
+        [&json!(200), &Value::Null]
+    );
     assert!(folder.run(&["tiers"]).contains("too little data"));
     assert_eq!(folder.json(&["tiers", "--no-evidence"]).get("evidence"), None);
 }

@@ -4,17 +4,32 @@ use loopscope::analysis::floor::{Reading, level, trend};
 use loopscope::analysis::leaks::{Growth, Session, growth};
 
 /// Readings every 10 s or so: `floor` by the hour, under garbage that is collected every `cycle_minutes`.
-fn sawtooth(dice: &mut fastrand::Rng, minutes: f64, cycle_minutes: f64, floor: impl Fn(f64) -> f64) -> Vec<Reading> {
+fn sawtooth(
+    dice: &mut fastrand::Rng,
+    minutes: f64,
+    cycle_minutes: f64,
+    floor: impl Fn(f64) -> f64,
+) -> Vec<Reading> {
     let (phase, tooth_mb) = (dice.f64(), 10.0 + 20.0 * dice.f64());
     let reading = |step: usize| {
         let hours = (step as f64 + dice.f64()) / 360.0;
-        Reading { hours, mb: floor(hours) + tooth_mb * (phase + hours * 60.0 / cycle_minutes).fract() + dice.f64() }
+        Reading {
+            hours,
+            mb: floor(hours)
+                + tooth_mb * (phase + hours * 60.0 / cycle_minutes).fract()
+                + dice.f64(),
+        }
     };
     (0..(minutes * 6.0) as usize).map(reading).collect()
 }
 
 /// Sessions of 20 to 60 minutes. `floor` also takes a factor near 1 that differs between them.
-fn fleet(seed: u64, sessions: usize, cycle_minutes: f64, floor: fn(f64, f64) -> f64) -> Option<Growth> {
+fn fleet(
+    seed: u64,
+    sessions: usize,
+    cycle_minutes: f64,
+    floor: fn(f64, f64) -> f64,
+) -> Option<Growth> {
     let mut dice = fastrand::Rng::with_seed(seed);
     let session = |_| {
         let (minutes, factor) = (20.0 + 40.0 * dice.f64(), 0.5 + dice.f64());
@@ -30,8 +45,12 @@ fn is_flagged(growth: Option<Growth>) -> bool {
 
 #[test]
 fn finds_a_leak_under_a_taller_sawtooth_with_an_interval_that_covers_it() {
-    let fleets: Vec<_> = (0..200).map(|seed| fleet(seed, 30, 1.3, |hours, by| 80.0 + 12.0 * by * hours)).collect();
-    let covering = fleets.iter().flatten().filter(|growth| (growth.interval[0]..growth.interval[1]).contains(&12.0));
+    let fleets: Vec<_> =
+        (0..200).map(|seed| fleet(seed, 30, 1.3, |hours, by| 80.0 + 12.0 * by * hours)).collect();
+    let covering = fleets
+        .iter()
+        .flatten()
+        .filter(|growth| (growth.interval[0]..growth.interval[1]).contains(&12.0));
     assert!(covering.count() >= 180);
     assert!(fleets.into_iter().all(is_flagged));
 }
@@ -40,9 +59,14 @@ fn finds_a_leak_under_a_taller_sawtooth_with_an_interval_that_covers_it() {
 fn takes_no_sawtooth_for_a_leak() {
     for (sessions, most) in [(1, 2), (3, 2), (10, 8), (60, 8)] {
         for cycle_minutes in [0.3, 2.0, 9.0, 25.0] {
-            let flagged = (0..200).filter(|seed| is_flagged(fleet(*seed, sessions, cycle_minutes, |_, by| 80.0 * by)));
+            let flagged = (0..200).filter(|seed| {
+                is_flagged(fleet(*seed, sessions, cycle_minutes, |_, by| 80.0 * by))
+            });
             let flagged = flagged.count();
-            assert!(flagged <= most, "{flagged} of 200, with {sessions} sessions and {cycle_minutes} minutes");
+            assert!(
+                flagged <= most,
+                "{flagged} of 200, with {sessions} sessions and {cycle_minutes} minutes"
+            );
         }
     }
 }
@@ -50,7 +74,9 @@ fn takes_no_sawtooth_for_a_leak() {
 #[test]
 fn takes_no_warm_up_for_a_leak() {
     for sessions in [1, 200] {
-        let warming = |seed| fleet(seed, sessions, 1.3, |hours, by| 200.0 - 150.0 * (-hours * 12.0 * by).exp());
+        let warming = |seed| {
+            fleet(seed, sessions, 1.3, |hours, by| 200.0 - 150.0 * (-hours * 12.0 * by).exp())
+        };
         assert_eq!((0..20).filter(|seed| is_flagged(warming(*seed))).count(), 0);
     }
 }
@@ -67,8 +93,9 @@ fn tells_of_one_session_only_if_its_leak_is_blatant() {
 
 #[test]
 fn sees_no_floor_before_the_first_collection() {
-    let ramp: Vec<_> =
-        (0..60).map(|step| Reading { hours: f64::from(step) / 360.0, mb: 20.0 + f64::from(step) / 4.0 }).collect();
+    let ramp: Vec<_> = (0..60)
+        .map(|step| Reading { hours: f64::from(step) / 360.0, mb: 20.0 + f64::from(step) / 4.0 })
+        .collect();
     assert_eq!(trend(&ramp, false), None);
     assert!((trend(&ramp, true).unwrap().rate - 90.0).abs() < 1e-6);
 }
@@ -85,7 +112,8 @@ fn a_level_floor_reads_as_level_whatever_the_number_of_readings() {
     let mut dice = fastrand::Rng::with_seed(1);
     for count in [23, 26, 29, 34] {
         let mut rate = || {
-            let reading = |index| Reading { hours: f64::from(index) / 720.0, mb: 50.0 + 10.0 * dice.f64() };
+            let reading =
+                |index| Reading { hours: f64::from(index) / 720.0, mb: 50.0 + 10.0 * dice.f64() };
             trend(&(0..count).map(reading).collect::<Vec<_>>(), false).unwrap().rate
         };
         // One rate scatters by about 100 MB an hour, so this mean by 0.7.

@@ -12,7 +12,9 @@ const LAG: &str = "/slices/0/signals/lag/hdr";
 
 fn compressed(plain: &[u8]) -> String {
     let stream = miniz_oxide::deflate::compress_to_vec_zlib(plain, 6);
-    BASE64_STANDARD.encode([&[0x1c, 0x84, 0x93, 0x14][..], &(stream.len() as u32).to_be_bytes(), &stream].concat())
+    BASE64_STANDARD.encode(
+        [&[0x1c, 0x84, 0x93, 0x14][..], &(stream.len() as u32).to_be_bytes(), &stream].concat(),
+    )
 }
 
 fn with_count(count: u64) -> String {
@@ -36,11 +38,19 @@ fn each_limit_is_named_and_the_good_summaries_beside_the_bad_are_kept() {
         ("/probe/sampleIntervalMs", json!(0), "sampleIntervalMs"),
         ("/device/model", json!("m".repeat(257)), "model is past the limit of 256"),
         ("/slices/0/context", many_labels, "limit of 40"),
-        ("/slices", json!(vec![json!({"context": {}, "activeMs": 0, "signals": {}}); 129]), "limit of 128"),
+        (
+            "/slices",
+            json!(vec![json!({"context": {}, "activeMs": 0, "signals": {}}); 129]),
+            "limit of 128",
+        ),
         (LAG, json!("not base64!"), "lag.hdr is not base64"),
         (LAG, json!(hdr(&reference(&[1]))[..40]), "damaged"),
         (LAG, json!(compressed(&vec![0; 50_000_000])), "inflates past the limit of 32768"),
-        (LAG, json!(hdr(&Histogram::new_with_bounds(1, 1 << 40, 3).unwrap())), "the limit is 1 to 60000000 at 2"),
+        (
+            LAG,
+            json!(hdr(&Histogram::new_with_bounds(1, 1 << 40, 3).unwrap())),
+            "the limit is 1 to 60000000 at 2",
+        ),
         (LAG, json!(hdr(&reference(&[66_000_000]))), "past the limit of 60000000"),
         (LAG, json!(with_count(1 << 62)), "limit of 10000000 samples"),
         (LAG, json!(with_count(9_000_000)), "lag stands for"),
@@ -50,8 +60,13 @@ fn each_limit_is_named_and_the_good_summaries_beside_the_bad_are_kept() {
     for (seq, (pointer, value, message)) in (0..).zip(&cases) {
         let mut bad = summary("bad", seq, "A", &[1]);
         *bad.pointer_mut(pointer).unwrap() = value.clone();
-        let reply = server.post(&format!("{bad}\n{{\"cut\n{}", summary("good", seq, "A", &[1]))).json();
-        assert_eq!((&reply["stored"], &reply["refused"][1]["index"]), (&json!(1), &json!(1)), "{reply}");
+        let reply =
+            server.post(&format!("{bad}\n{{\"cut\n{}", summary("good", seq, "A", &[1]))).json();
+        assert_eq!(
+            (&reply["stored"], &reply["refused"][1]["index"]),
+            (&json!(1), &json!(1)),
+            "{reply}"
+        );
         assert!(reply["refused"][0]["error"].as_str().unwrap().contains(message), "{reply}");
         assert_eq!(server.post(&bad.to_string()).status, 400);
     }
@@ -66,7 +81,11 @@ fn a_large_body_is_refused_before_it_is_sent_or_as_soon_as_it_shows() {
     let chunked = format!("Transfer-Encoding: chunked\r\n\r\n100001\r\n{}", " ".repeat(0x10_0001));
     for rest in ["Content-Length: 999999999\r\n\r\n", &chunked] {
         let mut stream = std::net::TcpStream::connect(&server.url["http://".len()..]).unwrap();
-        stream.write_all(format!("POST /v1/summaries HTTP/1.1\r\nHost: localhost\r\n{rest}").as_bytes()).unwrap();
+        stream
+            .write_all(
+                format!("POST /v1/summaries HTTP/1.1\r\nHost: localhost\r\n{rest}").as_bytes(),
+            )
+            .unwrap();
         assert!(BufReader::new(stream).lines().next().unwrap().unwrap().contains("413"));
     }
 }
@@ -81,19 +100,24 @@ fn distinct_values_are_limited_and_known_ones_still_pass() {
         template.clone()
     };
     for batch in 0..10 {
-        let summaries: Vec<_> = (batch * 1000..(batch + 1) * 1000).map(|number| with_model(number, number)).collect();
+        let summaries: Vec<_> =
+            (batch * 1000..(batch + 1) * 1000).map(|number| with_model(number, number)).collect();
         assert_eq!(server.post(&json!(summaries).to_string()).json()["stored"], 1000);
     }
-    let reply =
-        server.post(&json!([with_model(10_000, 10_000), with_model(10_001, 7), with_model(7, 10_001)]).to_string());
-    let refused = [json!({"index": 0, "error": "model would pass the limit of 10000 distinct values"})];
+    let reply = server.post(
+        &json!([with_model(10_000, 10_000), with_model(10_001, 7), with_model(7, 10_001)])
+            .to_string(),
+    );
+    let refused =
+        [json!({"index": 0, "error": "model would pass the limit of 10000 distinct values"})];
     assert_eq!(reply.json(), json!({"stored": 1, "repeats": 1, "refused": refused}));
 }
 
 #[test]
 fn damaged_histograms_and_summaries_never_panic() {
     let mut rng = fastrand::Rng::with_seed(1);
-    let valid = BASE64_STANDARD.decode(hdr(&reference(&[5, 5, 1000, 250_000, 59_000_000]))).unwrap();
+    let valid =
+        BASE64_STANDARD.decode(hdr(&reference(&[5, 5, 1000, 250_000, 59_000_000]))).unwrap();
     let plain = miniz_oxide::inflate::decompress_to_vec_zlib(&valid[8..]).unwrap();
     let text = summary("s", 0, "A", &[5]).to_string().into_bytes();
     let mut damage = |bytes: &[u8]| {
@@ -108,6 +132,9 @@ fn damaged_histograms_and_summaries_never_panic() {
     let readable = (0..3000).filter(|_| wire::decode(&compressed(&damage(&plain))).is_ok()).count();
     assert!((1..3000).contains(&readable));
     assert!(
-        (0..3000).filter(|_| read_summary(&String::from_utf8_lossy(&damage(&text)), Some(0)).is_err()).count() > 2000
+        (0..3000)
+            .filter(|_| read_summary(&String::from_utf8_lossy(&damage(&text)), Some(0)).is_err())
+            .count()
+            > 2000
     );
 }

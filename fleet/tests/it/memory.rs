@@ -19,7 +19,11 @@ fn sessions(version: &str, at: impl Fn(f64) -> (usize, f64)) -> Vec<Value> {
         let mut dice = fastrand::Rng::with_seed(seed);
         let point = |step: u32| {
             let (screen, mb) = at(f64::from(step) / 6.0);
-            json!([step * 10_000, screen, ((mb + f64::from(step % 3) * 8.0 + dice.f64()) * 1e6).round()])
+            json!([
+                step * 10_000,
+                screen,
+                ((mb + f64::from(step % 3) * 8.0 + dice.f64()) * 1e6).round()
+            ])
         };
         let heap: Vec<_> = (0..360).map(point).collect();
         let evidence = json!({"contexts": [{"screen": "home"}, {"screen": "player"}], "heapLimit": 400e6,
@@ -38,7 +42,13 @@ fn screen_at(minute: f64) -> usize {
 
 fn leaks(folder: &Folder) -> Vec<Value> {
     let answer = folder.json(&["insights"]);
-    answer["insights"].as_array().unwrap().iter().filter(|insight| insight["kind"] == "leak").cloned().collect()
+    answer["insights"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .filter(|insight| insight["kind"] == "leak")
+        .cloned()
+        .collect()
 }
 
 #[test]
@@ -49,7 +59,8 @@ fn a_report_has_each_groups_memory_by_engine_and_source() {
         if number % 2 == 0 {
             other["device"]["browser"] = json!("Chromium 120");
         } else {
-            other["plugins"]["memory"]["series"] = json!({"app": other["plugins"]["memory"]["series"]["heap"]});
+            other["plugins"]["memory"]["series"] =
+                json!({"app": other["plugins"]["memory"]["series"]["heap"]});
         }
         summaries.push(other);
     }
@@ -57,11 +68,20 @@ fn a_report_has_each_groups_memory_by_engine_and_source() {
     let [measured, bare] = &folder.report(&["--by", "version"])[..] else { panic!() };
     let line = |usage: &Value| {
         let tens = |figure: &Value| (figure.as_f64().unwrap() / 10.0).round() as i64 * 10;
-        json!([usage["browser"], usage["source"], tens(&usage["floorMb"]["p50"]), tens(&usage["leak"]["mbPerHour"])])
+        json!([
+            usage["browser"],
+            usage["source"],
+            tens(&usage["floorMb"]["p50"]),
+            tens(&usage["leak"]["mbPerHour"])
+        ])
     };
     assert_eq!(
         measured["memory"].as_array().unwrap().iter().map(line).collect::<Value>(),
-        json!([["Chromium 69", "heap", 90, 60], ["Chromium 69", "app", 200, 0], ["Chromium 120", "heap", 200, 0]])
+        json!([
+            ["Chromium 69", "heap", 90, 60],
+            ["Chromium 69", "app", 200, 0],
+            ["Chromium 120", "heap", 200, 0]
+        ])
     );
     assert_eq!(bare.get("memory"), None);
     assert!(folder.run(&["report"]).contains("Chromium 120  heap"));
@@ -76,21 +96,29 @@ fn blames_the_version_and_the_screen_that_lose_the_memory() {
     let folder = Folder::with(&[sessions("1.0", heavier), sessions("1.1", leaking)].concat());
     let [leak] = &leaks(&folder)[..] else { panic!("{}", folder.run(&["insights"])) };
     assert_eq!(leak["population"], json!({"version": "1.1", "context.screen": "player"}));
-    assert_eq!(json!([leak["signal"], leak["unit"], leak["source"]]), json!(["memory", "MB/h", "heap"]));
+    assert_eq!(
+        json!([leak["signal"], leak["unit"], leak["source"]]),
+        json!(["memory", "MB/h", "heap"])
+    );
     assert!((leak["after"].as_f64().unwrap() - 60.0).abs() < 3.0, "{leak}");
 
     let rows = folder.json(&["memory", "--by", "screen", "--where", "version=1.1"]);
     for (row, screen, rate) in [(HOME, "home", 0.0), (PLAYER, "player", 60.0)] {
         assert_eq!(rows["groups"][row]["key"], json!({"screen": screen}));
-        assert!((rows["groups"][row]["leak"]["mbPerHour"].as_f64().unwrap() - rate).abs() < 3.0, "{rows}");
+        assert!(
+            (rows["groups"][row]["leak"]["mbPerHour"].as_f64().unwrap() - rate).abs() < 3.0,
+            "{rows}"
+        );
     }
 }
 
 #[test]
 fn blames_only_the_version_when_each_change_of_screen_loses_memory() {
-    let folder =
-        Folder::with(&sessions("1.0", |minute| (screen_at(2.0 * minute), 100.0 + 4.0 * (minute / 5.0).floor())));
-    let populations: Vec<_> = leaks(&folder).iter().map(|leak| leak["population"].clone()).collect();
+    let folder = Folder::with(&sessions("1.0", |minute| {
+        (screen_at(2.0 * minute), 100.0 + 4.0 * (minute / 5.0).floor())
+    }));
+    let populations: Vec<_> =
+        leaks(&folder).iter().map(|leak| leak["population"].clone()).collect();
     assert_eq!(populations, [json!({"version": "1.0"})]);
 }
 
@@ -106,15 +134,21 @@ fn keeps_sources_and_engines_apart_and_leaves_out_what_was_not_measured() {
     let mut summaries = sessions("1.0", |_| (HOME, 100.0));
     summaries[0]["device"]["browser"] = json!("Chromium 120");
     let only = |series: Value| json!({"contexts": [{}], "series": series});
-    summaries.push(with_evidence("a", only(json!({"app": [[0, 0, 7e6], [1, 0, 7e6], [2, 0, 7e6]]}))));
+    summaries
+        .push(with_evidence("a", only(json!({"app": [[0, 0, 7e6], [1, 0, 7e6], [2, 0, 7e6]]}))));
     summaries.push(with_evidence("b", only(json!({"nodes": [[0, 0, 50]]}))));
     let folder = Folder::with(&summaries);
     let answer = folder.json(&["memory"]);
     let rows = answer["groups"].as_array().unwrap();
-    let names: Vec<_> = rows.iter().map(|row| json!([row["browser"], row["source"], row["sessions"]])).collect();
+    let names: Vec<_> =
+        rows.iter().map(|row| json!([row["browser"], row["source"], row["sessions"]])).collect();
     let (old, new) = ("Chromium 69", "Chromium 120");
-    assert_eq!(json!(names), json!([[old, "heap", 11], [old, "app", 1], [old, null, 1], [new, "heap", 1]]));
-    let medians = ["floorMb", "heapLimitShare", "domNodes", "availableMb", "cpuLoad"].map(|name| &rows[0][name]["p50"]);
+    assert_eq!(
+        json!(names),
+        json!([[old, "heap", 11], [old, "app", 1], [old, null, 1], [new, "heap", 1]])
+    );
+    let medians = ["floorMb", "heapLimitShare", "domNodes", "availableMb", "cpuLoad"]
+        .map(|name| &rows[0][name]["p50"]);
     for (median, expected) in medians.iter().zip([100.0, 0.25, 900.0, 250.0, 0.4]) {
         assert!((median.as_f64().unwrap() / expected - 1.0).abs() < 0.01, "{median}");
     }
@@ -132,8 +166,11 @@ fn skips_evidence_of_a_wrong_shape() {
         json!({"contexts": [3], "series": {"heap": bad_points, "app": 1, "new": [[0, 0, 1]]}, "heapLimit": "x"}),
         json!({"contexts": [{"screen": 1}], "series": {"agent": vec![[5, 0, 1]; 40]}}),
     ];
-    let summaries: Vec<_> =
-        shapes.into_iter().zip(0..).map(|(shape, n)| with_evidence(&format!("s{n}"), shape)).collect();
+    let summaries: Vec<_> = shapes
+        .into_iter()
+        .zip(0..)
+        .map(|(shape, n)| with_evidence(&format!("s{n}"), shape))
+        .collect();
     let folder = Folder::with(&summaries);
     assert_eq!(folder.json(&["memory"])["groups"].as_array().unwrap().len(), 1);
     assert!(leaks(&folder).is_empty());

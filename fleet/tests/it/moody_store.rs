@@ -26,7 +26,11 @@ pub struct MoodyStore {
 
 impl MoodyStore {
     pub fn of(folder: &Folder) -> Arc<Self> {
-        Arc::new(Self { real: folder.store(), mood: Mutex::new(Mood::Well), changed: Condvar::new() })
+        Arc::new(Self {
+            real: folder.store(),
+            mood: Mutex::new(Mood::Well),
+            changed: Condvar::new(),
+        })
     }
 
     pub fn set(&self, mood: Mood) {
@@ -35,7 +39,11 @@ impl MoodyStore {
     }
 
     fn reach(&self) -> Result<Mood> {
-        match *self.changed.wait_while(self.mood.lock().unwrap(), |mood| *mood == Mood::Hanging).unwrap() {
+        match *self
+            .changed
+            .wait_while(self.mood.lock().unwrap(), |mood| *mood == Mood::Hanging)
+            .unwrap()
+        {
             Mood::Down => bail!("the store is down"),
             mood => Ok(mood),
         }
@@ -53,7 +61,8 @@ impl Store for MoodyStore {
     }
 
     fn groups(&self, query: &Query) -> Result<Vec<Group>> {
-        if self.reach()? == Mood::Swamped && query.by.iter().any(|dimension| dimension.0 == "model") {
+        if self.reach()? == Mood::Swamped && query.by.iter().any(|dimension| dimension.0 == "model")
+        {
             bail!(TooManyGroups);
         }
         self.real.groups(query)

@@ -27,7 +27,9 @@ fn moody(folder: &Folder, capacity: Capacity) -> (Server, Arc<MoodyStore>) {
     let (mut server, store) = (folder.serve(&[]), MoodyStore::of(folder));
     let (listener, served) = (TcpListener::bind("127.0.0.1:0").unwrap(), store.clone());
     server.url = format!("http://{}", listener.local_addr().unwrap());
-    std::thread::spawn(move || serve::run(listener, served, Settings { capacity, ..Settings::new(Access::Loopback) }));
+    std::thread::spawn(move || {
+        serve::run(listener, served, Settings { capacity, ..Settings::new(Access::Loopback) })
+    });
     (server, store)
 }
 
@@ -35,8 +37,11 @@ fn moody(folder: &Folder, capacity: Capacity) -> (Server, Arc<MoodyStore>) {
 fn begin_post(server: &Server, body: &str) -> impl FnOnce() -> String + use<> {
     let mut stream = TcpStream::connect(&server.url["http://".len()..]).unwrap();
     let length = body.len() + 1;
-    write!(stream, "POST /v1/summaries HTTP/1.1\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}")
-        .unwrap();
+    write!(
+        stream,
+        "POST /v1/summaries HTTP/1.1\r\nConnection: close\r\nContent-Length: {length}\r\n\r\n{body}"
+    )
+    .unwrap();
     move || {
         stream.write_all(b" ").unwrap();
         let mut reply = String::new();
@@ -56,7 +61,9 @@ fn metrics_count_each_outcome_and_no_device_can_add_a_series() {
     let mut stream = TcpStream::connect(&server.url["http://".len()..]).unwrap();
     write!(stream, "POST /v1/summaries HTTP/1.1\r\nContent-Length: 2000000\r\n\r\n").unwrap();
     drop(begin_post(&server, "{"));
-    eventually(|| ["malformed", "too_large", "incomplete"].map(|reason| refusals(&server, reason)) == [1.0; 3]);
+    eventually(|| {
+        ["malformed", "too_large", "incomplete"].map(|reason| refusals(&server, reason)) == [1.0; 3]
+    });
     let counts = [
         r#"summaries_total{outcome="stored"}"#,
         r#"summaries_total{outcome="repeat"}"#,
@@ -67,8 +74,8 @@ fn metrics_count_each_outcome_and_no_device_can_add_a_series() {
     ];
     assert_eq!(counts.map(|series| metric(&server, series)), [2.0, 1.0, 3.0, 4.0, 0.0, 1.0]);
     assert_eq!(series(), before);
-    let proxied =
-        ["/metrics", "/healthz", "/readyz"].map(|path| server.get(path, &[("X-Real-IP", "192.0.2.1")]).status);
+    let proxied = ["/metrics", "/healthz", "/readyz"]
+        .map(|path| server.get(path, &[("X-Real-IP", "192.0.2.1")]).status);
     assert_eq!(proxied, [403, 200, 200]);
 }
 
@@ -102,10 +109,12 @@ fn a_collector_that_starts_while_its_server_is_down_is_not_ready() {
 fn a_hanging_store_gets_a_bounded_queue_and_every_post_an_answer() {
     let folder = Folder::new();
     let commit_wait = Duration::from_millis(1);
-    let (server, store) = moody(&folder, Capacity { queued_bytes: 50_000, commit_wait, ..Capacity::default() });
+    let (server, store) =
+        moody(&folder, Capacity { queued_bytes: 50_000, commit_wait, ..Capacity::default() });
     store.set(Mood::Hanging);
     // Small on the wire, and 2,000 buckets in memory.
-    let every_bucket: Vec<_> = (1..2000).map(|bucket| loopscope::histogram::bottom_micros(bucket).into()).collect();
+    let every_bucket: Vec<_> =
+        (1..2000).map(|bucket| loopscope::histogram::bottom_micros(bucket).into()).collect();
     let wide = |session| summary(session, 0, "A", &every_bucket).to_string();
     assert!(wide("a").len() < 1000);
     for session in ["a", "b", "c"] {
@@ -128,19 +137,27 @@ fn large_bodies_share_bounded_room_and_cannot_keep_small_ones_out() {
     let padded = |session| format!("{:16385}", body(session));
     let finish = begin_post(&server, &padded("slow"));
     eventually(|| metric(&server, "body_bytes") == 16_384.0);
-    assert_eq!([server.post(&padded("large")).status, server.post(&body("small")).status], [503, 200]);
+    assert_eq!(
+        [server.post(&padded("large")).status, server.post(&body("small")).status],
+        [503, 200]
+    );
     assert!(finish().starts_with("HTTP/1.1 200"));
-    assert_eq!((server.post(&padded("large")).status, refusals(&server, "bodies_full")), (200, 1.0));
+    assert_eq!(
+        (server.post(&padded("large")).status, refusals(&server, "bodies_full")),
+        (200, 1.0)
+    );
 }
 
 #[test]
 fn queries_on_a_hanging_store_time_out_and_then_are_turned_away() {
     let folder = Folder::new();
-    let capacity = Capacity { queries: 2, query_wait: Duration::from_millis(1), ..Capacity::default() };
+    let capacity =
+        Capacity { queries: 2, query_wait: Duration::from_millis(1), ..Capacity::default() };
     let (server, store) = moody(&folder, capacity);
     store.set(Mood::Hanging);
     assert_eq!([0; 3].map(|_| server.get("/v1/report", &[]).status), [503; 3]);
-    let refused = |reason| metric(&server, &format!("refused_queries_total{{reason=\"{reason}\"}}"));
+    let refused =
+        |reason| metric(&server, &format!("refused_queries_total{{reason=\"{reason}\"}}"));
     assert_eq!([refused("store_timeout"), refused("busy")], [2.0, 1.0]);
     store.set(Mood::Well);
     eventually(|| metric(&server, "queries") == 0.0);
@@ -150,10 +167,21 @@ fn queries_on_a_hanging_store_time_out_and_then_are_turned_away() {
 fn on_sigterm_readiness_fails_first_and_a_request_under_way_is_acknowledged() {
     let folder = Folder::new();
     let mut command = folder.command(BINARY);
-    command.args(["serve", "--listen", "127.0.0.1:0", "--drain", "1h", "--log-format", "json", "--log-level", "debug"]);
+    command.args([
+        "serve",
+        "--listen",
+        "127.0.0.1:0",
+        "--drain",
+        "1h",
+        "--log-format",
+        "json",
+        "--log-level",
+        "debug",
+    ]);
     let mut server = Server::start(command.env("LOOPSCOPE_TOKEN", "s3cret").stderr(Stdio::piped()));
     let finish = begin_post(&server, &body("under way"));
-    let scrape = |server: &Server| server.get("/metrics", &[("Authorization", "Bearer s3cret")]).body;
+    let scrape =
+        |server: &Server| server.get("/metrics", &[("Authorization", "Bearer s3cret")]).body;
     eventually(|| sample(&scrape(&server), "loopscope_collector_requests_total") == 1.0);
     terminate(&server.process);
     eventually(|| server.get("/readyz", &[]).body == "shutting down\n");
@@ -163,7 +191,10 @@ fn on_sigterm_readiness_fails_first_and_a_request_under_way_is_acknowledged() {
     eventually(|| server.agent.get(format!("{}/healthz", server.url)).call().is_err());
     assert!(finish().contains(r#"{"stored":1,"#));
     let log = std::io::read_to_string(server.process.stderr.take().unwrap()).unwrap();
-    assert_eq!((server.process.wait().unwrap().code(), &folder.report(&[])[0]["sessions"]), (Some(0), &json!(2)));
+    assert_eq!(
+        (server.process.wait().unwrap().code(), &folder.report(&[])[0]["sessions"]),
+        (Some(0), &json!(2))
+    );
     let message = |line| serde_json::from_str::<Value>(line).unwrap()["message"].clone();
     assert_eq!(
         Vec::from_iter(log.lines().map(message)),

@@ -20,7 +20,8 @@ pub struct Post {
 impl Post {
     pub fn histograms(&self) -> Vec<ExponentialHistogramDataPoint> {
         let resources = ExportMetricsServiceRequest::decode(&*self.body).unwrap().resource_metrics;
-        let metrics = resources.into_iter().flat_map(|it| it.scope_metrics).flat_map(|it| it.metrics);
+        let metrics =
+            resources.into_iter().flat_map(|it| it.scope_metrics).flat_map(|it| it.metrics);
         let points = metrics.filter_map(|metric| match metric.data? {
             Data::ExponentialHistogram(histogram) => Some(histogram.data_points),
             _ => None,
@@ -39,7 +40,12 @@ pub fn receiver(script: &[&str]) -> (String, Receiver<Post>) {
             let mut head = String::new();
             while stream.read_line(&mut head).unwrap() > "\r\n".len() {}
             let head = head.to_lowercase();
-            let length = head.lines().find_map(|line| line.strip_prefix("content-length: ")).unwrap().parse().unwrap();
+            let length = head
+                .lines()
+                .find_map(|line| line.strip_prefix("content-length: "))
+                .unwrap()
+                .parse()
+                .unwrap();
             let (mut sent, mut body) = (stream.by_ref().take(length), Vec::new());
             match head.contains("content-encoding: gzip") {
                 true => flate2::read::GzDecoder::new(sent).read_to_end(&mut body).unwrap(),
@@ -50,7 +56,10 @@ pub fn receiver(script: &[&str]) -> (String, Receiver<Post>) {
             if reply != HANG_UP {
                 let (start, text) = reply.split_once("\n\n").unwrap_or((&reply, ""));
                 let (status, headers) = (&start[..3], start[3..].replace('\n', "\r\n"));
-                let _ = write!(stream.get_mut(), "HTTP/1.1 {status} -{headers}\r\nConnection: close\r\n\r\n{text}");
+                let _ = write!(
+                    stream.get_mut(),
+                    "HTTP/1.1 {status} -{headers}\r\nConnection: close\r\n\r\n{text}"
+                );
             }
         }
     });

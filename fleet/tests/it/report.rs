@@ -16,17 +16,21 @@ fn merged_percentiles_agree_with_an_independent_implementation() {
     let mut values = [Vec::new(), Vec::new(), Vec::new()];
     let summaries = (0..600).map(|number| {
         let (model, median) = (number % 3, dice.log_normal(5000.0, 1.5));
-        let micros: Vec<_> =
-            (0..1 + number % 200).map(|_| dice.log_normal(median, 1.5).clamp(1.0, 6e7) as u64).collect();
+        let micros: Vec<_> = (0..1 + number % 200)
+            .map(|_| dice.log_normal(median, 1.5).clamp(1.0, 6e7) as u64)
+            .collect();
         values[model].extend_from_slice(&micros);
         summary(&(number / 6).to_string(), number as u32, &model.to_string(), &micros)
     });
-    let groups = Folder::with(&summaries.collect::<Vec<_>>()).report(&["--by", "model", "--sort", "key"]);
+    let groups =
+        Folder::with(&summaries.collect::<Vec<_>>()).report(&["--by", "model", "--sort", "key"]);
     assert_eq!(groups.len(), 3);
     for (group, values) in groups.iter().zip(&values) {
         let expected = reference(values);
         assert_eq!((&group["count"], &group["sessions"]), (&json!(values.len()), &json!(100)));
-        for (name, share) in [("p50", 0.5), ("p75", 0.75), ("p90", 0.9), ("p99", 0.99), ("max", 1.0)] {
+        for (name, share) in
+            [("p50", 0.5), ("p75", 0.75), ("p90", 0.9), ("p99", 0.99), ("max", 1.0)]
+        {
             assert_eq!(group[name], expected.value_at_quantile(share) as f64 / 1000.0, "{name}");
         }
         let bounds = [&group["intervals"]["p90"][0], &group["p90"], &group["intervals"]["p90"][1]]
@@ -45,7 +49,10 @@ fn lag_is_weighed_by_the_sample_interval() {
     let mut dense = summary("lab", 0, "A", &[300_000; 100]);
     dense["probe"]["sampleIntervalMs"] = json!(10);
     let group = &Folder::with(&[dense, summary("tv", 0, "A", &[100; 9])]).report(&[])[0];
-    assert_eq!([&group["count"], &group["p90"], &group["p99"]], [&json!(109), &json!(0.1), &json!(301.055)]);
+    assert_eq!(
+        [&group["count"], &group["p90"], &group["p99"]],
+        [&json!(109), &json!(0.1), &json!(301.055)]
+    );
     assert_eq!(
         [&group["busyShare"], &group["hangRate"], &group["observedMs"]],
         [&json!(0.1), &json!(360.0), &json!(10_000)]
@@ -56,7 +63,8 @@ fn lag_is_weighed_by_the_sample_interval() {
 fn hangs_and_unclean_exits_are_shares_of_sessions() {
     let exit = |session, model| {
         let mut exit = summary(session, 9, model, &[]);
-        (exit["unclean"], exit["slices"]) = (json!(true), json!([{"context": {}, "activeMs": 0, "signals": {}}]));
+        (exit["unclean"], exit["slices"]) =
+            (json!(true), json!([{"context": {}, "activeMs": 0, "signals": {}}]));
         exit
     };
     let hanging = [0, 1].map(|seq| summary("hangs", seq, "A", &[1000, 60_000, 400_000, 400_000]));
@@ -76,12 +84,16 @@ fn hangs_and_unclean_exits_are_shares_of_sessions() {
     assert_eq!(figures(&report["groups"][0]), [4.0, 0.6, 1440.0, 0.25, 0.5]);
     assert_eq!(report["uncleanSessionsWithoutSamples"], 1);
     let by_screen = folder.report(&["--by", "screen"]);
-    assert_eq!((by_screen.len(), figures(&by_screen[0])), (1, [3.0, 0.6, 1440.0, 1.0 / 3.0, 1.0 / 3.0]));
+    assert_eq!(
+        (by_screen.len(), figures(&by_screen[0])),
+        (1, [3.0, 0.6, 1440.0, 1.0 / 3.0, 1.0 / 3.0])
+    );
 }
 
 fn small_fleet() -> Folder {
-    let mut summaries = [("a", "UN55", 3000), ("b", "UN55", 3000), ("c", "QN*?", 9000), ("d", "", 1000)]
-        .map(|(session, model, micros)| summary(session, 0, model, &[micros]));
+    let mut summaries =
+        [("a", "UN55", 3000), ("b", "UN55", 3000), ("c", "QN*?", 9000), ("d", "", 1000)]
+            .map(|(session, model, micros)| summary(session, 0, model, &[micros]));
     summaries[0]["tags"] = json!({"partner": "acme", "arm": "x"});
     summaries[0]["slices"][0]["context"] = json!({"screen": "player", "arm": "y"});
     summaries[1]["start"] = json!(1_772_323_200_000u64 + 25 * 3_600_000);
@@ -120,14 +132,20 @@ fn conditions_and_times_choose_the_data() {
 #[test]
 fn groups_are_sorted_and_limited() {
     let folder = small_fleet();
-    let models = |args: &[&str]| json!(column(&folder.report(&[&["--by", "model"], args].concat()), "model"));
+    let models = |args: &[&str]| {
+        json!(column(&folder.report(&[&["--by", "model"], args].concat()), "model"))
+    };
     assert_eq!(models(&[]), json!(["QN*?", "UN55", null]));
     assert_eq!(models(&["--sort", "sessions", "--limit", "1"]), json!(["UN55"]));
     assert_eq!(models(&["--min-sessions", "2"]), json!(["UN55"]));
     assert_eq!(column(&folder.report(&["--by", "version"]), "version"), ["2.4.0", "2.10.0"]);
     let key = json!({"screen": "home", "day": "2026-03-02", "model": "UN55", "session": "b"});
-    assert_eq!(folder.report(&["--by", "screen,day,model,session", "--where", "version=2.10.0"])[0]["key"], key);
-    let versions = ["1.9", "2.0-beta.2", "2.0-beta.10", "2.0-rc1", "2.0", "v2.0.1", "2.9", "2.10", "10.0"];
+    assert_eq!(
+        folder.report(&["--by", "screen,day,model,session", "--where", "version=2.10.0"])[0]["key"],
+        key
+    );
+    let versions =
+        ["1.9", "2.0-beta.2", "2.0-beta.10", "2.0-rc1", "2.0", "v2.0.1", "2.9", "2.10", "10.0"];
     assert!(versions.is_sorted_by(|a, b| compare(a, b).is_lt()));
 }
 
@@ -154,12 +172,15 @@ fn labels_stay_text_in_the_terminal_and_in_a_spreadsheet() {
     let label = "=cmd|'x',\"y\"\u{1b}[2J\n\u{202e}";
     let folder = Folder::with(&[summary("s", 0, label, &[1000])]);
     assert_eq!(column(&folder.report(&["--by", "model"]), "model"), [label]);
-    let [table, hgrm, sheet] =
-        ["table", "hgrm", "csv"].map(|format| folder.run(&["report", "--by", "model", "--format", format]));
+    let [table, hgrm, sheet] = ["table", "hgrm", "csv"]
+        .map(|format| folder.run(&["report", "--by", "model", "--format", format]));
     assert!(
-        [&table, &hgrm, &sheet].iter().all(|text| !text.contains(['\u{1b}', '\u{202e}']) && text.contains("[2J\\n"))
+        [&table, &hgrm, &sheet]
+            .iter()
+            .all(|text| !text.contains(['\u{1b}', '\u{202e}']) && text.contains("[2J\\n"))
     );
-    let rows: Vec<_> = csv::Reader::from_reader(sheet.as_bytes()).into_records().map(Result::unwrap).collect();
+    let rows: Vec<_> =
+        csv::Reader::from_reader(sheet.as_bytes()).into_records().map(Result::unwrap).collect();
     assert!(rows.len() == 1 && rows[0][0].starts_with("'=cmd|'x',\"y\"") && &rows[0][3] == "1.003");
 }
 
@@ -167,13 +188,18 @@ fn labels_stay_text_in_the_terminal_and_in_a_spreadsheet() {
 fn hgrm_has_the_steps_that_hdrhistogram_prints() {
     let values: Vec<_> = (1..=997).map(|value| value * value).collect();
     let text = Folder::with(&[summary("s", 0, "A", &values)]).run(&["report", "--format", "hgrm"]);
-    let lines: Vec<Vec<f64>> =
-        text.lines().filter_map(|line| line.split_whitespace().map(|cell| cell.parse().ok()).collect()).collect();
-    let ours: Vec<_> =
-        lines.iter().filter(|cells| cells.len() >= 3).map(|cells| (cells[0], format!("{:.9}", cells[1]))).collect();
+    let lines: Vec<Vec<f64>> = text
+        .lines()
+        .filter_map(|line| line.split_whitespace().map(|cell| cell.parse().ok()).collect())
+        .collect();
+    let ours: Vec<_> = lines
+        .iter()
+        .filter(|cells| cells.len() >= 3)
+        .map(|cells| (cells[0], format!("{:.9}", cells[1])))
+        .collect();
     let expected = reference(&values);
-    let steps = expected
-        .iter_quantiles(5)
-        .map(|step| (step.value_iterated_to() as f64 / 1000.0, format!("{:.9}", step.quantile_iterated_to())));
+    let steps = expected.iter_quantiles(5).map(|step| {
+        (step.value_iterated_to() as f64 / 1000.0, format!("{:.9}", step.quantile_iterated_to()))
+    });
     assert_eq!(ours, steps.collect::<Vec<_>>());
 }

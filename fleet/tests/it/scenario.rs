@@ -50,11 +50,13 @@ pub fn fleet(sessions: usize, story: impl Fn(&mut Session)) -> Folder {
         let histogram = Histogram::of_ms((0..60).map(|_| session.dice.log_normal(median_ms, 0.3)));
         let mut summary = summary(&number.to_string(), 0, session.model, &[]);
         summary["start"] = json!(1_772_323_200_000 + (time * 20.0 * DAY_MS as f64) as i64);
-        (summary["app"]["version"], summary["device"]["firmware"]) = (json!(session.version), json!(session.firmware));
+        (summary["app"]["version"], summary["device"]["firmware"]) =
+            (json!(session.version), json!(session.firmware));
         summary["device"]["chipset"] = json!("X");
         summary["slices"][0] = json!({"context": {"screen": session.screen}, "activeMs": 60_000, "signals": {"lag": {"hdr": wire::encode(&histogram)}}});
         if let Some(cpu_ms) = session.cpu_ms {
-            summary["slices"][0]["signals"]["cpu"] = json!({"hdr": wire::encode(&Histogram::of_ms([cpu_ms]))});
+            summary["slices"][0]["signals"]["cpu"] =
+                json!({"hdr": wire::encode(&Histogram::of_ms([cpu_ms]))});
         }
         for (key, value) in session.more.as_object().unwrap() {
             summary[key] = value.clone();
@@ -62,7 +64,8 @@ pub fn fleet(sessions: usize, story: impl Fn(&mut Session)) -> Folder {
         format!("{summary}\n")
     };
     let folder = Folder::new();
-    std::fs::write(folder.path("fleet.jsonl"), (0..sessions).map(line).collect::<String>()).unwrap();
+    std::fs::write(folder.path("fleet.jsonl"), (0..sessions).map(line).collect::<String>())
+        .unwrap();
     folder.run(&["import", "fleet.jsonl"]);
     folder
 }

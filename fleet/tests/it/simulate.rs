@@ -10,7 +10,8 @@ fn every_planted_story_is_found_and_no_other() {
     let answer = folder.json(&["insights"]);
     let insights = answer["insights"].as_array().unwrap();
     let story = |each: &Value| {
-        format!("{} {} {} {}", each["kind"], each["signal"], each["cause"], each["population"]).replace('"', "")
+        format!("{} {} {} {}", each["kind"], each["signal"], each["cause"], each["population"])
+            .replace('"', "")
     };
     let mut stories: Vec<_> = insights.iter().map(story).collect();
     stories.sort();
@@ -30,7 +31,8 @@ fn every_planted_story_is_found_and_no_other() {
     assert_eq!(stories, planted);
     assert!(insights.iter().all(|insight| insight["synthetic"] == true));
 
-    let find = |start: &str| insights.iter().find(|insight| story(insight).starts_with(start)).unwrap();
+    let find =
+        |start: &str| insights.iter().find(|insight| story(insight).starts_with(start)).unwrap();
     assert!((find("leak")["after"].as_f64().unwrap() / 90.0 - 1.0).abs() < 0.1, "{}", find("leak"));
     assert_eq!(find("regression lag app")["signatures"][0]["signature"], json!("measureTitles"));
     let server = folder.serve(&[]);

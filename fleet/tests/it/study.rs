@@ -7,7 +7,8 @@ mod trials;
 
 #[test]
 fn changes_get_their_cause_and_a_shift_in_the_mix_gets_nothing() {
-    let wrong: Vec<_> = (0..2).flat_map(trials::insight_trials).filter(|(_, is_right)| !is_right).collect();
+    let wrong: Vec<_> =
+        (0..2).flat_map(trials::insight_trials).filter(|(_, is_right)| !is_right).collect();
     assert_eq!(wrong, []);
 }
 

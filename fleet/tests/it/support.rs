@@ -81,9 +81,13 @@ impl Folder {
     pub fn new() -> Self {
         let mut folder = Self::with_sqlite();
         if !servers().is_empty() {
-            let database = format!("test_{}", folder.directory.path().extension().unwrap().display());
+            let database =
+                format!("test_{}", folder.directory.path().extension().unwrap().display());
             if let Ok(args) = std::env::var(SCHEMA_ARGS) {
-                let args: Vec<_> = ["schema", "--database", &database].into_iter().chain(args.split(' ')).collect();
+                let args: Vec<_> = ["schema", "--database", &database]
+                    .into_iter()
+                    .chain(args.split(' '))
+                    .collect();
                 folder.run(&args).split_terminator(";\n").for_each(execute_everywhere);
             }
             folder.database = Some(database);
@@ -93,7 +97,10 @@ impl Folder {
 
     /// Whatever kind is under test.
     pub fn with_sqlite() -> Self {
-        Self { directory: tempfile::Builder::new().prefix("loopscope.").tempdir().unwrap(), database: None }
+        Self {
+            directory: tempfile::Builder::new().prefix("loopscope.").tempdir().unwrap(),
+            database: None,
+        }
     }
 
     /// As `--store` takes it.
@@ -132,7 +139,8 @@ impl Folder {
                 .iter()
                 .any(|start| name.starts_with(start))
         };
-        for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(&name.to_string_lossy())) {
+        for (name, _) in std::env::vars_os().filter(|(name, _)| is_setting(&name.to_string_lossy()))
+        {
             command.env_remove(name);
         }
         command.env("LOOPSCOPE_LOG_LEVEL", "warn");
@@ -191,7 +199,11 @@ pub struct Reply {
 impl Reply {
     pub fn of(response: ureq::http::Response<ureq::Body>) -> Self {
         let (head, mut body) = response.into_parts();
-        Self { status: head.status.as_u16(), headers: head.headers, body: body.read_to_string().unwrap_or_default() }
+        Self {
+            status: head.status.as_u16(),
+            headers: head.headers,
+            body: body.read_to_string().unwrap_or_default(),
+        }
     }
 
     pub fn json(&self) -> Value {
@@ -202,8 +214,11 @@ impl Reply {
 impl Server {
     pub fn start(command: &mut Command) -> Self {
         let mut process = command.stdout(Stdio::piped()).spawn().unwrap();
-        let mut lines = BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
-        let line = lines.find(|line| line.starts_with("Collector: ")).expect("the collector prints its address");
+        let mut lines =
+            BufReader::new(process.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        let line = lines
+            .find(|line| line.starts_with("Collector: "))
+            .expect("the collector prints its address");
         let url = line["Collector: ".len()..].replace("/v1/summaries", "");
         Self::at(process, url)
     }
@@ -215,18 +230,36 @@ impl Server {
     /// Posts as a packaged TV app does.
     pub fn post(&self, body: &str) -> Reply {
         let request = self.agent.post(format!("{}/v1/summaries", self.url));
-        Reply::of(request.header("Origin", "null").content_type("text/plain;charset=UTF-8").send(body).unwrap())
+        Reply::of(
+            request
+                .header("Origin", "null")
+                .content_type("text/plain;charset=UTF-8")
+                .send(body)
+                .unwrap(),
+        )
     }
 
     pub fn get(&self, path: &str, headers: &[(&str, &str)]) -> Reply {
         let request = self.agent.get(format!("{}{path}", self.url));
-        Reply::of(headers.iter().fold(request, |request, (name, value)| request.header(*name, *value)).call().unwrap())
+        Reply::of(
+            headers
+                .iter()
+                .fold(request, |request, (name, value)| request.header(*name, *value))
+                .call()
+                .unwrap(),
+        )
     }
 }
 
 /// Sends SIGTERM, as a supervisor does.
 pub fn terminate(process: &Child) {
-    assert!(Command::new("sh").args(["-c", &format!("kill {}", process.id())]).status().unwrap().success());
+    assert!(
+        Command::new("sh")
+            .args(["-c", &format!("kill {}", process.id())])
+            .status()
+            .unwrap()
+            .success()
+    );
 }
 
 /// The value of `series` in a scrape.

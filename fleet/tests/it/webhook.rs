@@ -17,16 +17,23 @@ fn slack(heads: &'static [&str]) -> (String, Receiver<String>) {
     let url = format!("http://{}/services/{SECRET}", listener.local_addr().unwrap());
     let (sender, texts) = channel();
     std::thread::spawn(move || {
-        for (stream, head) in listener.incoming().zip(heads.iter().chain(std::iter::repeat(&"200 OK"))) {
+        for (stream, head) in
+            listener.incoming().zip(heads.iter().chain(std::iter::repeat(&"200 OK")))
+        {
             let mut stream = BufReader::new(stream.unwrap());
             let lines = stream.by_ref().lines().map(|line| line.unwrap().to_lowercase());
             let headers: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
             assert!(headers.contains(&"content-type: application/json".into()));
-            let length = headers.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
-            let body: Value = serde_json::from_reader(stream.by_ref().take(length.parse().unwrap())).unwrap();
+            let length =
+                headers.iter().find_map(|line| line.strip_prefix("content-length: ")).unwrap();
+            let body: Value =
+                serde_json::from_reader(stream.by_ref().take(length.parse().unwrap())).unwrap();
             sender.send(body["text"].as_str().unwrap().to_owned()).unwrap();
             // Some servers quote the path in their errors.
-            let _ = write!(stream.get_mut(), "HTTP/1.1 {head}\r\nConnection: close\r\n\r\nno /services/{SECRET}");
+            let _ = write!(
+                stream.get_mut(),
+                "HTTP/1.1 {head}\r\nConnection: close\r\n\r\nno /services/{SECRET}"
+            );
         }
     });
     (url, texts)
@@ -34,8 +41,14 @@ fn slack(heads: &'static [&str]) -> (String, Receiver<String>) {
 
 /// A fleet of one model that breaks both budgets of [`args`].
 fn slow_fleet(model: &str) -> Folder {
-    let lag = |session: u64| (0..50).map(|sample| 100_000 + sample * 1000 + session * 100).collect::<Vec<_>>();
-    Folder::with(&(0..100).map(|session| summary(&format!("s{session}"), 0, model, &lag(session))).collect::<Vec<_>>())
+    let lag = |session: u64| {
+        (0..50).map(|sample| 100_000 + sample * 1000 + session * 100).collect::<Vec<_>>()
+    };
+    Folder::with(
+        &(0..100)
+            .map(|session| summary(&format!("s{session}"), 0, model, &lag(session)))
+            .collect::<Vec<_>>(),
+    )
 }
 
 fn args(url: &str) -> [&str; 7] {
@@ -48,24 +61,34 @@ fn each_webhook_gets_each_insight_once_and_the_store_never_has_its_url() {
     folder.run(&args(&url));
     let posts: Vec<_> = texts.try_iter().collect();
     assert_eq!(posts.len(), 2);
-    assert!(posts[0].contains("over its budget") && posts[0].contains("<http://127.0.0.1:8787/sides?signal=lag&amp;"));
+    assert!(
+        posts[0].contains("over its budget")
+            && posts[0].contains("<http://127.0.0.1:8787/sides?signal=lag&amp;")
+    );
     folder.run(&args(&url));
     assert_eq!(texts.try_iter().count(), 0);
 
     let other = format!("{url}2");
-    let with_variable =
-        |args: &[&str]| folder.command(BINARY).args(args).env("LOOPSCOPE_WEBHOOK", &other).output().unwrap();
+    let with_variable = |args: &[&str]| {
+        folder.command(BINARY).args(args).env("LOOPSCOPE_WEBHOOK", &other).output().unwrap()
+    };
     assert!(with_variable(&args("")[..5]).status.success());
     assert_eq!(texts.try_iter().count(), 2);
-    assert!(!String::from_utf8_lossy(&with_variable(&["insights", "--help"]).stdout).contains(SECRET));
+    assert!(
+        !String::from_utf8_lossy(&with_variable(&["insights", "--help"]).stdout).contains(SECRET)
+    );
     for file in std::fs::read_dir(folder.path("")).unwrap() {
-        assert!(!String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap()).contains(SECRET));
+        assert!(
+            !String::from_utf8_lossy(&std::fs::read(file.unwrap().path()).unwrap())
+                .contains(SECRET)
+        );
     }
 }
 
 #[test]
 fn a_failed_post_is_an_error_and_only_it_is_tried_again() {
-    let (folder, (url, texts)) = (slow_fleet("A"), slack(&["200 OK", "500 Oops", "302 Found\r\nLocation: /"]));
+    let (folder, (url, texts)) =
+        (slow_fleet("A"), slack(&["200 OK", "500 Oops", "302 Found\r\nLocation: /"]));
     for expected in ["took 1 of 2", "302 Found"] {
         let message = folder.fail(&args(&url));
         assert!(message.contains(expected) && !message.contains(SECRET), "{message}");
@@ -98,7 +121,11 @@ fn a_regression_links_to_its_signatures_whose_names_are_inert() {
     folder.run(&["insights", "--signal", "lag", "--webhook", &url]);
     let text = texts.try_recv().unwrap();
     let lead = text.lines().last().unwrap();
-    assert!(lead.starts_with("• &lt;!channel&gt; sort") && lead.contains("/hangs?version=2&amp;signature="), "{text}");
+    assert!(
+        lead.starts_with("• &lt;!channel&gt; sort")
+            && lead.contains("/hangs?version=2&amp;signature="),
+        "{text}"
+    );
     assert!(!text.contains("<!"), "{text}");
 }
 

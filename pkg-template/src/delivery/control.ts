@@ -22,7 +22,11 @@ export interface RemoteControl {
   close: Cancel;
 }
 
-export function createRemoteControl(store: Store, appName: string, onChange: () => void): RemoteControl {
+export function createRemoteControl(
+  store: Store,
+  appName: string,
+  onChange: () => void,
+): RemoteControl {
   const key = CONTROL + appName;
   let leastIntervalMs = 0;
   let timer: number | undefined;

@@ -22,7 +22,12 @@ export interface Delivery {
   close(forget: boolean): void;
 }
 
-export function createDelivery(session: string, config: Config, report: Report, onControl: () => void): Delivery {
+export function createDelivery(
+  session: string,
+  config: Config,
+  report: Report,
+  onControl: () => void,
+): Delivery {
   const store = openStore(config.persist);
   const control = createRemoteControl(store, config.app.name as string, onControl);
   const outboxes = config.sink.map((sink) =>
@@ -41,7 +46,9 @@ export function createDelivery(session: string, config: Config, report: Report, 
   const rouse = (): void => outboxes.forEach((outbox) => outbox.setAwake(isAwake));
   const cancels = [
     listen(window, 'online', rouse),
-    listen(window, 'storage', (event) => outboxes.forEach((outbox) => outbox.recheck((event as StorageEvent).key))),
+    listen(window, 'storage', (event) =>
+      outboxes.forEach((outbox) => outbox.recheck((event as StorageEvent).key)),
+    ),
     presence.close,
     control.close,
   ];
@@ -51,7 +58,9 @@ export function createDelivery(session: string, config: Config, report: Report, 
     control,
     put(summary, isHiding, done) {
       let waiting = outboxes.length;
-      outboxes.forEach((outbox) => outbox.put(summary, isHiding, done && (() => --waiting || done())));
+      outboxes.forEach((outbox) =>
+        outbox.put(summary, isHiding, done && (() => --waiting || done())),
+      );
     },
     setAwake(awake) {
       if (awake === isAwake) return;

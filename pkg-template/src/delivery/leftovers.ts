@@ -40,7 +40,9 @@ export function adoptLeftovers(
   records.sort((a, b) => a.summary.start - b.summary.start || a.summary.seq - b.summary.seq);
   const foreign = records.filter(({ key, summary }) => {
     const isOwnMarker = key === MARKER + summary.session && summary.app.name === config.app.name;
-    const takers = outboxes.filter((_, index) => isOwnMarker || key === entryKey(summary, config.sink[index]!.id));
+    const takers = outboxes.filter(
+      (_, index) => isOwnMarker || key === entryKey(summary, config.sink[index]!.id),
+    );
     takers.forEach((outbox) => outbox.adopt(summary));
     if (isOwnMarker) store.remove(key);
     return !takers.length;

@@ -137,7 +137,13 @@ export function createOutbox(
     if (!timer) backOffMs = Math.min(backOffMs * 2 || FIRST_RETRY_MS, LONGEST_RETRY_MS);
     if (!timer || retryAfterMs > 0) retryIn(backOffMs * (1 + Math.random()));
     if (isNews)
-      report(createError('sink-failed', isFinal ? 'a sink refused a summary' : 'a sink will be tried again', cause));
+      report(
+        createError(
+          'sink-failed',
+          isFinal ? 'a sink refused a summary' : 'a sink will be tried again',
+          cause,
+        ),
+      );
   }
 
   function send(entry: Entry, done?: () => void): void {
@@ -197,7 +203,9 @@ export function createOutbox(
     },
     countLost,
     recheck(storageKey) {
-      entries = entries.filter((entry) => PREFIX + entry.key !== storageKey || entry.isBusy || store.get(entry.key));
+      entries = entries.filter(
+        (entry) => PREFIX + entry.key !== storageKey || entry.isBusy || store.get(entry.key),
+      );
     },
     setAwake,
     close(forget) {

@@ -24,7 +24,11 @@ export interface Presence {
 }
 
 /** `onRollCall` gets the keys of the dead sessions' markers. */
-export function createPresence(store: Store, session: string, onRollCall: (dead: string[]) => void): Presence {
+export function createPresence(
+  store: Store,
+  session: string,
+  onRollCall: (dead: string[]) => void,
+): Presence {
   const ownKey = MARKER + session;
   const others = store.keys(MARKER).filter((key) => !ownKeys[key]);
   const before = others.map(store.get);
@@ -38,7 +42,8 @@ export function createPresence(store: Store, session: string, onRollCall: (dead:
   }
 
   const wasReported = (): boolean => !!marker && store.get(ownKey) === null;
-  const mustWait = others.length > 0 && others.length < CRASH_LOOP_MARKERS && store.set(ROLL_CALL, session);
+  const mustWait =
+    others.length > 0 && others.length < CRASH_LOOP_MARKERS && store.set(ROLL_CALL, session);
   const endRollCall = (): unknown => mustWait && store.remove(ROLL_CALL);
   const timer = setTimer(
     () => {

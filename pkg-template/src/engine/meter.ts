@@ -51,7 +51,8 @@ export function createMeter(
   let stopHearingKeys: Cancel | undefined;
 
   const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
-  const tell = (work: (plugin: Plugin) => void): void => tellPlugins(config.plugins, events.report, work);
+  const tell = (work: (plugin: Plugin) => void): void =>
+    tellPlugins(config.plugins, events.report, work);
   const page = document;
 
   // The engine names a stall from inside a call, when a plugin must not yet call back into it.

@@ -45,7 +45,10 @@ export function createScheduler(
   return {
     timer(wake, delayMs) {
       if (timers[wake]) clearTimer(timers[wake]);
-      timers[wake] = setTimer(callbacks[wake] || callback(wake), (wake === SETTLE && this.holdMs) || delayMs);
+      timers[wake] = setTimer(
+        callbacks[wake] || callback(wake),
+        (wake === SETTLE && this.holdMs) || delayMs,
+      );
     },
     message(wake) {
       if (!sender) {

@@ -36,4 +36,7 @@ export interface Engine {
 export type EngineName = Summary['probe']['engine'];
 
 /** Calls one of its callbacks, or throws. */
-export type Loader = (onLoad: (engine: Engine, name: EngineName) => void, onFailure: (cause: unknown) => void) => void;
+export type Loader = (
+  onLoad: (engine: Engine, name: EngineName) => void,
+  onFailure: (cause: unknown) => void,
+) => void;

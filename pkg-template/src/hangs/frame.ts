@@ -6,7 +6,9 @@ const MAX_URL_CHARS = 200;
 
 /** The cut must not leave half of a surrogate pair, for which a collector would refuse the whole summary. */
 function wellFormed(text: string): string {
-  return text.replace(/[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]/g, (found) => (found[1] ? found : '?'));
+  return text.replace(/[\ud800-\udbff][\udc00-\udfff]|[\ud800-\udfff]/g, (found) =>
+    found[1] ? found : '?',
+  );
 }
 
 function cleanUrl(url: string): string {
@@ -24,12 +26,16 @@ function cleanUrl(url: string): string {
 
 export function createFrame(name: string, url?: string): HangFrame {
   const cleanName = String(name).replace(/\b[a-z][\w+.-]{1,20}:\/\/\S*/gi, cleanUrl);
-  return { name: wellFormed(cleanName.slice(0, MAX_NAME_CHARS)), url: url ? cleanUrl(url) : undefined };
+  return {
+    name: wellFormed(cleanName.slice(0, MAX_NAME_CHARS)),
+    url: url ? cleanUrl(url) : undefined,
+  };
 }
 
 /** A function without a name goes by the start of its text, up to the first string, which could be a key. */
 export function frameOfCallback(callback: unknown): HangFrame {
-  const work = typeof callback === 'function' ? callback : (callback as EventListenerObject).handleEvent;
+  const work =
+    typeof callback === 'function' ? callback : (callback as EventListenerObject).handleEvent;
   const name = (work as { name?: string }).name;
   if (name) return createFrame(name);
   const text = Function.prototype.toString.call(work).slice(0, 4 * MAX_NAME_CHARS);

@@ -14,7 +14,9 @@ const WORKER_SOURCE =
 
 /** `undefined` where no Worker can be made. */
 export function startHeartbeat(onSilence: (silenceMs: number) => void): Cancel | undefined {
-  const url = quietly(() => URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' })));
+  const url = quietly(() =>
+    URL.createObjectURL(new Blob([WORKER_SOURCE], { type: 'text/javascript' })),
+  );
   if (!url) return undefined;
   const worker = quietly(() => new Worker(url));
   const cancel = (): void => {

@@ -25,7 +25,11 @@ export interface Ledger {
   cancel(): void;
 }
 
-export function createLedger(tally: Tally, firstContext: Labels, sampler: Sampler | undefined): Ledger {
+export function createLedger(
+  tally: Tally,
+  firstContext: Labels,
+  sampler: Sampler | undefined,
+): Ledger {
   const clock = pageClock();
   const observers = observeLongWork(claim);
   let pending: Claim[] = [];
@@ -63,7 +67,9 @@ export function createLedger(tally: Tally, firstContext: Labels, sampler: Sample
 
   /** Apps change the context in the task that draws the new screen, so a stall's middle is a better guide than its start. */
   function contextOf({ startMs, endMs }: Stall): Labels {
-    const entered = contexts.filter(({ sinceMs }, index) => !index || sinceMs <= (startMs + endMs) / 2);
+    const entered = contexts.filter(
+      ({ sinceMs }, index) => !index || sinceMs <= (startMs + endMs) / 2,
+    );
     return entered.pop()!.context;
   }
 
@@ -75,7 +81,10 @@ export function createLedger(tally: Tally, firstContext: Labels, sampler: Sample
       if (stall.endMs > ripeMs && stall.startMs > ripeMs - GAP_LIMIT_MS) {
         pending = pending.concat(stall.claims);
       } else {
-        tally.add(divideStall(stall, sampler?.claims(stall.startMs, stall.endMs) || []), contextOf(stall));
+        tally.add(
+          divideStall(stall, sampler?.claims(stall.startMs, stall.endMs) || []),
+          contextOf(stall),
+        );
         bookedUntilMs = stall.endMs;
       }
     });
@@ -84,7 +93,8 @@ export function createLedger(tally: Tally, firstContext: Labels, sampler: Sample
 
   return {
     claim,
-    enter: (context) => (contexts = contexts.slice(1 - MAX_CONTEXTS).concat({ sinceMs: clock.now(), context })),
+    enter: (context) =>
+      (contexts = contexts.slice(1 - MAX_CONTEXTS).concat({ sinceMs: clock.now(), context })),
     bookAll() {
       observers.drain();
       bookUntil(Infinity);

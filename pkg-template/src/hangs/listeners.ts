@@ -33,11 +33,15 @@ export interface ListenerTimer {
 
 type Options = AddEventListenerOptions | boolean | null | undefined;
 
-const isCapture = (options: Options): boolean => !!(options && (typeof options !== 'object' || options.capture));
+const isCapture = (options: Options): boolean =>
+  !!(options && (typeof options !== 'object' || options.capture));
 
 /** `undefined` without `WeakMap`, where remembering a target would leak it. */
 export function createListenerTimer(): ListenerTimer | undefined {
-  const globals = window as { WeakMap?: new () => BracketsByTarget; EventTarget?: { prototype: object } };
+  const globals = window as {
+    WeakMap?: new () => BracketsByTarget;
+    EventTarget?: { prototype: object };
+  };
   if (!globals.WeakMap) return undefined;
   const byTarget = new globals.WeakMap();
   const clock = pageClock();
@@ -62,7 +66,8 @@ export function createListenerTimer(): ListenerTimer | undefined {
     /** Stays set if the listener stops the event's propagation, so `after` checks that it is the same. */
     let running: Event | undefined;
     let isLeaving = !!options?.once;
-    const takeOff = (own: (event: Event) => void): unknown => removeListener.call(target, type, own, options);
+    const takeOff = (own: (event: Event) => void): unknown =>
+      removeListener.call(target, type, own, options);
     const bracket: Bracket = {
       type,
       listener,
@@ -77,7 +82,11 @@ export function createListenerTimer(): ListenerTimer | undefined {
         const hasRun = running === event;
         running = undefined;
         if (isLeaving) bracket.remove();
-        if (hasRun) claimSince(startMs, 'callback', () => [createFrame('on' + type), frameOfCallback(listener)]);
+        if (hasRun)
+          claimSince(startMs, 'callback', () => [
+            createFrame('on' + type),
+            frameOfCallback(listener),
+          ]);
       },
       remove() {
         const index = siblings.indexOf(bracket);
@@ -99,7 +108,9 @@ export function createListenerTimer(): ListenerTimer | undefined {
     return [
       patch(owner, 'addEventListener', (add, receiver, args) => {
         const target = (receiver || window) as object;
-        const bracket = quietly(() => args[1] && !find(target, args) && createBracket(target, args, removeListener));
+        const bracket = quietly(
+          () => args[1] && !find(target, args) && createBracket(target, args, removeListener),
+        );
         const addOwn = (side: 'before' | 'after'): unknown =>
           bracket && quietly(() => add.call(target, args[0], (bracket as Bracket)[side], args[2]));
         addOwn('before');

@@ -28,7 +28,10 @@ export interface Observers {
 
 function framesOfScript(script: ScriptTiming): HangFrame[] {
   const isTopLevel = /-script$/.test(script.invokerType);
-  const frame = createFrame(isTopLevel ? '(top level)' : script.sourceFunctionName, script.sourceURL);
+  const frame = createFrame(
+    isTopLevel ? '(top level)' : script.sourceFunctionName,
+    script.sourceURL,
+  );
   if (script.sourceCharPosition >= 0) frame.position = script.sourceCharPosition;
   // A listener's invoker reads `IMG#id.onload` or `IMG[src=URL].onload`, and ids and URLs can be the viewer's data.
   const invoker = isTopLevel ? script.invokerType : script.invoker.replace(/[#[][^]*(?=\.on)/, '');
@@ -36,15 +39,31 @@ function framesOfScript(script: ScriptTiming): HangFrame[] {
 }
 
 export function observeLongWork(onClaim: OnClaim): Observers {
-  function claim(source: HangSource, startMs: number, durationMs: number, frames: HangFrame[]): void {
-    if (durationMs >= LEAST_STALL_MS) onClaim({ source, startMs, endMs: startMs + durationMs, frames });
+  function claim(
+    source: HangSource,
+    startMs: number,
+    durationMs: number,
+    frames: HangFrame[],
+  ): void {
+    if (durationMs >= LEAST_STALL_MS)
+      onClaim({ source, startMs, endMs: startMs + durationMs, frames });
   }
 
-  function read({ startTime, duration, scripts, styleAndLayoutStart, attribution }: LongEntry): void {
+  function read({
+    startTime,
+    duration,
+    scripts,
+    styleAndLayoutStart,
+    attribution,
+  }: LongEntry): void {
     if (!scripts) {
-      return claim('long-task', startTime, duration, [createFrame('(long task)', attribution?.[0]?.containerSrc)]);
+      return claim('long-task', startTime, duration, [
+        createFrame('(long task)', attribution?.[0]?.containerSrc),
+      ]);
     }
-    scripts.forEach((script) => claim('animation-frame', script.startTime, script.duration, framesOfScript(script)));
+    scripts.forEach((script) =>
+      claim('animation-frame', script.startTime, script.duration, framesOfScript(script)),
+    );
     if (!styleAndLayoutStart) return;
     const layoutMs = startTime + duration - styleAndLayoutStart;
     claim('animation-frame', styleAndLayoutStart, layoutMs, [createFrame('(style and layout)')]);
@@ -54,10 +73,14 @@ export function observeLongWork(onClaim: OnClaim): Observers {
     const known = PerformanceObserver.supportedEntryTypes as readonly string[] | undefined;
     // Naming a type that the engine lacks puts a warning on the console. Chromium 58 to 72 do not list theirs.
     const entryTypes = ['long-animation-frame', 'longtask'].filter((type) =>
-      known ? known.indexOf(type) >= 0 : type === 'longtask' && 'PerformanceLongTaskTiming' in window,
+      known
+        ? known.indexOf(type) >= 0
+        : type === 'longtask' && 'PerformanceLongTaskTiming' in window,
     );
     if (!entryTypes.length) return undefined;
-    const created = new PerformanceObserver((list) => quietly(() => list.getEntries().forEach(read)));
+    const created = new PerformanceObserver((list) =>
+      quietly(() => list.getEntries().forEach(read)),
+    );
     created.observe({ entryTypes });
     return created;
   });

@@ -19,11 +19,14 @@ export function patch(
   const wasOwn = Object.getOwnPropertyNames(owner).indexOf(name) >= 0;
   let isActive = true;
   const replacement: Method = function (...args) {
-    return isActive ? intercept(original as Method, this, args) : (original as Method).apply(this, args);
+    return isActive
+      ? intercept(original as Method, this, args)
+      : (original as Method).apply(this, args);
   };
   if (original) quietly(() => (methods[name] = replacement));
   return () => {
     isActive = false;
-    if (methods[name] === replacement) quietly(() => (wasOwn ? (methods[name] = original) : delete methods[name]));
+    if (methods[name] === replacement)
+      quietly(() => (wasOwn ? (methods[name] = original) : delete methods[name]));
   };
 }

@@ -25,7 +25,11 @@ function checkOptions(options: HangsOptions): void {
   demand(options && typeof options === 'object', 'hangs', 'given an object, or nothing');
   Object.keys(options).forEach((name) => {
     const value: unknown = options[name as keyof HangsOptions];
-    demand(OPTION_NAMES.indexOf(name) >= 0, 'hangs.' + name, 'one of the options ' + OPTION_NAMES.join(', '));
+    demand(
+      OPTION_NAMES.indexOf(name) >= 0,
+      'hangs.' + name,
+      'one of the options ' + OPTION_NAMES.join(', '),
+    );
     demand(value === undefined || typeof value === 'boolean', 'hangs.' + name, 'true or false');
   });
 }

@@ -23,7 +23,10 @@ interface EngineProfiler {
   addEventListener(type: string, listener: () => void): void;
 }
 
-declare const Profiler: new (options: { sampleInterval: number; maxBufferSize: number }) => EngineProfiler;
+declare const Profiler: new (options: {
+  sampleInterval: number;
+  maxBufferSize: number;
+}) => EngineProfiler;
 
 export interface Sampler {
   /** Fetches the samples so far, which takes a task or two. */
@@ -81,8 +84,14 @@ export function startSampler(): Sampler | undefined {
 
   function begin(): EngineProfiler | undefined {
     return quietly(() => {
-      const profiler = new Profiler({ sampleInterval: SAMPLE_INTERVAL_MS, maxBufferSize: BUFFER_SAMPLES });
-      profiler.addEventListener('samplebufferfull', () => profiler === current && collect(() => {}));
+      const profiler = new Profiler({
+        sampleInterval: SAMPLE_INTERVAL_MS,
+        maxBufferSize: BUFFER_SAMPLES,
+      });
+      profiler.addEventListener(
+        'samplebufferfull',
+        () => profiler === current && collect(() => {}),
+      );
       return profiler;
     });
   }

@@ -25,7 +25,9 @@ export function claimSince(startMs: number, source: HangSource, describe: Descri
   const endMs = clock.now();
   if (endMs - startMs < LEAST_STALL_MS) return;
   quietly(() => {
-    const frames = underWay.concat(describe).reduce<HangFrame[]>((outer, each) => outer.concat(each()), []);
+    const frames = underWay
+      .concat(describe)
+      .reduce<HangFrame[]>((outer, each) => outer.concat(each()), []);
     listeners.forEach((listener) => listener({ source, startMs, endMs, frames }));
   });
 }

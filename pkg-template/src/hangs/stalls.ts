@@ -2,7 +2,13 @@
 import type { Claim, HangSource } from './types.js';
 
 /** Spans and callbacks share a rank: they are claimed as they end, so the innermost comes first. */
-const RANKS: HangSource[][] = [['profile'], ['span', 'callback'], ['animation-frame'], ['long-task'], ['stall']];
+const RANKS: HangSource[][] = [
+  ['profile'],
+  ['span', 'callback'],
+  ['animation-frame'],
+  ['long-task'],
+  ['stall'],
+];
 /** Sources disagree by this much on where a stall begins and ends. */
 const LEAST_SHARE_MS = 3;
 
@@ -28,7 +34,9 @@ export function groupIntoStalls(claims: Claim[]): Stall[] {
     else stalls.push({ startMs, endMs, claims: [] });
   });
   stalls.forEach((stall) => {
-    stall.claims = claims.filter(({ startMs }) => startMs >= stall.startMs && startMs < stall.endMs);
+    stall.claims = claims.filter(
+      ({ startMs }) => startMs >= stall.startMs && startMs < stall.endMs,
+    );
   });
   return stalls;
 }
@@ -49,6 +57,8 @@ export function divideStall(stall: Stall, samples: Claim[]): Share[] {
     unclaimed = rest;
     if (blockedMs >= LEAST_SHARE_MS) shares.push({ claim, blockedMs });
   }
-  RANKS.forEach((sources) => claims.filter(({ source }) => sources.indexOf(source) >= 0).forEach(award));
+  RANKS.forEach((sources) =>
+    claims.filter(({ source }) => sources.indexOf(source) >= 0).forEach(award),
+  );
   return shares;
 }

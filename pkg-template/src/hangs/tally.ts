@@ -31,7 +31,8 @@ export function createTally(): Tally {
   let otherMs = 0;
   let stall = 0;
 
-  const sortHeaviestFirst = (): Entry[] => entries.sort((a, b) => b.stack.blockedMs - a.stack.blockedMs);
+  const sortHeaviestFirst = (): Entry[] =>
+    entries.sort((a, b) => b.stack.blockedMs - a.stack.blockedMs);
 
   function entryFor({ claim }: Share, context: Labels): Entry {
     const blamed = claim.blame ?? Math.max(0, claim.frames.length - 1);
@@ -39,7 +40,15 @@ export function createTally(): Tally {
     const start = Math.max(0, end - MAX_DEPTH);
     const frames = claim.frames.slice(start, end);
     const blame = blamed - start;
-    const stack = { source: claim.source, frames: [], blame, context, blockedMs: 0, count: 0, longestMs: 0 };
+    const stack = {
+      source: claim.source,
+      frames: [],
+      blame,
+      context,
+      blockedMs: 0,
+      count: 0,
+      longestMs: 0,
+    };
     const key = JSON.stringify([stack, frames]);
     let entry = entries.filter((each) => each.key === key)[0];
     if (!entry) entries.push((entry = { key, frames, stack, stall: 0, stallMs: 0 }));

@@ -2,7 +2,8 @@
 import type { Labels } from '../types.js';
 
 /** Where a stack came from, best first. `stall` is blocked time that only the probe's own timers saw. */
-export type HangSource = 'profile' | 'span' | 'callback' | 'animation-frame' | 'long-task' | 'stall';
+export type HangSource =
+  'profile' | 'span' | 'callback' | 'animation-frame' | 'long-task' | 'stall';
 
 /** A function, a span, or what called one. */
 export interface HangFrame {

@@ -31,12 +31,15 @@ export function createDevice(): Device {
     labels: () => merge(detected || {}, overrides),
     override(changes) {
       Object.keys(changes).forEach((key) => {
-        if (key in overrides || Object.keys(overrides).length < MAX_OVERRIDES) overrides[key] = changes[key]!;
+        if (key in overrides || Object.keys(overrides).length < MAX_OVERRIDES)
+          overrides[key] = changes[key]!;
       });
     },
     detect(onLate) {
       if (detected) return;
-      const known: Changes = (detected = { userAgent: navigator.userAgent.slice(0, MAX_USER_AGENT_CHARS) });
+      const known: Changes = (detected = {
+        userAgent: navigator.userAgent.slice(0, MAX_USER_AGENT_CHARS),
+      });
       let isLate = false;
       const found: Found = (key, read) => {
         const value = quietly(read);
@@ -44,7 +47,9 @@ export function createDevice(): Device {
         assign(known, checkChanges('device', { [key]: value }));
         if (isLate) onLate();
       };
-      [detectTizen, detectWebOs, detectVidaa, detectTitan].forEach((detect) => quietly(() => detect(found)));
+      [detectTizen, detectWebOs, detectVidaa, detectTitan].forEach((detect) =>
+        quietly(() => detect(found)),
+      );
       isLate = true;
     },
   };

@@ -3,7 +3,9 @@ import type { Found } from './types.js';
 
 interface Globals {
   /** Needs `webapis.js` and the `productinfo` privilege. */
-  webapis?: { productinfo: { getRealModel(): string; getModelCode(): string; getFirmware(): string } };
+  webapis?: {
+    productinfo: { getRealModel(): string; getModelCode(): string; getFirmware(): string };
+  };
   tizen?: {
     systeminfo: {
       getPropertyValue(

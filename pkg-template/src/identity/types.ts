@@ -1,4 +1,7 @@
 // What a platform's detector reports with. None of them reads a serial number, a MAC address or an advertising id.
 
 /** Sets `key` to what `read` returns, unless that throws or is no text: a missing privilege is no error. */
-export type Found = (key: 'platform' | 'brand' | 'model' | 'chipset' | 'firmware', read: () => unknown) => void;
+export type Found = (
+  key: 'platform' | 'brand' | 'model' | 'chipset' | 'firmware',
+  read: () => unknown,
+) => void;

@@ -60,8 +60,10 @@ export function engineGauge(): Gauge {
 
   return (answer) => {
     const { crossOriginIsolated, performance } = window as unknown as Globals;
-    const request = crossOriginIsolated && !isAgentRefused && performance.measureUserAgentSpecificMemory;
-    if (request) return Math.random() < AGENT_CHANCE ? readAgent(request.bind(performance), answer) : answer();
+    const request =
+      crossOriginIsolated && !isAgentRefused && performance.measureUserAgentSpecificMemory;
+    if (request)
+      return Math.random() < AGENT_CHANCE ? readAgent(request.bind(performance), answer) : answer();
     const heap = performance.memory;
     if (!heap || !isAmount(heap.usedJSHeapSize)) return answer();
     const used = heap.usedJSHeapSize;
@@ -70,7 +72,8 @@ export function engineGauge(): Gauge {
     const facts: MemoryFacts = {};
     if (isAmount(heap.jsHeapSizeLimit)) facts.heapLimit = heap.jsHeapSizeLimit;
     if (repeats >= FROZEN_REPEATS) facts.frozen = true;
-    const isCoarse = used % COARSE_STEP_BYTES === 0 && heap.totalJSHeapSize % COARSE_STEP_BYTES === 0;
+    const isCoarse =
+      used % COARSE_STEP_BYTES === 0 && heap.totalJSHeapSize % COARSE_STEP_BYTES === 0;
     // A running page never has the same heap twice, so a repeat is a cached figure and would pass for a level floor.
     answer(isCoarse ? 'coarseHeap' : 'heap', repeats ? undefined : used, facts);
   };

@@ -5,7 +5,11 @@ interface TizenGlobals {
   tizen?: {
     systeminfo: {
       getAvailableMemory(): number;
-      getPropertyValue(id: 'CPU', onValue: (cpu?: { load: number }) => void, onError: () => void): void;
+      getPropertyValue(
+        id: 'CPU',
+        onValue: (cpu?: { load: number }) => void,
+        onError: () => void,
+      ): void;
     };
   };
 }
@@ -13,7 +17,8 @@ interface TizenGlobals {
 /** Returns the bytes in use, or a thenable of them, or nothing if it cannot tell. */
 export type MemoryReader = () => number | null | undefined | PromiseLike<number | null | undefined>;
 
-export const domNodes: Gauge = (answer) => answer('nodes', document.getElementsByTagName('*').length);
+export const domNodes: Gauge = (answer) =>
+  answer('nodes', document.getElementsByTagName('*').length);
 
 export const tizenAvailableMemory: Gauge = (answer) =>
   answer('available', (window as TizenGlobals).tizen?.systeminfo.getAvailableMemory());

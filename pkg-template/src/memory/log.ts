@@ -64,7 +64,8 @@ export function createLog(): Log {
     // The screen is what a leak is placed by, so it is kept for as long as anything fits.
     const choices = [JSON.stringify(context), JSON.stringify({ screen: context.screen })];
     const fits = (json: string, rank: number): boolean =>
-      contexts.indexOf(json) >= 0 || (contexts.join() + json).length <= MOST_CONTEXT_CHARS * (rank ? 1 : 0.75);
+      contexts.indexOf(json) >= 0 ||
+      (contexts.join() + json).length <= MOST_CONTEXT_CHARS * (rank ? 1 : 0.75);
     const json = choices.filter(fits)[0] || OVERFLOW_CONTEXT;
     if (contexts.indexOf(json) < 0) {
       contexts.push(json);
@@ -77,11 +78,21 @@ export function createLog(): Log {
     add(name, ms, context, value) {
       const scale = name === 'cpuLoad' ? 1000 : 1;
       if (!(name === 'cpuLoad' ? isLoad : isAmount)(value)) return;
-      const series = (allSeries[name] ||= { points: (evidence.series[name] = []), stride: 1, room: 0 });
-      append(name, series, [Math.round(ms), indexOf(context), Math.round((value as number) * scale) / scale]);
+      const series = (allSeries[name] ||= {
+        points: (evidence.series[name] = []),
+        stride: 1,
+        room: 0,
+      });
+      append(name, series, [
+        Math.round(ms),
+        indexOf(context),
+        Math.round((value as number) * scale) / scale,
+      ]);
     },
     note(facts) {
-      (Object.keys(facts) as (keyof MemoryFacts)[]).forEach((key) => (evidence[key] = facts[key] as never));
+      (Object.keys(facts) as (keyof MemoryFacts)[]).forEach(
+        (key) => (evidence[key] = facts[key] as never),
+      );
     },
     evidence: () => (contexts.length ? evidence : undefined),
   };

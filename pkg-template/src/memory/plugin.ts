@@ -3,7 +3,13 @@ import { clearTimer, pageClock, setTimer } from '../clock.js';
 import { demand, quietly } from '../errors.js';
 import type { Labels, Plugin } from '../types.js';
 import { engineGauge } from './engine-gauge.js';
-import { appGauge, domNodes, type MemoryReader, tizenAvailableMemory, tizenCpuLoad } from './gauges.js';
+import {
+  appGauge,
+  domNodes,
+  type MemoryReader,
+  tizenAvailableMemory,
+  tizenCpuLoad,
+} from './gauges.js';
 import { createLog } from './log.js';
 import type { Answer, Gauge } from './types.js';
 
@@ -21,10 +27,17 @@ export interface MemoryOptions {
 function check(options: MemoryOptions): { intervalMs: number; gauges: Gauge[] } {
   demand(options && typeof options === 'object', 'memory', 'given an object');
   Object.keys(options).forEach((key) => {
-    demand(key === 'intervalMs' || key === 'read', 'memory.' + key, 'left out: the options are intervalMs and read');
+    demand(
+      key === 'intervalMs' || key === 'read',
+      'memory.' + key,
+      'left out: the options are intervalMs and read',
+    );
   });
   const { intervalMs = DEFAULT_INTERVAL_MS, read } = options;
-  const isInRange = typeof intervalMs === 'number' && intervalMs >= LEAST_INTERVAL_MS && intervalMs <= MOST_INTERVAL_MS;
+  const isInRange =
+    typeof intervalMs === 'number' &&
+    intervalMs >= LEAST_INTERVAL_MS &&
+    intervalMs <= MOST_INTERVAL_MS;
   demand(isInRange, 'memory.intervalMs', 'from ' + LEAST_INTERVAL_MS + ' to ' + MOST_INTERVAL_MS);
   demand(read === undefined || typeof read === 'function', 'memory.read', 'a function');
   const gauges = [engineGauge(), domNodes, tizenAvailableMemory, tizenCpuLoad];

@@ -2,7 +2,8 @@
 import type { Labels } from '../types.js';
 
 /** `agent`, `heap`, `coarseHeap` and `app` are bytes in use, by source. `available` is bytes; `cpuLoad` is 0 to 1. */
-export type MemorySeries = 'agent' | 'heap' | 'coarseHeap' | 'app' | 'nodes' | 'available' | 'cpuLoad';
+export type MemorySeries =
+  'agent' | 'heap' | 'coarseHeap' | 'app' | 'nodes' | 'available' | 'cpuLoad';
 
 /** `ms` is how long the session had been measuring; `context` is an index of `contexts`. */
 export type MemoryPoint = [ms: number, context: number, value: number];

@@ -35,9 +35,16 @@ function recordOf(summary: Summary, slice: Slice, index: number): string {
     signals[name] = assign({}, (slice.signals as Record<string, SignalSummary>)[name]!);
     delete signals[name].hdr;
   });
-  const part = assign(assign({} as Summary, summary), { slices: [assign(assign({} as Slice, slice), { signals })] });
+  const part = assign(assign({} as Summary, summary), {
+    slices: [assign(assign({} as Slice, slice), { signals })],
+  });
   if (index) delete part.plugins;
-  return JSON.stringify({ format: FORMAT, slice: index, sliceCount: summary.slices.length, summary: part });
+  return JSON.stringify({
+    format: FORMAT,
+    slice: index,
+    sliceCount: summary.slices.length,
+    summary: part,
+  });
 }
 
 export function toEvents(summary: Summary): SliceEvent[] {
@@ -53,7 +60,10 @@ export function toEvents(summary: Summary): SliceEvent[] {
       },
       lagTimes(lagBuckets(slice, summary)),
     ) as Fields & LagTimes;
-    const figures = assign<SliceEvent['figures']>({ probe: summary.probe }, slice.signals as SliceEvent['figures']);
+    const figures = assign<SliceEvent['figures']>(
+      { probe: summary.probe },
+      slice.signals as SliceEvent['figures'],
+    );
     // What belongs to the whole window goes on one event, so that a sum over events counts it once.
     if (!index) {
       fields.durationMs = summary.durationMs;

@@ -19,7 +19,9 @@ export function httpSink(url: string, options?: HttpSinkOptions): SinkObject {
     // Without a URL there is no id, and `start` refuses the sink.
     id: (typeof url === 'string' && url && (id || url)) as string,
     send: (summary) =>
-      post(url, JSON.stringify(summary), headers || {}, (text) => quietly(() => JSON.parse(text) as unknown)),
+      post(url, JSON.stringify(summary), headers || {}, (text) =>
+        quietly(() => JSON.parse(text) as unknown),
+      ),
     beacon: (summary) => !headers && beacon(url, JSON.stringify(summary)),
     removesRepeats: removesRepeats !== false,
   };

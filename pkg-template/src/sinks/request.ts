@@ -25,12 +25,18 @@ function statusError(request: XMLHttpRequest): SinkError {
   // A date is on the server's clock, and the device's may be years off.
   if (retryAfter)
     error.retryAfterMs =
-      Number(retryAfter) * 1000 || Date.parse(retryAfter) - (Date.parse(header('date')) || Date.now());
+      Number(retryAfter) * 1000 ||
+      Date.parse(retryAfter) - (Date.parse(header('date')) || Date.now());
   return error;
 }
 
 /** Posts `body`, as `text/plain` unless `headers` say otherwise. A 2xx resolves to what `read` makes of its text. */
-export function post(url: string, body: string, headers: Labels, read: (text: string) => unknown): Thenable {
+export function post(
+  url: string,
+  body: string,
+  headers: Labels,
+  read: (text: string) => unknown,
+): Thenable {
   const request = new XMLHttpRequest();
   const waiting: (() => void)[] = [];
   let isOver = false;

@@ -30,9 +30,15 @@ export function refusingSink(name: string, problem: string): SinkObject {
 }
 
 /** Looks afresh on every attempt, because a loader snippet replaces its global. Throws a retryable error until ready. */
-export function findSdk<Sdk>(given: SdkSinkOptions<Sdk>['sdk'], global: string, isReady: (sdk: Sdk) => unknown): Sdk {
+export function findSdk<Sdk>(
+  given: SdkSinkOptions<Sdk>['sdk'],
+  global: string,
+  isReady: (sdk: Sdk) => unknown,
+): Sdk {
   const sdk = quietly(() => {
-    const found = (typeof given === 'function' ? (given as () => Sdk)() : given || window[global as never]) as Sdk;
+    const found = (
+      typeof given === 'function' ? (given as () => Sdk)() : given || window[global as never]
+    ) as Sdk;
     return isReady(found) ? found : undefined;
   });
   if (!sdk) throw sinkError(global + ' is not loaded and initialised yet', true);

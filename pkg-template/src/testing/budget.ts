@@ -31,14 +31,21 @@ export function readBudget(budget: Budget): { limits: Limit[]; minSamples: numbe
   let needed = LEAST_SAMPLES;
   Object.keys(budget || {}).forEach((name) => {
     const value = budget[name as keyof Budget];
-    if (name === 'context') return demand(value === undefined || isObject(value), name, 'an object of labels');
+    if (name === 'context')
+      return demand(value === undefined || isObject(value), name, 'an object of labels');
     if (name === 'signal') return;
     const isNumber = typeof value === 'number' && isFinite(value);
-    if (name === 'minSamples') return demand(value === undefined || (isNumber && value >= 1), name, '1 or more');
-    demand(name === 'max' || PERCENTILE.test(name), name, 'a percentile like p90, max, signal, context or minSamples');
+    if (name === 'minSamples')
+      return demand(value === undefined || (isNumber && value >= 1), name, '1 or more');
+    demand(
+      name === 'max' || PERCENTILE.test(name),
+      name,
+      'a percentile like p90, max, signal, context or minSamples',
+    );
     demand(isNumber && value >= 0, name, 'a number of milliseconds');
     const percent = name === 'max' ? 100 : Number(name.slice(1));
-    if (percent < 100) needed = Math.max(needed, Math.round((LEAST_TAIL_SAMPLES * 100) / (100 - percent)));
+    if (percent < 100)
+      needed = Math.max(needed, Math.round((LEAST_TAIL_SAMPLES * 100) / (100 - percent)));
     limits.push({ name, percent, ms: value as number });
   });
   demand(limits.length, 'the budget', 'an object with a limit, like { p90: 50 }');

@@ -31,8 +31,14 @@ export function distribution(summaries: readonly Summary[], selection?: Selectio
     seen[id] = true;
     summary.slices.forEach((slice) => {
       const samples = slice.signals[signal];
-      if (!samples || Object.keys(context).some((key) => slice.context[key] !== String(context[key]))) return;
-      readHistogram(samples.hdr).forEach(({ ms, count }) => (counts[ms] = (counts[ms] || 0) + count));
+      if (
+        !samples ||
+        Object.keys(context).some((key) => slice.context[key] !== String(context[key]))
+      )
+        return;
+      readHistogram(samples.hdr).forEach(
+        ({ ms, count }) => (counts[ms] = (counts[ms] || 0) + count),
+      );
     });
   });
   const buckets = Object.keys(counts)

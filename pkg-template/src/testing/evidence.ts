@@ -26,13 +26,22 @@ export function gatherEvidence(measured: Measured, { context = {} }: Selection):
       'pass a recording or summaries (await it)',
     );
     if ('slices' in item) return summaries.push(item);
-    demand(item.status !== 'never-started', 'the probe never ran. Make the app start it with recorder.start().');
-    demand(item.status !== 'failed' && !item.errors.length, 'the probe failed. Fix this: ' + item.errors.join('; '));
+    demand(
+      item.status !== 'never-started',
+      'the probe never ran. Make the app start it with recorder.start().',
+    );
+    demand(
+      item.status !== 'failed' && !item.errors.length,
+      'the probe failed. Fix this: ' + item.errors.join('; '),
+    );
     if (item.status !== 'running') idleStatus = item.status;
     summaries = summaries.concat(item.summaries);
   });
   summaries.forEach(({ dropped, probe, slices }) => {
-    demand(!dropped?.gap, 'the page was blocked or suspended for ' + dropped?.gapMs + ' ms, too long to sample.');
+    demand(
+      !dropped?.gap,
+      'the page was blocked or suspended for ' + dropped?.gapMs + ' ms, too long to sample.',
+    );
     demand(!dropped?.summaries, 'summaries were lost before they reached the sink.');
     demand(
       probe.sampleIntervalMs === summaries[0]!.probe.sampleIntervalMs,

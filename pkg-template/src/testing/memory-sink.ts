@@ -10,5 +10,10 @@ let sinks = 0;
 
 export function memorySink(): MemorySink {
   const summaries: Summary[] = [];
-  return { id: 'memory#' + sinks++, summaries, persist: false, send: (summary) => void summaries.push(summary) };
+  return {
+    id: 'memory#' + sinks++,
+    summaries,
+    persist: false,
+    send: (summary) => void summaries.push(summary),
+  };
 }

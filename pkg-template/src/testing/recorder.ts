@@ -19,7 +19,10 @@ export interface Recording {
 
 export interface Recorder {
   /** Calls `start` with the app's options, changed so that it samples densely and nothing leaves the page. */
-  start(start: (options: Options) => Probe, options: Omit<Options, 'sink'> & Partial<Options>): Probe;
+  start(
+    start: (options: Options) => Probe,
+    options: Omit<Options, 'sink'> & Partial<Options>,
+  ): Probe;
   /** Stops the probe and gives `done` the recording. Needs no `this`: `new Promise(recorder.finish)` works. */
   finish(done: (recording: Recording) => void): void;
 }

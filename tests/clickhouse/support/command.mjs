@@ -7,8 +7,11 @@ const command = buildCommand();
 
 export function attempt(args, env) {
   return new Promise((resolve) => {
-    execFile(command, args, { env: { ...process.env, ...env }, maxBuffer: 1e8 }, (error, stdout, stderr) =>
-      resolve({ code: error?.code ?? 0, stdout, stderr }),
+    execFile(
+      command,
+      args,
+      { env: { ...process.env, ...env }, maxBuffer: 1e8 },
+      (error, stdout, stderr) => resolve({ code: error?.code ?? 0, stdout, stderr }),
     );
   });
 }
@@ -28,6 +31,9 @@ export async function serve(t, store, options) {
 
 /** Runs `loopscope schema` on each server, as the manual says. */
 export async function makeTables(servers, ...args) {
-  const statements = (await run(['schema', '--cluster', 'fleet', '--no-fsync', ...args])).split(';\n');
-  for (const server of servers) for (const sql of statements.filter(Boolean)) await server.query(sql);
+  const statements = (await run(['schema', '--cluster', 'fleet', '--no-fsync', ...args])).split(
+    ';\n',
+  );
+  for (const server of servers)
+    for (const sql of statements.filter(Boolean)) await server.query(sql);
 }

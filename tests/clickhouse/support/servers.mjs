@@ -35,17 +35,31 @@ export async function startChdb(t) {
 
 function zooKeeper(folder, port) {
   const jars = join(debianPackage('zookeeper'), 'usr/share/java');
-  const java = which('java') ?? giveUp('ZooKeeper needs Java: run `sudo apt-get install default-jre-headless`.');
+  const java =
+    which('java') ??
+    giveUp('ZooKeeper needs Java: run `sudo apt-get install default-jre-headless`.');
   mkdirSync(folder);
-  const settings = ['dataDir=data', 'clientPortAddress=127.0.0.1', `clientPort=${port}`, 'admin.enableServer=false'];
-  writeFileSync(join(folder, 'zoo.cfg'), [...settings, 'forceSync=no', 'maxSessionTimeout=120000'].join('\n'));
+  const settings = [
+    'dataDir=data',
+    'clientPortAddress=127.0.0.1',
+    `clientPort=${port}`,
+    'admin.enableServer=false',
+  ];
+  writeFileSync(
+    join(folder, 'zoo.cfg'),
+    [...settings, 'forceSync=no', 'maxSessionTimeout=120000'].join('\n'),
+  );
   // The jar looks for its libraries only where an installed package has them.
   const needs = ['zookeeper', 'zookeeper-jute', 'slf4j-api', 'metrics-core', 'snappy-java'];
   const classes = needs.map((name) => join(jars, `${name}.jar`));
   const main = 'org.apache.zookeeper.server.ZooKeeperServerMain';
   // It takes connections a while before it serves.
   const greeting = { ask: 'srvr', answer: 'Mode: standalone' };
-  return new Service([java, '-Xmx256m', '-cp', classes.join(':'), main, 'zoo.cfg'], { folder, port, greeting });
+  return new Service([java, '-Xmx256m', '-cp', classes.join(':'), main, 'zoo.cfg'], {
+    folder,
+    port,
+    greeting,
+  });
 }
 
 /** The cluster `fleet`, of two shards. Resolves to each shard's replicas. */
@@ -55,7 +69,8 @@ export async function startCluster(t, replicasInEach) {
   await start(zooKeeper(join(root, 'keeper'), keeperPort));
   const shards = [[], []];
   for (const shard of shards) while (shard.length < replicasInEach) shard.push(await freePorts(3));
-  const describeReplica = ([, native]) => `<replica><host>127.0.0.1</host><port>${native}</port></replica>`;
+  const describeReplica = ([, native]) =>
+    `<replica><host>127.0.0.1</host><port>${native}</port></replica>`;
   const describeShard = (replicas) =>
     `<shard><internal_replication>${replicas.length > 1}</internal_replication>${replicas.map(describeReplica).join('')}</shard>`;
   const startReplica = async (ports, shard, replica) => {
@@ -63,9 +78,13 @@ export async function startCluster(t, replicasInEach) {
       <zookeeper><node><host>127.0.0.1</host><port>${keeperPort}</port></node></zookeeper>
       <distributed_ddl><path>/clickhouse/task_queue/ddl</path></distributed_ddl>
       <macros><shard>${shard}</shard><replica>${replica}</replica></macros>`;
-    return start(await ClickHouse.configure(join(root, `${shard}-${replica}`), { ports, settings }));
+    return start(
+      await ClickHouse.configure(join(root, `${shard}-${replica}`), { ports, settings }),
+    );
   };
   return Promise.all(
-    shards.map((replicas, shard) => Promise.all(replicas.map((ports, replica) => startReplica(ports, shard, replica)))),
+    shards.map((replicas, shard) =>
+      Promise.all(replicas.map((ports, replica) => startReplica(ports, shard, replica))),
+    ),
   );
 }

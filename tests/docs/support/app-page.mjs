@@ -30,7 +30,9 @@ function vendorSdks() {
     DD_LOGS: { getInitConfiguration, logger: { info: nothing } },
     DD_RUM: { getInitConfiguration, addAction: nothing },
     mixpanel: { __loaded: true, track: nothing },
-    mux: { monitor: (video) => (video.mux = { updateData: nothing, emit: nothing, destroy: nothing }) },
+    mux: {
+      monitor: (video) => (video.mux = { updateData: nothing, emit: nothing, destroy: nothing }),
+    },
   };
 }
 
@@ -68,7 +70,11 @@ export class AppPage extends Page {
 
   #load(code) {
     const module = { exports: {} };
-    this.evaluate(`(function (module, exports, require) {${code}\n})`)(module, module.exports, this.require);
+    this.evaluate(`(function (module, exports, require) {${code}\n})`)(
+      module,
+      module.exports,
+      this.require,
+    );
     return module.exports;
   }
 

@@ -16,8 +16,14 @@ const PROGRAM = /^(\w+=\S+ )*(loopscope |export \w+=|zcat |curl .*:\/\/)/;
 
 /** `collector` and `receiver` are origins. The first stands in for port 8787, the second for any other server. */
 export function localise(line, { collector, receiver }) {
-  for (const part of line.replace(/'[^']*'/g, (quoted) => quoted.replace(/[|&;]/g, '')).split(/[|&;]+|\$\(|`/)) {
-    assert.match(part.trim(), PROGRAM, `\`${part.trim()}\` is neither run here nor listed in NOT_RUN`);
+  for (const part of line
+    .replace(/'[^']*'/g, (quoted) => quoted.replace(/[|&;]/g, ''))
+    .split(/[|&;]+|\$\(|`/)) {
+    assert.match(
+      part.trim(),
+      PROGRAM,
+      `\`${part.trim()}\` is neither run here nor listed in NOT_RUN`,
+    );
   }
   return line
     .replace(/\S+/g, (word) => (Object.hasOwn(NAMES, word) ? NAMES[word] : word))

@@ -17,8 +17,14 @@ export function readPage(path) {
   return { path, blocks, prose: text.replace(FENCE, '') };
 }
 
-const inFolder = (folder, tail = '') => readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}${tail}`);
+const inFolder = (folder, tail = '') =>
+  readdirSync(join(ROOT, folder)).map((name) => `${folder}/${name}${tail}`);
 
-export const PAGES = ['README.md', ...inFolder('docs'), ...inFolder('examples'), ...inFolder('examples', '/README.md')]
+export const PAGES = [
+  'README.md',
+  ...inFolder('docs'),
+  ...inFolder('examples'),
+  ...inFolder('examples', '/README.md'),
+]
   .filter((path) => path.endsWith('.md') && existsSync(join(ROOT, path)))
   .map(readPage);

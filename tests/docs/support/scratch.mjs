@@ -20,7 +20,14 @@ export const ENV = { PATH: dirname(command) + delimiter + process.env.PATH };
 export const emptyFolder = () => mkdtempSync(join(root, 'folder-'));
 
 export function loopscope(folder, args, input) {
-  return execFileSync(command, args, { cwd: folder, env: ENV, input, encoding: 'utf8', maxBuffer: 1e8, stdio: 'pipe' });
+  return execFileSync(command, args, {
+    cwd: folder,
+    env: ENV,
+    input,
+    encoding: 'utf8',
+    maxBuffer: 1e8,
+    stdio: 'pipe',
+  });
 }
 
 const asLines = (summaries) => summaries.map((summary) => JSON.stringify(summary)).join('\n');
@@ -30,7 +37,8 @@ function syntheticSummaries() {
   const lines = loopscope(root, ['simulate', '--sessions', `${SESSIONS}`, '--output', '-']);
   const summaries = JSON.parse(`[${lines.trim().replaceAll('\n', ',')}]`);
   for (const { session, app, tags } of summaries) {
-    [app.build, tags.arm] = session.charCodeAt(session.length - 1) % 2 ? ['abc', 'control'] : ['def', 'lazy-images'];
+    [app.build, tags.arm] =
+      session.charCodeAt(session.length - 1) % 2 ? ['abc', 'control'] : ['def', 'lazy-images'];
   }
   const measured = summaries.filter((summary) => summary.slices.some((slice) => slice.signals.lag));
   const recent = measured.slice(0, 120).map((summary, age) => {
@@ -48,7 +56,12 @@ function furnish(folder) {
     'summaries.jsonl.gz': packed,
     'archive/first.gz': packed,
     'samples.csv': 'model,latency_ms\nUN55,12\nUN55,40\n',
-    'maps/app.js.map': JSON.stringify({ version: 3, sources: ['app.js'], names: [], mappings: 'AAAA' }),
+    'maps/app.js.map': JSON.stringify({
+      version: 3,
+      sources: ['app.js'],
+      names: [],
+      mappings: 'AAAA',
+    }),
   };
   for (const [name, content] of Object.entries(files)) {
     mkdirSync(dirname(join(folder, name)), { recursive: true });

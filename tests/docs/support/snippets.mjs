@@ -3,10 +3,19 @@ import { PAGES } from './pages.mjs';
 
 /** Each is matched against a shell line, or against a whole block of another kind. */
 export const NOT_RUN = [
-  { match: /^(\w+=\S+ )*npm /, why: 'it installs or builds; the `package` and `demo` suites do that' },
+  {
+    match: /^(\w+=\S+ )*npm /,
+    why: 'it installs or builds; the `package` and `demo` suites do that',
+  },
   { match: /^cargo /, why: 'it compiles; the `package` suite installs the command' },
-  { match: /^node (--test|examples\/|bench\/)/, why: 'it is another suite, or takes a browser and minutes' },
-  { match: /^for .* clickhouse-client /, why: 'it needs a cluster; the `clickhouse` suite makes one' },
+  {
+    match: /^node (--test|examples\/|bench\/)/,
+    why: 'it is another suite, or takes a browser and minutes',
+  },
+  {
+    match: /^for .* clickhouse-client /,
+    why: 'it needs a cluster; the `clickhouse` suite makes one',
+  },
   { match: /^<remote_servers>/, why: 'it needs a cluster; the `clickhouse` suite makes one' },
   { match: /^limit_req_zone /, why: 'the `export` suite runs it in nginx' },
   { match: /^\[Unit\]/, why: 'it needs systemd' },
@@ -17,7 +26,14 @@ export const NOT_RUN = [
   { match: /^TV: +schedule/, why: 'it is a diagram' },
 ];
 
-const KINDS = { sh: 'shell', js: 'script', html: 'script', json: 'json', csv: 'csv', promql: 'promql' };
+const KINDS = {
+  sh: 'shell',
+  js: 'script',
+  html: 'script',
+  json: 'json',
+  csv: 'csv',
+  promql: 'promql',
+};
 
 function kindOf({ language, code }) {
   if (language) return KINDS[language];

@@ -10,7 +10,10 @@ const PAGE_LIMIT_S = 60;
 
 function installDirectory() {
   const { LOOPSCOPE_CACHE, XDG_CACHE_HOME } = process.env;
-  return join(LOOPSCOPE_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopscope'), 'engines');
+  return join(
+    LOOPSCOPE_CACHE || join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopscope'),
+    'engines',
+  );
 }
 
 /** Installs whatever `engine` still lacks, saying so on stderr, and returns the path of its launcher. */
@@ -26,7 +29,12 @@ export function show(engine, url) {
     execFile(launcher, [url, String(PAGE_LIMIT_S)], (error, stdout, stderr) => {
       const lines = stdout.split('\n');
       if (!error && lines.includes('@exit')) resolve(lines);
-      else reject(new Error(`${engine} did not finish ${url} (exit code ${error?.code ?? 0}):\n${stdout}\n${stderr}`));
+      else
+        reject(
+          new Error(
+            `${engine} did not finish ${url} (exit code ${error?.code ?? 0}):\n${stdout}\n${stderr}`,
+          ),
+        );
     });
   });
 }

@@ -85,7 +85,13 @@
 
   // Otherwise a broken page would run into the launcher's time limit.
   window.addEventListener('error', exitSoon);
-  window.harness = { note: note, block: block, start: start, finish: finish, stallAndFinish: stallAndFinish };
+  window.harness = {
+    note: note,
+    block: block,
+    start: start,
+    finish: finish,
+    stallAndFinish: stallAndFinish,
+  };
   var namesAtLoad = sharedNames();
   note('hasWasm', typeof WebAssembly === 'object');
 })();

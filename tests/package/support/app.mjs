@@ -21,10 +21,16 @@ export async function openRig(t) {
   page.on('console', (message) => message.type() === 'error' && errors.push(message.text()));
 
   /** Repeats `send` until a summary that `isWanted` has arrived. By default that is one with a `lag` sample. */
-  async function receive(send, isWanted = (summary) => summary.slices.some((slice) => slice.signals.lag)) {
+  async function receive(
+    send,
+    isWanted = (summary) => summary.slices.some((slice) => slice.signals.lag),
+  ) {
     const end = Date.now() + PATIENCE_MS;
     while (!server.summaries.some(isWanted) && !errors.length) {
-      assert.ok(Date.now() < end, `no such summary arrived, among ${JSON.stringify(server.summaries.slice(-3))}`);
+      assert.ok(
+        Date.now() < end,
+        `no such summary arrived, among ${JSON.stringify(server.summaries.slice(-3))}`,
+      );
       await send();
       await sleep(250);
     }

@@ -10,7 +10,8 @@ import { ROOT } from '../../../scripts/lib/run.mjs';
 
 const COMMAND_LIMIT_MS = 20 * 60_000;
 /** What an outer `npm test` or `node --test` sets, which would point a child back at the checkout. */
-const INHERITED = /^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST_CONTEXT$|INIT_CWD$|FORCE_COLOR$)/;
+const INHERITED =
+  /^(npm_(package|lifecycle|config_local_prefix)|NODE_TEST_CONTEXT$|INIT_CWD$|FORCE_COLOR$)/;
 const BY_PRODUCTS = ['node_modules', 'dist', 'test-results', 'package-lock.json'];
 
 const workspace = realpathSync(mkdtempSync(join(tmpdir(), 'loopscope-package-')));
@@ -20,8 +21,17 @@ process.on('exit', () => rmSync(workspace, { recursive: true, force: true }));
 export async function attempt(cwd, [program, ...args], variables = {}) {
   const kept = Object.entries(process.env).filter(([name]) => !INHERITED.test(name));
   const env = { ...Object.fromEntries(kept), ...variables };
-  const child = spawn(program, args, { cwd, env, stdio: ['ignore', 'pipe', 'pipe'], timeout: COMMAND_LIMIT_MS });
-  const [stdout, stderr, [status]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, 'close')]);
+  const child = spawn(program, args, {
+    cwd,
+    env,
+    stdio: ['ignore', 'pipe', 'pipe'],
+    timeout: COMMAND_LIMIT_MS,
+  });
+  const [stdout, stderr, [status]] = await Promise.all([
+    text(child.stdout),
+    text(child.stderr),
+    once(child, 'close'),
+  ]);
   return { status, stdout, output: stdout + stderr };
 }
 
@@ -39,15 +49,25 @@ let packing;
 
 /** The tarball's path and the files in it. */
 export function pack() {
-  packing ??= succeed(ROOT, ['npm', 'pack', '--json', '--pack-destination', workspace]).then((json) => {
-    const [{ filename, files }] = Object.values(JSON.parse(json));
-    return { tarball: join(workspace, filename), files: files.map((file) => file.path).sort() };
-  });
+  packing ??= succeed(ROOT, ['npm', 'pack', '--json', '--pack-destination', workspace]).then(
+    (json) => {
+      const [{ filename, files }] = Object.values(JSON.parse(json));
+      return { tarball: join(workspace, filename), files: files.map((file) => file.path).sort() };
+    },
+  );
   return packing;
 }
 
 export function install(folder, ...specs) {
-  return succeed(folder, ['npm', 'install', '--include=dev', '--no-audit', '--no-fund', '--prefer-offline', ...specs]);
+  return succeed(folder, [
+    'npm',
+    'install',
+    '--include=dev',
+    '--no-audit',
+    '--no-fund',
+    '--prefer-offline',
+    ...specs,
+  ]);
 }
 
 export function emptyProject() {

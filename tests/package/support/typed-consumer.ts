@@ -1,16 +1,30 @@
 // Compiled, never run: what a strict TypeScript app writes, and mistakes that must not compile.
 import { httpSink, start, type Probe, type Summary } from 'loopscope';
-import { assertBudget, createRecorder, memorySink, type BudgetError, type Recording } from 'loopscope/testing';
+import {
+  assertBudget,
+  createRecorder,
+  memorySink,
+  type BudgetError,
+  type Recording,
+} from 'loopscope/testing';
 
 const app = { name: 'tv-app', version: '1.0.0' };
 const memory = memorySink();
-const probe: Probe = start({ app, sink: [httpSink('/v1/summaries'), memory, (summary: Summary) => summary.seq] });
+const probe: Probe = start({
+  app,
+  sink: [httpSink('/v1/summaries'), memory, (summary: Summary) => summary.seq],
+});
 probe.setContext({ screen: 'player', row: 3, playback: null });
 
 const recorder = createRecorder();
 recorder.start(start, { app }).setDevice({ model: 'A' });
 recorder.finish((recording: Recording) => {
-  assertBudget(recording, { context: { screen: 'home' }, p95: 50, 'p99.9': 200, max: 500 }).percentile(50);
+  assertBudget(recording, {
+    context: { screen: 'home' },
+    p95: 50,
+    'p99.9': 200,
+    max: 500,
+  }).percentile(50);
   assertBudget([recording, recording], { signal: 'frame', p50: 20, minSamples: 50 });
 });
 assertBudget(memory.summaries, { p90: 50 });

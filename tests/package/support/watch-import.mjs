@@ -1,8 +1,11 @@
 // Run from a consumer's folder: loads one import in one way, and prints its exports and the globals that it touched.
 import { createRequire } from 'node:module';
 
-const WATCHED = `window self document navigator location localStorage performance crypto WebAssembly XMLHttpRequest
-  fetch MessageChannel setTimeout setInterval requestAnimationFrame addEventListener Loopscope`.split(/\s+/);
+const WATCHED =
+  `window self document navigator location localStorage performance crypto WebAssembly XMLHttpRequest
+  fetch MessageChannel setTimeout setInterval requestAnimationFrame addEventListener Loopscope`.split(
+    /\s+/,
+  );
 
 const [way, specifier] = process.argv.slice(2);
 const load = way === 'require' ? createRequire(import.meta.url) : (name) => import(name);
@@ -32,5 +35,12 @@ const before = properties();
 touched.clear();
 const loaded = await load(specifier);
 const read = [...touched];
-const changed = [...properties()].filter(([key, value]) => !before.has(key) || !Object.is(before.get(key), value));
-console.log(JSON.stringify({ names: Object.keys(loaded).sort(), touched: [...read, ...changed.map(([key]) => key)] }));
+const changed = [...properties()].filter(
+  ([key, value]) => !before.has(key) || !Object.is(before.get(key), value),
+);
+console.log(
+  JSON.stringify({
+    names: Object.keys(loaded).sort(),
+    touched: [...read, ...changed.map(([key]) => key)],
+  }),
+);

@@ -32,7 +32,13 @@ function datadogFiles(attempts) {
     .map(({ message, status, service, ddtags, arrival, ...attributes }, index) => ({
       id: `synthetic-${index}`,
       date: iso(arrival),
-      content: { service, status, message, attributes, tags: [...ddtags.split(','), 'source:browser'] },
+      content: {
+        service,
+        status,
+        message,
+        attributes,
+        tags: [...ddtags.split(','), 'source:browser'],
+      },
     }))
     .reverse();
 
@@ -43,9 +49,17 @@ function datadogFiles(attempts) {
     const values = columns.map((column) =>
       column.split('.').reduce((value, key) => value?.[key], attributes.loopscope),
     );
-    return [date, '', ...[service, ...values].map((value) => JSON.stringify(value)), message].map(quote).join(',');
+    return [date, '', ...[service, ...values].map((value) => JSON.stringify(value)), message]
+      .map(quote)
+      .join(',');
   });
-  const header = ['Date', 'Host', 'Service', ...columns.map((column) => `@loopscope.${column}`), 'Content'].join(',');
+  const header = [
+    'Date',
+    'Host',
+    'Service',
+    ...columns.map((column) => `@loopscope.${column}`),
+    'Content',
+  ].join(',');
   const data = stored.map(({ id, date, content }) => ({
     id,
     type: 'log',
@@ -64,25 +78,45 @@ function mixpanelFile(attempts) {
   const { mixpanelSink, requests } = loadOffline('mixpanel');
   const events = attempts.flatMap(({ summary, arrival }) => {
     mixpanelSink({ token: 'synthetic' }).send(summary);
-    return JSON.parse(new URLSearchParams(requests.pop().body).get('data')).map(({ event, properties }) => {
-      delete properties.token;
-      const time = Math.floor((properties.time ?? arrival) / 1000);
-      return { event, properties: { ...properties, time, mp_processing_time_ms: arrival } };
-    });
+    return JSON.parse(new URLSearchParams(requests.pop().body).get('data')).map(
+      ({ event, properties }) => {
+        delete properties.token;
+        const time = Math.floor((properties.time ?? arrival) / 1000);
+        return { event, properties: { ...properties, time, mp_processing_time_ms: arrival } };
+      },
+    );
   });
-  const properties = { time: NOW / 1000, distinct_id: 'viewer', $insert_id: 'synthetic', mp_processing_time_ms: NOW };
+  const properties = {
+    time: NOW / 1000,
+    distinct_id: 'viewer',
+    $insert_id: 'synthetic',
+    mp_processing_time_ms: NOW,
+  };
   return lines([...events, { event: 'Play', properties }]);
 }
 
 /** The text of each file, by name. */
 export function makeExports() {
   const slowClock = typicalSummary({ session: '1234567890123456', seq: 0 }, Date.UTC(2015, 0, 1));
-  const summaries = [typicalSummary({}, NOW), awkwardSummary(NOW + 60_000), uncleanSummary(NOW + 120_000), slowClock];
-  const attempts = summaries.map((summary, index) => ({ summary, arrival: NOW + 60_000 * index + 200 }));
+  const summaries = [
+    typicalSummary({}, NOW),
+    awkwardSummary(NOW + 60_000),
+    uncleanSummary(NOW + 120_000),
+    slowClock,
+  ];
+  const attempts = summaries.map((summary, index) => ({
+    summary,
+    arrival: NOW + 60_000 * index + 200,
+  }));
   attempts.push({ summary: { ...summaries[0], sent: NOW + 240_000 }, arrival: NOW + 240_200 });
-  return { 'summaries.jsonl': lines(summaries), ...datadogFiles(attempts), 'mixpanel.jsonl': mixpanelFile(attempts) };
+  return {
+    'summaries.jsonl': lines(summaries),
+    ...datadogFiles(attempts),
+    'mixpanel.jsonl': mixpanelFile(attempts),
+  };
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  for (const [name, text] of Object.entries(makeExports())) writeFileSync(new URL(name, FOLDER), text);
+  for (const [name, text] of Object.entries(makeExports()))
+    writeFileSync(new URL(name, FOLDER), text);
 }

@@ -14,7 +14,17 @@ export function loadOffline(name) {
     }
   }
   const self = {};
-  const script = readFileSync(new URL(`../../../dist/loopscope.${name}.min.js`, import.meta.url), 'utf8');
-  runInNewContext(script, { self, XMLHttpRequest, atob, Promise: undefined, Symbol: undefined, Map: undefined });
+  const script = readFileSync(
+    new URL(`../../../dist/loopscope.${name}.min.js`, import.meta.url),
+    'utf8',
+  );
+  runInNewContext(script, {
+    self,
+    XMLHttpRequest,
+    atob,
+    Promise: undefined,
+    Symbol: undefined,
+    Map: undefined,
+  });
   return { ...self.Loopscope, requests };
 }

@@ -12,17 +12,26 @@ export function rebuild(parts) {
     if (!found.has(key)) found.set(key, Array.from({ length: sliceCount }));
     found.get(key)[index] ??= summary;
   }
-  return [...found.values()].map((all) => ({ ...all[0], slices: all.map((part) => part.slices[0]) }));
+  return [...found.values()].map((all) => ({
+    ...all[0],
+    slices: all.map((part) => part.slices[0]),
+  }));
 }
 
 export function fromDatadog(attributes) {
-  return rebuild(attributes.map(({ loopscope }) => ({ record: loopscope.record, hdr: (name) => loopscope[name].hdr })));
+  return rebuild(
+    attributes.map(({ loopscope }) => ({
+      record: loopscope.record,
+      hdr: (name) => loopscope[name].hdr,
+    })),
+  );
 }
 
 export function fromMixpanel(events) {
   const join = (properties, name) => {
     const pieces = [...properties[name]];
-    for (let list = 1; properties[`${name}_${list}`]; list++) pieces.push(...properties[`${name}_${list}`]);
+    for (let list = 1; properties[`${name}_${list}`]; list++)
+      pieces.push(...properties[`${name}_${list}`]);
     return pieces.join('');
   };
   return rebuild(

@@ -89,7 +89,10 @@ export function useRig() {
       }
       if (url.pathname.startsWith('/track')) {
         rig.events.push(...readMixpanel(body));
-        return { status: 200, body: url.searchParams.has('verbose') ? '{"status":1,"error":null}' : '1' };
+        return {
+          status: 200,
+          body: url.searchParams.has('verbose') ? '{"status":1,"error":null}' : '1',
+        };
       }
       rig.muxEvents.push(...JSON.parse(body).events);
       return { status: 200 };
@@ -112,7 +115,8 @@ export function useRig() {
     const context = await browser.newContext({
       proxy: { server: wall.url, bypass },
       // Mixpanel's SDK ignores agents that look like robots.
-      userAgent: 'Mozilla/5.0 (SMART-TV; LINUX; Tizen 9.0) AppleWebKit/537.36 120.0.6099.5/9.0 TV Safari/537.36',
+      userAgent:
+        'Mozilla/5.0 (SMART-TV; LINUX; Tizen 9.0) AppleWebKit/537.36 120.0.6099.5/9.0 TV Safari/537.36',
     });
     const page = await context.newPage();
     page.on('pageerror', (error) => faults.push(error.message));
@@ -125,8 +129,17 @@ export function useRig() {
     await page.goto(server.url);
     const load = (name) =>
       page.addScriptTag({
-        content: readFileSync(new URL(`../../../node_modules/${SDKS[name]}`, import.meta.url), 'utf8'),
+        content: readFileSync(
+          new URL(`../../../node_modules/${SDKS[name]}`, import.meta.url),
+          'utf8',
+        ),
       });
-    return Object.assign(rig, { page, load, url: server.url, requests: server.requests, stopped: wall.stopped });
+    return Object.assign(rig, {
+      page,
+      load,
+      url: server.url,
+      requests: server.requests,
+      stopped: wall.stopped,
+    });
   };
 }

@@ -46,12 +46,13 @@ fn rivals_of(factor: Factor) -> impl Iterator<Item = Factor> {
 pub fn diagnose(subject: &Subject, discovery_limit: f64, least: LeastEffect) -> Vec<Change> {
     let mut changes = Vec::new();
     for direction in [1.0, -1.0] {
-        let discoveries = subject
-            .tests
-            .iter()
-            .filter(|test| test.p_value <= discovery_limit && test.estimate.score() * direction > 0.0);
+        let discoveries = subject.tests.iter().filter(|test| {
+            test.p_value <= discovery_limit && test.estimate.score() * direction > 0.0
+        });
         if let Some(strongest) = discoveries.min_by(|a, b| a.p_value.total_cmp(&b.p_value)) {
-            changes.extend(Case { subject, direction, percentile: strongest.percentile, least }.solve());
+            changes.extend(
+                Case { subject, direction, percentile: strongest.percentile, least }.solve(),
+            );
         }
     }
     changes
@@ -70,7 +71,9 @@ impl Case<'_> {
     fn solve(&self) -> Vec<Change> {
         let suspects = self.suspects();
         let is_time = |factor| cause_of(factor) == Cause::Unknown;
-        let lead = |factor, rival| self.score(factor, [rival]).powi(2) - self.score(rival, [factor]).powi(2);
+        let lead = |factor, rival| {
+            self.score(factor, [rival]).powi(2) - self.score(rival, [factor]).powi(2)
+        };
         let loses = |factor: Factor, rival: Factor| match (is_time(factor), is_time(rival)) {
             (true, _) => lead(factor, rival) < TIME_LEAD,
             (_, true) => lead(rival, factor) >= TIME_LEAD,
@@ -78,30 +81,50 @@ impl Case<'_> {
         };
         let has_own_effect = |factor| self.score(factor, rivals_of(factor)) >= OWN_EFFECT;
         let stands = |test: &&Test| {
-            let is_beaten =
-                suspects.iter().any(|rival| rival.factor != test.factor && loses(test.factor, rival.factor));
+            let is_beaten = suspects
+                .iter()
+                .any(|rival| rival.factor != test.factor && loses(test.factor, rival.factor));
             has_own_effect(test.factor) || !is_beaten && !self.vanishes(test)
         };
         let standing: Vec<_> = suspects.iter().filter(stands).map(|test| test.factor).collect();
         let app = standing.iter().copied().find(|factor| cause_of(*factor) == Cause::App);
-        let is_tied = |app| self.score(app, [Factor::Firmware]).max(self.score(Factor::Firmware, [app])) < OWN_EFFECT;
+        let is_tied = |app| {
+            self.score(app, [Factor::Firmware]).max(self.score(Factor::Firmware, [app]))
+                < OWN_EFFECT
+        };
         let is_confounded = standing.contains(&Factor::Firmware) && app.is_some_and(is_tied);
-        let causes: Vec<_> =
-            standing.into_iter().filter(|factor| !(is_confounded && *factor == Factor::Firmware)).collect();
+        let causes: Vec<_> = standing
+            .into_iter()
+            .filter(|factor| !(is_confounded && *factor == Factor::Firmware))
+            .collect();
         let describe = |factor: &Factor| {
-            let cause = if is_confounded && Some(*factor) == app { Cause::Confounded } else { cause_of(*factor) };
-            self.describe(*factor, cause, held_for(causes.iter().copied().filter(|other| other != factor)))
+            let cause = if is_confounded && Some(*factor) == app {
+                Cause::Confounded
+            } else {
+                cause_of(*factor)
+            };
+            self.describe(
+                *factor,
+                cause,
+                held_for(causes.iter().copied().filter(|other| other != factor)),
+            )
         };
         causes.iter().filter_map(describe).collect()
     }
 
     /// At most one for each of app, firmware and time.
     fn suspects(&self) -> Vec<Test> {
-        let is_suspect = |test: &Test| test.p_value < SUSPECT_P && test.estimate.score() * self.direction > 0.0;
+        let is_suspect =
+            |test: &Test| test.p_value < SUSPECT_P && test.estimate.score() * self.direction > 0.0;
         let test = |factor| self.subject.test(factor, self.percentile).filter(is_suspect);
-        let trend =
-            self.subject.tests.iter().map(|test| test.factor).find(|factor| matches!(factor, Factor::Trend { .. }));
-        let app = trend.and_then(test).filter(|_| self.is_gradual()).or_else(|| test(Factor::Release));
+        let trend = self
+            .subject
+            .tests
+            .iter()
+            .map(|test| test.factor)
+            .find(|factor| matches!(factor, Factor::Trend { .. }));
+        let app =
+            trend.and_then(test).filter(|_| self.is_gradual()).or_else(|| test(Factor::Release));
         let step = self.subject.best_step(&self.subject.days(), self.percentile).filter(is_suspect);
         [app, test(Factor::Firmware), step].into_iter().flatten().collect()
     }
@@ -114,8 +137,9 @@ impl Case<'_> {
 
     /// Whether holding something still clearly removes the effect, as when it came from an older release or firmware.
     fn vanishes(&self, test: &Test) -> bool {
-        let mut held = rivals_of(test.factor)
-            .filter_map(|rival| self.subject.estimate(test.factor, held_for([rival]), self.percentile));
+        let mut held = rivals_of(test.factor).filter_map(|rival| {
+            self.subject.estimate(test.factor, held_for([rival]), self.percentile)
+        });
         let is_time = cause_of(test.factor) == Cause::Unknown;
         let is_gone = |rest: crate::analysis::contrast::Estimate| {
             let (kept, lost) = (
@@ -132,13 +156,17 @@ impl Case<'_> {
     fn is_gradual(&self) -> bool {
         let step = |pair: &[u32]| {
             let factor = Factor::Trend { early: pair[0], late: pair[1] };
-            let sides = self.subject.distributions_among(factor, Held::default(), |cell| pair.contains(&cell.version));
+            let sides = self
+                .subject
+                .distributions_among(factor, Held::default(), |cell| pair.contains(&cell.version));
             let [before, after] = sides.map(|side| side.ms_at(TESTED[self.percentile].1));
             (after / before).ln()
         };
         let steps: Vec<_> = self.subject.common_versions().windows(2).map(step).collect();
         let whole: f64 = steps.iter().sum();
-        self.direction > 0.0 && whole > 0.0 && steps.iter().all(|step| *step <= LARGEST_TREND_STEP * whole)
+        self.direction > 0.0
+            && whole > 0.0
+            && steps.iter().all(|step| *step <= LARGEST_TREND_STEP * whole)
     }
 
     /// Whether the change goes on within the time before `day` and the time after it.
@@ -147,9 +175,12 @@ impl Case<'_> {
         let (before, after) = days.split_at(days.partition_point(|each| *each < day));
         let within = |days: &[u32]| {
             let middle = Factor::Step(days[days.len() / 2]);
-            let estimate = self
-                .subject
-                .estimate_among(middle, held_for(rivals_of(middle)), self.percentile, |cell| days.contains(&cell.day));
+            let estimate = self.subject.estimate_among(
+                middle,
+                held_for(rivals_of(middle)),
+                self.percentile,
+                |cell| days.contains(&cell.day),
+            );
             estimate.map_or(0.0, |estimate| estimate.score() * self.direction)
         };
         (within(before) + within(after)) / 2f64.sqrt() > 2.5
@@ -158,15 +189,18 @@ impl Case<'_> {
     /// `None` if no percentile moved enough to matter.
     fn describe(&self, factor: Factor, cause: Cause, held: Held) -> Option<Change> {
         let subject = self.subject;
-        let held = if subject.estimate(factor, held, self.percentile).is_some() { held } else { Held::default() };
+        let held = if subject.estimate(factor, held, self.percentile).is_some() {
+            held
+        } else {
+            Held::default()
+        };
         // A trend is told from its first version to its last.
         let versions = subject.common_versions();
         let factor = match (factor, &versions[..]) {
             (Factor::Trend { .. }, &[early, .., late]) => Factor::Trend { early, late },
             _ => factor,
         };
-        let is_told =
-            |cell: &Cell| !matches!(factor, Factor::Trend { early, late } if ![early, late].contains(&cell.version));
+        let is_told = |cell: &Cell| !matches!(factor, Factor::Trend { early, late } if ![early, late].contains(&cell.version));
         let sides = subject.distributions_among(factor, held, is_told);
         let clock_step_ms = super::clock_step_ms(subject.cells());
         let shift = |(percentile, (name, share))| {
@@ -185,8 +219,9 @@ impl Case<'_> {
             cause,
             is_drift: matches!(factor, Factor::Step(day) if self.is_drift(day)),
             shifts,
-            firmwares: [false, true]
-                .map(|is_after| subject.side(Factor::Firmware, is_after).filter_map(|cell| cell.firmware).collect()),
+            firmwares: [false, true].map(|is_after| {
+                subject.side(Factor::Firmware, is_after).filter_map(|cell| cell.firmware).collect()
+            }),
             sessions: subject.estimate_among(factor, held, self.percentile, is_told)?.sessions,
             affected_ms: subject.side(factor, true).map(|cell| cell.represented_ms).sum(),
         })

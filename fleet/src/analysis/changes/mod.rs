@@ -42,8 +42,9 @@ pub struct Cell {
 
 /// The clock step to allow for in `cells`: the mean over their sessions.
 pub fn clock_step_ms<'a>(cells: impl Iterator<Item = &'a Cell>) -> f64 {
-    let (sum, sessions) =
-        cells.fold((0.0, 0.0), |sums, cell| (sums.0 + cell.clock_step_ms * cell.sessions, sums.1 + cell.sessions));
+    let (sum, sessions) = cells.fold((0.0, 0.0), |sums, cell| {
+        (sums.0 + cell.clock_step_ms * cell.sessions, sums.1 + cell.sessions)
+    });
     sum / sessions
 }
 
@@ -64,7 +65,9 @@ impl Population {
         let mut members = BTreeMap::<_, Vec<_>>::new();
         for cell in cells {
             for population in
-                [cell.model.map(Self::Model), cell.chipset.map(Self::Chipset), Some(Self::All)].into_iter().flatten()
+                [cell.model.map(Self::Model), cell.chipset.map(Self::Chipset), Some(Self::All)]
+                    .into_iter()
+                    .flatten()
             {
                 members.entry(population).or_default().push(cell);
             }
@@ -152,8 +155,11 @@ impl<'a> Tests<'a> {
     pub fn run(cells: &'a [Cell], versions: Versions) -> Self {
         // A firmware that a handful of sets have would hide the one that the rest have just got.
         let mut sessions = BTreeMap::<_, f64>::new();
-        cells.iter().for_each(|cell| *sessions.entry((cell.model, cell.firmware)).or_default() += cell.sessions);
-        let common = sessions.into_iter().filter(|(_, sessions)| sessions.round() >= LEAST_SESSIONS);
+        cells.iter().for_each(|cell| {
+            *sessions.entry((cell.model, cell.firmware)).or_default() += cell.sessions
+        });
+        let common =
+            sessions.into_iter().filter(|(_, sessions)| sessions.round() >= LEAST_SESSIONS);
         let mut newest: BTreeMap<_, _> =
             common.filter_map(|((model, firmware), _)| Some((model?, firmware?))).collect();
         let is_older = |cell: &&Cell| {
@@ -162,7 +168,8 @@ impl<'a> Tests<'a> {
                 .zip(cell.firmware)
                 .is_some_and(|(newest, own)| own < *newest)
         };
-        let updated: BTreeSet<_> = cells.iter().filter(is_older).filter_map(|cell| cell.model).collect();
+        let updated: BTreeSet<_> =
+            cells.iter().filter(is_older).filter_map(|cell| cell.model).collect();
         newest.retain(|model, _| updated.contains(model));
         let subjects = Population::divide(cells)
             .into_iter()
@@ -177,7 +184,8 @@ impl<'a> Tests<'a> {
 
     /// The populations in which the latest version could not be judged for want of sessions.
     pub fn too_small(&self) -> impl Iterator<Item = Population> {
-        let is_untested = |subject: &&Subject| subject.tests.iter().all(|test| test.factor != Factor::Release);
+        let is_untested =
+            |subject: &&Subject| subject.tests.iter().all(|test| test.factor != Factor::Release);
         self.subjects.iter().filter(is_untested).map(|subject| subject.population)
     }
 
@@ -189,12 +197,20 @@ impl<'a> Tests<'a> {
             for change in diagnosis::diagnose(subject, discovery_limit, least) {
                 let told: Vec<_> = changes
                     .iter()
-                    .filter(|other| other.is_slower() == change.is_slower() && other.cause == change.cause)
-                    .filter_map(
-                        |other| if let Population::Model(model) = other.population { Some(model) } else { None },
-                    )
+                    .filter(|other| {
+                        other.is_slower() == change.is_slower() && other.cause == change.cause
+                    })
+                    .filter_map(|other| {
+                        if let Population::Model(model) = other.population {
+                            Some(model)
+                        } else {
+                            None
+                        }
+                    })
                     .collect();
-                if matches!(subject.population, Population::Model(_)) || !subject.is_only_echo_of(&told, &change) {
+                if matches!(subject.population, Population::Model(_))
+                    || !subject.is_only_echo_of(&told, &change)
+                {
                     changes.push(change);
                 }
             }

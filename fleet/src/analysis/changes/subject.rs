@@ -48,7 +48,8 @@ impl<'a> Subject<'a> {
         versions: Versions,
         newest_firmware: &BTreeMap<u32, u32>,
     ) -> Self {
-        let pooled = Histogram::merged(cells.iter().flat_map(|cell| &cell.parts).map(|(_, part)| part));
+        let pooled =
+            Histogram::merged(cells.iter().flat_map(|cell| &cell.parts).map(|(_, part)| part));
         let thresholds = TESTED.map(|(_, share)| contrast::threshold(&pooled, share));
         let member = |cell: &'a Cell| {
             let newest = cell.model.and_then(|model| newest_firmware.get(&model));
@@ -59,7 +60,9 @@ impl<'a> Subject<'a> {
                     .zip(newest)
                     .filter(|(own, newest)| own <= newest)
                     .map(|(own, newest)| own == *newest),
-                tallies: thresholds.map(|first| contrast::tallies(&cell.parts, first).map(Tally::tempered).collect()),
+                tallies: thresholds.map(|first| {
+                    contrast::tallies(&cell.parts, first).map(Tally::tempered).collect()
+                }),
             }
         };
         let mut subject = Self {
@@ -77,11 +80,17 @@ impl<'a> Subject<'a> {
             _ => days.into_iter().skip(1).collect(),
         };
         for percentile in 0..TESTED.len() {
-            let factors = [Some(Factor::Release), subject.trend(), Some(Factor::Firmware)].into_iter().flatten();
-            let mut tests: Vec<_> = factors.filter_map(|factor| subject.test(factor, percentile)).collect();
+            let factors = [Some(Factor::Release), subject.trend(), Some(Factor::Firmware)]
+                .into_iter()
+                .flatten();
+            let mut tests: Vec<_> =
+                factors.filter_map(|factor| subject.test(factor, percentile)).collect();
             // The best of several days is that many chances to be wrong.
             let step = subject.best_step(&splits, percentile);
-            tests.extend(step.map(|test| Test { p_value: (test.p_value * splits.len() as f64).min(1.0), ..test }));
+            tests.extend(step.map(|test| Test {
+                p_value: (test.p_value * splits.len() as f64).min(1.0),
+                ..test
+            }));
             subject.tests.extend(tests);
         }
         subject
@@ -100,13 +109,18 @@ impl<'a> Subject<'a> {
         let mut sessions = BTreeMap::<u32, f64>::new();
         self.cells().for_each(|cell| *sessions.entry(cell.version).or_default() += cell.sessions);
         let compared = sessions.range(self.versions.oldest..=self.versions.latest);
-        compared.filter(|(_, sessions)| sessions.round() >= LEAST_SESSIONS).map(|(version, _)| *version).collect()
+        compared
+            .filter(|(_, sessions)| sessions.round() >= LEAST_SESSIONS)
+            .map(|(version, _)| *version)
+            .collect()
     }
 
     /// The first third of the versions against the last.
     fn trend(&self) -> Option<Factor> {
         let versions = self.common_versions();
-        let third = (versions.len() / 3).checked_sub(1).filter(|_| versions.len() >= LEAST_TREND_VERSIONS)?;
+        let third = (versions.len() / 3)
+            .checked_sub(1)
+            .filter(|_| versions.len() >= LEAST_TREND_VERSIONS)?;
         Some(Factor::Trend { early: versions[third], late: versions[versions.len() - 1 - third] })
     }
 
@@ -135,7 +149,11 @@ impl<'a> Subject<'a> {
         }
     }
 
-    fn placed(&self, factor: Factor, held: Held) -> impl Iterator<Item = (Place, &Member<'a>)> + Clone {
+    fn placed(
+        &self,
+        factor: Factor,
+        held: Held,
+    ) -> impl Iterator<Item = (Place, &Member<'a>)> + Clone {
         self.members.iter().filter_map(move |member| {
             let cell = member.cell;
             let if_held = |is_held, value| if is_held { value } else { 0 };
@@ -162,7 +180,11 @@ impl<'a> Subject<'a> {
         is_wanted: impl Fn(&Cell) -> bool,
     ) -> Option<Estimate> {
         let wanted = self.placed(factor, held).filter(|(_, member)| is_wanted(member.cell));
-        contrast::estimate(wanted.map(|(place, member)| (place, member.cell.sessions, &member.tallies[percentile][..])))
+        contrast::estimate(
+            wanted.map(|(place, member)| {
+                (place, member.cell.sessions, &member.tallies[percentile][..])
+            }),
+        )
     }
 
     /// The same comparison with every moment of viewing weighed alike, as the percentiles are.
@@ -174,10 +196,14 @@ impl<'a> Subject<'a> {
         is_wanted: impl Fn(&Cell) -> bool,
     ) -> Option<Estimate> {
         let wanted = self.placed(factor, held).filter(|(_, member)| is_wanted(member.cell));
-        let tally = |cell: &Cell| contrast::tallies(&cell.parts, self.thresholds[percentile]).collect();
-        let tallied: Vec<(_, _, Vec<_>)> =
-            wanted.map(|(place, member)| (place, member.cell.sessions, tally(member.cell))).collect();
-        contrast::estimate(tallied.iter().map(|(place, sessions, tallies)| (*place, *sessions, &tallies[..])))
+        let tally =
+            |cell: &Cell| contrast::tallies(&cell.parts, self.thresholds[percentile]).collect();
+        let tallied: Vec<(_, _, Vec<_>)> = wanted
+            .map(|(place, member)| (place, member.cell.sessions, tally(member.cell)))
+            .collect();
+        contrast::estimate(
+            tallied.iter().map(|(place, sessions, tallies)| (*place, *sessions, &tallies[..])),
+        )
     }
 
     pub fn distributions_among(
@@ -205,14 +231,16 @@ impl<'a> Subject<'a> {
         if told_here == 0 || told_here > 1 && told_here * 2 > models.len() {
             return false;
         }
-        let percentile = TESTED.iter().position(|(name, _)| *name == change.shifts[0].0).unwrap_or(0);
+        let percentile =
+            TESTED.iter().position(|(name, _)| *name == change.shifts[0].0).unwrap_or(0);
         // The other models may have a change of their own with another cause, which must not count for this one.
         let held = Held {
             version: matches!(change.cause, Cause::Firmware | Cause::Unknown),
             firmware: matches!(change.cause, Cause::App | Cause::Unknown),
             day: false,
         };
-        let rest = self.estimate_among(change.factor, held, percentile, |cell| !is_told(&cell.model));
+        let rest =
+            self.estimate_among(change.factor, held, percentile, |cell| !is_told(&cell.model));
         rest.is_none_or(|rest| rest.score() * if change.is_slower() { 1.0 } else { -1.0 } < 3.0)
     }
 }

@@ -22,7 +22,10 @@ const DIMENSIONS: [(&str, &[&str]); 15] = [
     ("build", &["build", "buildid", "buildnumber", "commit"]),
     ("platform", &["platform", "os", "osname", "operatingsystem"]),
     ("brand", &["brand", "make", "manufacturer", "vendor", "oem"]),
-    ("model", &["model", "modelname", "modelnumber", "modelcode", "modelid", "device", "devicename"]),
+    (
+        "model",
+        &["model", "modelname", "modelnumber", "modelcode", "modelid", "device", "devicename"],
+    ),
     ("chipset", &["chipset", "chip", "soc", "chipsetname"]),
     ("firmware", &["firmware", "fw", "firmwareversion", "fwversion"]),
     ("browser", &["browser"]),
@@ -32,7 +35,8 @@ const DIMENSIONS: [(&str, &[&str]); 15] = [
     ("context.page", &["page", "pagename", "pageid"]),
     ("context.view", &["view", "viewname"]),
 ];
-const CONTEXTS: [&str; 7] = ["route", "scene", "activity", "playback", "playbackstate", "playerstate", "context"];
+const CONTEXTS: [&str; 7] =
+    ["route", "scene", "activity", "playback", "playbackstate", "playerstate", "context"];
 const SESSIONS: [&str; 5] = ["session", "sessionid", "sessionuuid", "sessionkey", "sid"];
 const TIMES: [&str; 14] = [
     "timestamp",
@@ -51,10 +55,21 @@ const TIMES: [&str; 14] = [
     "loggedat",
 ];
 const ID_WORDS: [&str; 9] = ["id", "uuid", "guid", "duid", "serial", "ip", "mac", "email", "user"];
-const PROSE_WORDS: [&str; 9] =
-    ["message", "comment", "comments", "note", "notes", "description", "remarks", "index", "unnamed"];
-const AGGREGATE_WORDS: [&str; 13] =
-    ["avg", "average", "mean", "median", "min", "max", "p50", "p75", "p90", "p95", "p99", "unit", "count"];
+const PROSE_WORDS: [&str; 9] = [
+    "message",
+    "comment",
+    "comments",
+    "note",
+    "notes",
+    "description",
+    "remarks",
+    "index",
+    "unnamed",
+];
+const AGGREGATE_WORDS: [&str; 13] = [
+    "avg", "average", "mean", "median", "min", "max", "p50", "p75", "p90", "p95", "p99", "unit",
+    "count",
+];
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
@@ -80,7 +95,11 @@ fn words(name: &str) -> Vec<String> {
         }
         spaced.extend(c.to_lowercase());
     }
-    spaced.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(String::from).collect()
+    spaced
+        .split(|c: char| !c.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 fn is_same(name: &str, other: &str) -> bool {
@@ -104,7 +123,9 @@ pub fn latency_rank(name: &str, options: &Options) -> u8 {
     let plain = words(name).concat();
     if has_word(name, &AGGREGATE_WORDS) || chosen_role(name, options).is_some() {
         0
-    } else if plain.contains("latency") || has_word(name, &["lag", "delay", "latencies", "lagms", "delayms"]) {
+    } else if plain.contains("latency")
+        || has_word(name, &["lag", "delay", "latencies", "lagms", "delayms"])
+    {
         2
     } else {
         let is_bare_unit = Unit::named(&plain).is_some() && plain.len() > 1;
@@ -123,13 +144,19 @@ fn guess_role(name: &str) -> Role {
             && start.eq_ignore_ascii_case(prefix)
             && !key.is_empty()
         {
-            return Role::Label(format!("{prefix}{}", key.chars().take(MAX_KEY_CHARS).collect::<String>()));
+            return Role::Label(format!(
+                "{prefix}{}",
+                key.chars().take(MAX_KEY_CHARS).collect::<String>()
+            ));
         }
     }
     let words = words(name);
     let plain = words.concat();
-    let is_in = |names: &[&str]| QUALIFIERS.iter().filter_map(|q| plain.strip_prefix(q)).any(|n| names.contains(&n));
-    let without_unit: String = words.iter().filter(|w| *w != "utc" && Unit::named(w).is_none()).cloned().collect();
+    let is_in = |names: &[&str]| {
+        QUALIFIERS.iter().filter_map(|q| plain.strip_prefix(q)).any(|n| names.contains(&n))
+    };
+    let without_unit: String =
+        words.iter().filter(|w| *w != "utc" && Unit::named(w).is_none()).cloned().collect();
     let key: String = words.join("_").chars().take(MAX_KEY_CHARS).collect();
     match DIMENSIONS.iter().find(|(_, names)| is_in(names)) {
         // A device's version is not the app's.
@@ -148,13 +175,19 @@ fn guess_role(name: &str) -> Role {
 /// The role of each column. Exactly one is [`Role::Latency`].
 pub fn roles(names: &[String], options: &Options) -> Result<Vec<Role>> {
     let ranks: Vec<_> = names.iter().map(|name| latency_rank(name, options)).collect();
-    let best: Vec<_> = (0..names.len()).filter(|index| Some(&ranks[*index]) == ranks.iter().max()).collect();
+    let best: Vec<_> =
+        (0..names.len()).filter(|index| Some(&ranks[*index]) == ranks.iter().max()).collect();
     if let [first, second, ..] = best[..] {
         let (first, second) = (excerpt(&names[first]), excerpt(&names[second]));
-        bail!("both \"{first}\" and \"{second}\" could be the latency: choose with --latency-column");
+        bail!(
+            "both \"{first}\" and \"{second}\" could be the latency: choose with --latency-column"
+        );
     }
     for (chosen, _) in &options.columns {
-        ensure!(names.iter().any(|name| is_same(name, chosen)), "--column names \"{chosen}\", which is not here");
+        ensure!(
+            names.iter().any(|name| is_same(name, chosen)),
+            "--column names \"{chosen}\", which is not here"
+        );
     }
     let role_of = |name: &String| match chosen_role(name, options) {
         Some(role) => role.clone(),
@@ -165,18 +198,26 @@ pub fn roles(names: &[String], options: &Options) -> Result<Vec<Role>> {
     };
     let mut roles: Vec<_> = names.iter().map(role_of).collect();
     roles[best[0]] = Role::Latency;
-    let position = |name: &str| (0..names.len()).find(|i| roles[*i] == Role::Time && is_same(&names[*i], name));
+    let position = |name: &str| {
+        (0..names.len()).find(|i| roles[*i] == Role::Time && is_same(&names[*i], name))
+    };
     if let (Some(_), Some(clock)) = (position("date").or(position("day")), position("time")) {
         roles[clock] = Role::Clock;
     }
     for (second, role) in roles.iter().enumerate().filter(|(_, role)| **role != Role::Ignored) {
         if let Some(first) = roles[..second].iter().position(|other| other == role) {
             let (first, second) = (excerpt(&names[first]), excerpt(&names[second]));
-            bail!("\"{first}\" and \"{second}\" mean the same: leave one out, as in --column \"{second}=ignore\"");
+            bail!(
+                "\"{first}\" and \"{second}\" mean the same: leave one out, as in --column \"{second}=ignore\""
+            );
         }
     }
-    let labels = roles.iter().filter(|role| matches!(role, Role::Label(name) if name.contains('.'))).count();
-    ensure!(labels <= MAX_LABELS, "{labels} columns of labels are past the limit of {MAX_LABELS}: see --column");
+    let labels =
+        roles.iter().filter(|role| matches!(role, Role::Label(name) if name.contains('.'))).count();
+    ensure!(
+        labels <= MAX_LABELS,
+        "{labels} columns of labels are past the limit of {MAX_LABELS}: see --column"
+    );
     Ok(roles)
 }
 
@@ -188,11 +229,15 @@ pub fn drop_if_unfit(column: &mut Column, options: &Options) -> Option<&'static 
         return None;
     }
     let is_long = column.values.iter().any(|(value, _)| value.chars().count() > MAX_VALUE_CHARS);
-    let (role, reason) = if is_tag && words(&column.name).last().is_some_and(|last| ID_WORDS.contains(&last.as_str())) {
+    let (role, reason) = if is_tag
+        && words(&column.name).last().is_some_and(|last| ID_WORDS.contains(&last.as_str()))
+    {
         (Role::Identifier, "holds ids")
     } else if is_tag && (is_long || has_word(&column.name, &PROSE_WORDS)) {
         (Role::Ignored, "holds free text or row numbers")
-    } else if distinct > MOST_VALUES || (is_tag && distinct > FEW_VALUES && distinct * 2 > column.cells.len()) {
+    } else if distinct > MOST_VALUES
+        || (is_tag && distinct > FEW_VALUES && distinct * 2 > column.cells.len())
+    {
         (Role::Identifier, "has too many different values to group by")
     } else {
         return None;
@@ -203,7 +248,10 @@ pub fn drop_if_unfit(column: &mut Column, options: &Options) -> Option<&'static 
 
 pub fn parse_column(text: &str) -> Result<(String, Role)> {
     let (name, role) = text.rsplit_once('=').context("write NAME=ROLE, as in \"TV set=model\"")?;
-    ensure!(!words(name).is_empty() && !words(role).is_empty(), "write NAME=ROLE, as in \"TV set=model\"");
+    ensure!(
+        !words(name).is_empty() && !words(role).is_empty(),
+        "write NAME=ROLE, as in \"TV set=model\""
+    );
     ensure!(!is_same(role, "latency"), "name that column with --latency-column");
     Ok((name.into(), if is_same(role, "ignore") { Role::Ignored } else { guess_role(role) }))
 }

@@ -59,13 +59,21 @@ pub fn read(
     now_ms: i64,
     output: &mut Output,
 ) -> Result<()> {
-    let roles = columns::roles(&header.cells, options).with_context(|| format!("line {}", header.line))?;
+    let roles =
+        columns::roles(&header.cells, options).with_context(|| format!("line {}", header.line))?;
     let mut table = table::Table::read(rows, header, roles, file, output)?;
-    ensure!(!table.lines.is_empty(), "line {}: there are no samples under this header", header.line);
+    ensure!(
+        !table.lines.is_empty(),
+        "line {}: there are no samples under this header",
+        header.line
+    );
     for column in &mut table.columns {
         if let Some(reason) = columns::drop_if_unfit(column, options) {
             let name = crate::text::excerpt(&column.name);
-            output.progress.note(file, format!("left out the column \"{name}\", which {reason}; --column keeps it"));
+            output.progress.note(
+                file,
+                format!("left out the column \"{name}\", which {reason}; --column keeps it"),
+            );
         }
     }
     records::store(&table, header, file, options, now_ms, output)

@@ -7,7 +7,8 @@ use jiff::Timestamp;
 use regex::Regex;
 use std::sync::LazyLock;
 
-const MONTHS: [&str; 12] = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
 /// Spreadsheets count days from 1899-12-30.
 const SERIAL_OF_1970: f64 = 25_569.0;
 
@@ -33,7 +34,9 @@ pub enum Order {
 pub fn find_order<'a>(values: impl Iterator<Item = &'a str>) -> Option<Order> {
     let mut lead = 0i64;
     // ISO dates, the usual case, say nothing and need no closer look.
-    for parts in values.filter(|text| text.as_bytes().get(4) != Some(&b'-') || text[..4].contains('-')) {
+    for parts in
+        values.filter(|text| text.as_bytes().get(4) != Some(&b'-') || text[..4].contains('-'))
+    {
         let Some(parts) = MOMENT.captures(parts) else { continue };
         match (parts["a"].parse::<u32>(), parts["b"].parse::<u32>()) {
             (Ok(13..=31), Ok(1..=12)) => lead += 1,
@@ -75,7 +78,11 @@ pub fn parse(text: &str, order: Option<Order>, offset_ms: i64) -> Result<i64> {
     time_ms.filter(|ms| (0..7_258_118_400_000).contains(ms)).with_context(unreadable)
 }
 
-fn from_parts(parts: &regex::Captures, order: Option<Order>, offset_ms: i64) -> Result<Option<i64>> {
+fn from_parts(
+    parts: &regex::Captures,
+    order: Option<Order>,
+    offset_ms: i64,
+) -> Result<Option<i64>> {
     let part = |name| parts.name(name).map_or("", |found| found.as_str());
     let is_name = |text: &str| text.starts_with(char::is_alphabetic);
     let (a, b, c) = (part("a"), part("b"), part("c"));
@@ -95,13 +102,17 @@ fn from_parts(parts: &regex::Captures, order: Option<Order>, offset_ms: i64) -> 
     let in_utc = || {
         let named = MONTHS.iter().position(|name| month.to_lowercase().starts_with(name));
         let month = named.map(|index| index + 1).or(month.parse().ok())?;
-        let hour = match (part("hour").parse().unwrap_or(0u32), part("half").to_lowercase().as_str()) {
-            (hour, "") => hour,
-            (hour @ ..=12, half) => hour % 12 + if half == "pm" { 12 } else { 0 },
-            _ => return None,
-        };
-        let (century, minute, second) = (if year.len() == 2 { "20" } else { "" }, part("minute"), part("second"));
-        format!("{century}{year}-{month:02}-{day:0>2}T{hour:02}:{minute:0>2}:{second:0>2}Z").parse::<Timestamp>().ok()
+        let hour =
+            match (part("hour").parse().unwrap_or(0u32), part("half").to_lowercase().as_str()) {
+                (hour, "") => hour,
+                (hour @ ..=12, half) => hour % 12 + if half == "pm" { 12 } else { 0 },
+                _ => return None,
+            };
+        let (century, minute, second) =
+            (if year.len() == 2 { "20" } else { "" }, part("minute"), part("second"));
+        format!("{century}{year}-{month:02}-{day:0>2}T{hour:02}:{minute:0>2}:{second:0>2}Z")
+            .parse::<Timestamp>()
+            .ok()
     };
     Ok(in_utc().map(|time| time.as_millisecond() - offset_ms))
 }
@@ -109,11 +120,22 @@ fn from_parts(parts: &regex::Captures, order: Option<Order>, offset_ms: i64) -> 
 /// For dates of this century, the ranges of the units do not overlap.
 fn from_number(text: &str, offset_ms: i64) -> Option<i64> {
     // A spreadsheet's `1.77E+12` has lost all but the month.
-    let number: f64 = text.replace(',', ".").parse().ok().filter(|_| !text.contains(['e', 'E']) || text.len() > 13)?;
+    let number: f64 = text
+        .replace(',', ".")
+        .parse()
+        .ok()
+        .filter(|_| !text.contains(['e', 'E']) || text.len() > 13)?;
     let ms = match number {
-        36_526.0..73_051.0 => ((number - SERIAL_OF_1970) * DAY_MS as f64 / 1e3).round() * 1e3 - offset_ms as f64,
+        36_526.0..73_051.0 => {
+            ((number - SERIAL_OF_1970) * DAY_MS as f64 / 1e3).round() * 1e3 - offset_ms as f64
+        }
         2e7..2.1e7 if text.len() == 8 => {
-            return parse(&format!("{}-{}-{}", &text[..4], &text[4..6], &text[6..]), None, offset_ms).ok();
+            return parse(
+                &format!("{}-{}-{}", &text[..4], &text[4..6], &text[6..]),
+                None,
+                offset_ms,
+            )
+            .ok();
         }
         9e8..5e9 => number * 1e3,
         9e11..5e12 => number,
@@ -129,7 +151,8 @@ pub fn parse_offset(text: &str) -> Result<i64> {
     let unreadable = || format!("\"{}\" is not an offset such as +02:00", excerpt(text));
     let digits = text.strip_prefix(['+', '-']).with_context(unreadable)?.replace(':', "");
     let number = i64::from(digits.parse::<u16>().ok().with_context(unreadable)?);
-    let (hours, minutes) = if digits.len() <= 2 { (number, 0) } else { (number / 100, number % 100) };
+    let (hours, minutes) =
+        if digits.len() <= 2 { (number, 0) } else { (number / 100, number % 100) };
     ensure!(hours <= 14 && minutes < 60, unreadable());
     Ok((hours * 60 + minutes) * if text.starts_with('-') { -60_000 } else { 60_000 })
 }

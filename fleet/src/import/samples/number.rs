@@ -47,21 +47,29 @@ pub enum Mark {
 }
 
 pub fn is_number(text: &str) -> bool {
-    NUMBER.captures(text).is_some_and(|parts| parts[4].is_empty() || Unit::named(&parts[4]).is_some())
+    NUMBER
+        .captures(text)
+        .is_some_and(|parts| parts[4].is_empty() || Unit::named(&parts[4]).is_some())
 }
 
 /// The value of `digits` if they are well formed with this decimal mark. Any other mark must set off thousands.
 fn value(digits: &str, mark: Mark) -> Option<f64> {
-    let (whole, fraction) = digits.split_once(if mark == Mark::Point { '.' } else { ',' }).unwrap_or((digits, ""));
+    let (whole, fraction) =
+        digits.split_once(if mark == Mark::Point { '.' } else { ',' }).unwrap_or((digits, ""));
     let groups: Vec<_> = whole.split(|c: char| !c.is_ascii_digit()).collect();
     let is_grouped = (1..=3).contains(&groups[0].len())
         && !groups[0].starts_with('0')
         && groups[1..].iter().all(|group| group.len() == 3);
-    (groups.len() == 1 || is_grouped).then(|| format!("0{}.{fraction}0", groups.concat()).parse().ok()).flatten()
+    (groups.len() == 1 || is_grouped)
+        .then(|| format!("0{}.{fraction}0", groups.concat()).parse().ok())
+        .flatten()
 }
 
 /// The decimal mark that a column's values show. Each comes with its line.
-pub fn find_mark<'a>(values: impl Iterator<Item = (&'a str, u64)>, suggests_comma: bool) -> Result<Mark> {
+pub fn find_mark<'a>(
+    values: impl Iterator<Item = (&'a str, u64)>,
+    suggests_comma: bool,
+) -> Result<Mark> {
     let (mut points, mut commas, mut has_plain, mut doubtful) = (0, 0, false, None);
     for (text, line) in values {
         let Some(parts) = NUMBER.captures(text) else { continue };
@@ -70,7 +78,8 @@ pub fn find_mark<'a>(values: impl Iterator<Item = (&'a str, u64)>, suggests_comm
             (None, Some(_)) => commas += 1,
             (Some(one), Some(other)) if one == other => has_plain = true,
             (Some(_), Some(_)) => {
-                doubtful = doubtful.filter(|(t, _): &(&str, _)| t.contains(',')).or(Some((text, line)))
+                doubtful =
+                    doubtful.filter(|(t, _): &(&str, _)| t.contains(',')).or(Some((text, line)))
             }
             (None, None) => {}
         }
@@ -81,7 +90,9 @@ pub fn find_mark<'a>(values: impl Iterator<Item = (&'a str, u64)>, suggests_comm
         && (text.contains(',') || (suggests_comma && has_plain))
     {
         let text = excerpt(text);
-        bail!("line {line}: \"{text}\" could be a decimal or thousands: pass --decimal point or --decimal comma");
+        bail!(
+            "line {line}: \"{text}\" could be a decimal or thousands: pass --decimal point or --decimal comma"
+        );
     }
     Ok(if commas > points { Mark::Comma } else { Mark::Point })
 }
@@ -93,11 +104,16 @@ pub fn parse_micros(text: &str, mark: Mark, unit: Unit) -> Result<u32> {
     let unit = if parts[4].is_empty() { Some(unit) } else { Unit::named(&parts[4]) };
     let unit = unit.with_context(|| quoted() + " has a unit other than ns, us, ms or s")?;
     let name = if mark == Mark::Point { "point" } else { "comma" };
-    let number =
-        value(&parts[2], mark).with_context(|| format!("{} is not a number with a decimal {name}", quoted()))?;
-    let scale: f64 = parts.get(3).map_or(Ok(1.0), |exponent| format!("1{}", exponent.as_str()).parse())?;
+    let number = value(&parts[2], mark)
+        .with_context(|| format!("{} is not a number with a decimal {name}", quoted()))?;
+    let scale: f64 =
+        parts.get(3).map_or(Ok(1.0), |exponent| format!("1{}", exponent.as_str()).parse())?;
     let micros = (number * scale * unit.micros()).round();
     ensure!(micros == 0.0 || ["", "+"].contains(&&parts[1]), "{} is negative", quoted());
-    ensure!(micros <= f64::from(HIGHEST_MICROS), "{} is past the limit of 60 s: is --unit right?", quoted());
+    ensure!(
+        micros <= f64::from(HIGHEST_MICROS),
+        "{} is past the limit of 60 s: is --unit right?",
+        quoted()
+    );
     Ok(micros as u32)
 }

@@ -52,7 +52,10 @@ pub fn store(
         match reader.sample(row) {
             Ok(sample) => samples.push(sample),
             Err(error) if error.is::<Ambiguous>() => {
-                bail!("line {}: {error}: pass --date-order dmy or --date-order mdy", table.lines[row])
+                bail!(
+                    "line {}: {error}: pass --date-order dmy or --date-order mdy",
+                    table.lines[row]
+                )
             }
             Err(error) => output.refuse(place(row), error),
         }
@@ -60,8 +63,10 @@ pub fn store(
             output.progress.show();
         }
     }
-    let clock_step_micros = if samples.iter().all(|sample| sample.micros.is_multiple_of(1000)) { 1000 } else { 0 };
-    let has_time_of_day = samples.iter().any(|sample| sample.time_ms.is_some_and(|ms| ms % 60_000 != 0));
+    let clock_step_micros =
+        if samples.iter().all(|sample| sample.micros.is_multiple_of(1000)) { 1000 } else { 0 };
+    let has_time_of_day =
+        samples.iter().any(|sample| sample.time_ms.is_some_and(|ms| ms % 60_000 != 0));
     let is_event = |sample: &Sample| has_time_of_day && !reader.session(sample.row).is_empty();
     if (table.has_refusals || samples.len() < table.lines.len()) && !samples.iter().all(is_event) {
         let advice = "put corrected rows in a file of their own: this one, once changed, would count a second time";
@@ -74,7 +79,8 @@ pub fn store(
     let mut groups = HashMap::<u64, (&Sample, Vec<u32>)>::new();
     let mut send = |first: &Sample, micros: &[u32], identity: u64| {
         let histogram = micros.iter().map(|micros| (bucket_of(*micros.max(&1)), 1)).collect();
-        let record = Record { clock_step_micros, ..reader.record(first, histogram, identity, now_ms)? };
+        let record =
+            Record { clock_step_micros, ..reader.record(first, histogram, identity, now_ms)? };
         output.store(record, place(first.row), micros.len() as u64)
     };
     for sample in &samples {
@@ -87,7 +93,8 @@ pub fn store(
         } else {
             digest = digest.wrapping_add(content);
             // No dimension is finer than the hour.
-            let key = mix(reader.group(sample.row), sample.time_ms.map_or(0, |ms| ms / HOUR_MS) as u64);
+            let key =
+                mix(reader.group(sample.row), sample.time_ms.map_or(0, |ms| ms / HOUR_MS) as u64);
             let (first, micros) = groups.entry(key).or_insert((sample, Vec::new()));
             if sample.time_ms < first.time_ms {
                 *first = sample;
@@ -99,7 +106,8 @@ pub fn store(
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|(first, _)| first.row);
     for (first, micros) in groups {
-        let key = mix(reader.spelled_hash(first.row), first.time_ms.map_or(0, |ms| ms / HOUR_MS) as u64);
+        let key =
+            mix(reader.spelled_hash(first.row), first.time_ms.map_or(0, |ms| ms / HOUR_MS) as u64);
         let occurrence = occurrences.entry(key).or_default();
         *occurrence += 1;
         send(first, &micros, mix(mix(digest, key), *occurrence))?;
@@ -114,7 +122,11 @@ fn mix(hash: u64, value: u64) -> u64 {
 /// Spreadsheets change the case of `true`, the mark in `1402.5` and the end of `2.0` when they save.
 fn hash_cell(name: &str, value: &str) -> u64 {
     let value = value.to_lowercase().replace(',', ".");
-    let value = value.parse::<f64>().ok().filter(|_| value.len() < 16).map_or(value, |number| number.to_string());
+    let value = value
+        .parse::<f64>()
+        .ok()
+        .filter(|_| value.len() < 16)
+        .map_or(value, |number| number.to_string());
     xxh3_64_with_seed(value.as_bytes(), xxh3_64_with_seed(name.as_bytes(), 0))
 }
 
@@ -122,10 +134,13 @@ impl<'a> Reader<'a> {
     fn new(table: &'a Table, header: &Header, options: &'a Options) -> Result<Self> {
         let latency = table.column(&Role::Latency).context("there is no column of latencies")?;
         let values = latency.values.iter().map(|(text, line)| (&**text, *line));
-        let mark = options.decimal.map_or_else(|| number::find_mark(values, header.suggests_decimal_comma), Ok)?;
+        let mark = options
+            .decimal
+            .map_or_else(|| number::find_mark(values, header.suggests_decimal_comma), Ok)?;
         let unit = options.unit.or(table.unit).or(unit_of(&latency.name)).unwrap_or(Unit::Ms);
         let times = table.column(&Role::Time).into_iter().flat_map(|column| &column.values);
-        let order = options.date_order.or_else(|| moment::find_order(times.map(|(text, _)| &**text)));
+        let order =
+            options.date_order.or_else(|| moment::find_order(times.map(|(text, _)| &**text)));
         Ok(Self { table, options, latency, mark, unit, order })
     }
 
@@ -139,7 +154,8 @@ impl<'a> Reader<'a> {
 
     fn sample(&self, row: usize) -> Result<Sample> {
         let unit = match self.cell(&Role::Unit, row).filter(|name| !name.is_empty()) {
-            Some(name) => Unit::named(name).with_context(|| format!("\"{}\" is not ns, us, ms or s", excerpt(name)))?,
+            Some(name) => Unit::named(name)
+                .with_context(|| format!("\"{}\" is not ns, us, ms or s", excerpt(name)))?,
             None => self.unit,
         };
         let micros = number::parse_micros(self.latency.text(row), self.mark, unit)?;
@@ -159,22 +175,27 @@ impl<'a> Reader<'a> {
     /// The row's own labels, and those of `--label` that it lacks.
     fn labels(&self, row: usize) -> impl Iterator<Item = (&'a str, &'a str)> {
         let own = self.table.columns.iter().filter_map(move |column| match &column.role {
-            Role::Label(name) if !column.text(row).is_empty() => Some((name.as_str(), column.text(row))),
+            Role::Label(name) if !column.text(row).is_empty() => {
+                Some((name.as_str(), column.text(row)))
+            }
             _ => None,
         });
         let given = self.options.labels.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        own.clone().chain(given.filter(move |(name, _)| own.clone().all(|(other, _)| other != *name)))
+        own.clone()
+            .chain(given.filter(move |(name, _)| own.clone().all(|(other, _)| other != *name)))
     }
 
     fn checked_labels(&self, row: usize) -> Result<Labels> {
         let mut labels = Labels::new();
-        self.labels(row).try_for_each(|(name, value)| add_label(&mut labels, name.into(), value.into()))?;
+        self.labels(row)
+            .try_for_each(|(name, value)| add_label(&mut labels, name.into(), value.into()))?;
         Ok(labels)
     }
 
     /// Equal for rows with exactly the same session and labels.
     fn group(&self, row: usize) -> u64 {
-        let texts = self.labels(row).flat_map(|(name, value)| [name, value]).chain([self.session(row)]);
+        let texts =
+            self.labels(row).flat_map(|(name, value)| [name, value]).chain([self.session(row)]);
         texts.fold(0, |hash, text| xxh3_64_with_seed(text.as_bytes(), hash))
     }
 
@@ -188,15 +209,27 @@ impl<'a> Reader<'a> {
     fn hash(&self, row: usize, is_part_of_table: bool) -> u64 {
         if is_part_of_table {
             let ids = self.table.columns.iter().filter(|column| column.role == Role::Identifier);
-            return ids.map(|column| hash_cell("", column.text(row))).fold(self.spelled_hash(row), u64::wrapping_add);
+            return ids
+                .map(|column| hash_cell("", column.text(row)))
+                .fold(self.spelled_hash(row), u64::wrapping_add);
         }
         let built_in = self.labels(row).filter(|(name, _)| !name.contains('.'));
-        built_in.map(|(name, value)| hash_cell(name, value)).fold(hash_cell("", self.session(row)), u64::wrapping_add)
+        built_in
+            .map(|(name, value)| hash_cell(name, value))
+            .fold(hash_cell("", self.session(row)), u64::wrapping_add)
     }
 
-    fn record(&self, first: &Sample, histogram: Histogram, identity: u64, now_ms: i64) -> Result<Record> {
-        let (context, mut labels): (Labels, Labels) =
-            self.checked_labels(first.row)?.into_iter().partition(|(name, _)| name.starts_with(CONTEXT));
+    fn record(
+        &self,
+        first: &Sample,
+        histogram: Histogram,
+        identity: u64,
+        now_ms: i64,
+    ) -> Result<Record> {
+        let (context, mut labels): (Labels, Labels) = self
+            .checked_labels(first.row)?
+            .into_iter()
+            .partition(|(name, _)| name.starts_with(CONTEXT));
         derive_from_user_agent(&mut labels);
         let session = self.session(first.row);
         Ok(Record {
@@ -209,7 +242,11 @@ impl<'a> Reader<'a> {
             // Only `lag` is weighed by it.
             sample_interval_ms: 1,
             sample_rate: 1.0,
-            slices: vec![RecordSlice { context, active_ms: 0, signals: vec![(Signal::Task, histogram)] }],
+            slices: vec![RecordSlice {
+                context,
+                active_ms: 0,
+                signals: vec![(Signal::Task, histogram)],
+            }],
             ..Record::default()
         })
     }

@@ -12,7 +12,8 @@ use std::rc::Rc;
 /// What programs write for no value. `none` and `NA` can be real labels, so they count only among latencies.
 const MISSING: [&str; 5] = ["null", "undefined", "n/a", "#n/a", "\\n"];
 const MISSING_LATENCY: [&str; 5] = ["", "-", "na", "nan", "none"];
-const TOTALS: [&str; 8] = ["total", "totals", "grand total", "subtotal", "sum", "average", "mean", "median"];
+const TOTALS: [&str; 8] =
+    ["total", "totals", "grand total", "subtotal", "sum", "average", "mean", "median"];
 
 pub struct Column {
     pub name: String,
@@ -39,9 +40,23 @@ pub struct Table {
 }
 
 impl Table {
-    pub fn read(mut rows: Rows, header: &Header, roles: Vec<Role>, file: usize, output: &Output) -> Result<Self> {
-        let latency = roles.iter().position(|role| *role == Role::Latency).expect("`roles` finds one or fails");
-        let column = |(name, role): (&String, Role)| Column { name: name.clone(), role, values: vec![], cells: vec![] };
+    pub fn read(
+        mut rows: Rows,
+        header: &Header,
+        roles: Vec<Role>,
+        file: usize,
+        output: &Output,
+    ) -> Result<Self> {
+        let latency = roles
+            .iter()
+            .position(|role| *role == Role::Latency)
+            .expect("`roles` finds one or fails");
+        let column = |(name, role): (&String, Role)| Column {
+            name: name.clone(),
+            role,
+            values: vec![],
+            cells: vec![],
+        };
         let columns = header.cells.iter().zip(roles).map(column).collect();
         let mut table = Self { columns, lines: Vec::new(), unit: None, has_refusals: false };
         let mut indexes = vec![HashMap::<Rc<str>, u32>::new(); header.cells.len()];
@@ -73,7 +88,11 @@ impl Table {
     fn push(&mut self, line: u64, cells: &[String], indexes: &mut [HashMap<Rc<str>, u32>]) {
         self.lines.push(line);
         for ((column, cell), index) in self.columns.iter_mut().zip(cells).zip(indexes) {
-            let text = if column.role == Role::Ignored || is_among(cell, &MISSING) { "" } else { cell.as_str() };
+            let text = if column.role == Role::Ignored || is_among(cell, &MISSING) {
+                ""
+            } else {
+                cell.as_str()
+            };
             let number = index.get(text).copied().unwrap_or_else(|| {
                 let (value, number) = (Rc::<str>::from(text), column.values.len() as u32);
                 column.values.push((value.clone(), line));
@@ -100,12 +119,16 @@ fn without_invisibles(cell: String) -> String {
 }
 
 fn is_no_sample(cells: &[String], latency: usize) -> bool {
-    let first_text = cells.iter().find(|cell| cell.contains(char::is_alphabetic)).map_or("", String::as_str);
+    let first_text =
+        cells.iter().find(|cell| cell.contains(char::is_alphabetic)).map_or("", String::as_str);
     let is_total = is_among(first_text.trim_end_matches(':'), &TOTALS)
         // A label may be called `total` too, but a row of totals has no other words.
         && cells.iter().filter(|cell| cell.starts_with(char::is_alphabetic)).count() == 1;
     let is_rule = cells[latency].chars().all(|c| "-=_:".contains(c));
-    is_total || is_rule || is_among(&cells[latency], &MISSING) || is_among(&cells[latency], &MISSING_LATENCY)
+    is_total
+        || is_rule
+        || is_among(&cells[latency], &MISSING)
+        || is_among(&cells[latency], &MISSING_LATENCY)
 }
 
 fn is_among(text: &str, words: &[&str]) -> bool {

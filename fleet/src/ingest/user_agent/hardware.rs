@@ -27,8 +27,8 @@ const ANDROID_RANGES: [(&str, &str); 6] = [
 ];
 /// Amazon's own sticks and boxes. Other `AFT` codes can be televisions of any brand.
 const AMAZON_MODELS: [&str; 14] = [
-    "AFTA", "AFTB", "AFTGAZL", "AFTKA", "AFTKM", "AFTKRT", "AFTM", "AFTMM", "AFTN", "AFTR", "AFTS", "AFTSS", "AFTSSS",
-    "AFTT",
+    "AFTA", "AFTB", "AFTGAZL", "AFTKA", "AFTKM", "AFTKRT", "AFTM", "AFTMM", "AFTN", "AFTR", "AFTS",
+    "AFTSS", "AFTSSS", "AFTT",
 ];
 
 /// Either can be empty.
@@ -53,7 +53,10 @@ fn of_platform<'a>(user_agent: &'a str, platform: &str) -> Option<Identity<'a>> 
         }
         "titanos" | "tivoos" => {
             // `(maker board brand)`: the board is all that these sets tell of their model.
-            let fields = bracket_after(user_agent, if platform == "titanos" { "TitanOS/" } else { "TiVoOS/" })?;
+            let fields = bracket_after(
+                user_agent,
+                if platform == "titanos" { "TitanOS/" } else { "TiVoOS/" },
+            )?;
             let (board, brand) = fields.split_once(' ')?.1.split_once(' ')?;
             (!fields.contains([',', ';'])).then_some((brand, board))
         }
@@ -62,23 +65,39 @@ fn of_platform<'a>(user_agent: &'a str, platform: &str) -> Option<Identity<'a>> 
             let maker = bracket_after(user_agent, "Model/")?.split(';').next()?;
             Some((maker.trim_end_matches(|c: char| c.is_ascii_digit()), ""))
         }),
-        "smartcast" => {
-            Some(("Vizio", after(user_agent, "Model/").and_then(|rest| rest.split([')', ' ']).next()).unwrap_or("")))
-        }
+        "smartcast" => Some((
+            "Vizio",
+            after(user_agent, "Model/")
+                .and_then(|rest| rest.split([')', ' ']).next())
+                .unwrap_or(""),
+        )),
         "firetv" | "vega" => {
             let model = user_agent.split([' ', ';', ')']).find(|word| word.starts_with("AFT"))?;
-            Some((if platform == "vega" || AMAZON_MODELS.contains(&model) { "Amazon" } else { "" }, model))
+            Some((
+                if platform == "vega" || AMAZON_MODELS.contains(&model) { "Amazon" } else { "" },
+                model,
+            ))
         }
         "androidtv" => {
             let model = android_model(user_agent)?;
             let range = ANDROID_RANGES.iter().find(|(range, _)| model.starts_with(range));
-            Some((range.map(|(_, brand)| *brand).or_else(|| Some(hbbtv(user_agent)?.0)).unwrap_or(""), model))
+            Some((
+                range.map(|(_, brand)| *brand).or_else(|| Some(hbbtv(user_agent)?.0)).unwrap_or(""),
+                model,
+            ))
         }
         // Televisions of other brands have Cast built in, and say so with another device type.
-        "chromecast" => (after(user_agent, "DeviceType/").is_none_or(|kind| kind.starts_with("Chromecast")))
-            .then_some(("Google", "")),
-        "xbox" => Some(("Microsoft", first_of(user_agent, &["Xbox Series X", "Xbox Series S", "Xbox One"]))),
-        "playstation" => Some(("Sony", first_of(user_agent, &["PlayStation 5", "PlayStation 4", "PlayStation 3"]))),
+        "chromecast" => (after(user_agent, "DeviceType/")
+            .is_none_or(|kind| kind.starts_with("Chromecast")))
+        .then_some(("Google", "")),
+        "xbox" => Some((
+            "Microsoft",
+            first_of(user_agent, &["Xbox Series X", "Xbox Series S", "Xbox One"]),
+        )),
+        "playstation" => Some((
+            "Sony",
+            first_of(user_agent, &["PlayStation 5", "PlayStation 4", "PlayStation 3"]),
+        )),
         _ => None,
     }
 }
@@ -97,16 +116,23 @@ fn with_connection(user_agent: &str) -> Option<Identity<'_>> {
     user_agent.split('(').skip(1).find_map(|bracket| {
         let mut fields = bracket.split(')').next()?.split(',');
         let (brand, model, connection) = (fields.next()?, fields.next()?, fields.next()?.trim());
-        ["wired", "wireless"].iter().any(|word| word.eq_ignore_ascii_case(connection)).then_some((brand, model))
+        ["wired", "wireless"]
+            .iter()
+            .any(|word| word.eq_ignore_ascii_case(connection))
+            .then_some((brand, model))
     })
 }
 
 /// `Android 11; [locale;] model [Build/id][; wv])`.
 fn android_model(user_agent: &str) -> Option<&str> {
-    let is_locale = |field: &str| field.len() == 5 && field.as_bytes()[0].is_ascii_lowercase() && field.contains('-');
+    let is_locale = |field: &str| {
+        field.len() == 5 && field.as_bytes()[0].is_ascii_lowercase() && field.contains('-')
+    };
     let fields = after(user_agent, "Andr")?.split(')').next()?.split(';').skip(1);
     // Chromium's reduced user agent calls every model `K`.
-    let field = fields.map(str::trim).find(|field| !is_locale(field) && !["U", "K", "wv"].contains(field))?;
+    let field = fields
+        .map(str::trim)
+        .find(|field| !is_locale(field) && !["U", "K", "wv"].contains(field))?;
     field.split("Build/").next()
 }
 

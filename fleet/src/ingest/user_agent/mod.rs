@@ -31,12 +31,17 @@ pub fn describe(user_agent: &str) -> Vec<(&'static str, String)> {
     let platform = platform(user_agent);
     let browser = browser::engine(user_agent).map(|(engine, major)| format!("{engine} {major}"));
     let (brand, model) = hardware::brand_and_model(user_agent, platform).unwrap_or_default();
-    [("platform", platform), ("browser", browser.as_deref().unwrap_or_default()), ("brand", brand), ("model", model)]
-        .into_iter()
-        .map(|(dimension, value)| (dimension, value.trim()))
-        .filter(|(_, value)| !value.is_empty() && value.chars().count() <= MAX_VALUE_CHARS)
-        .map(|(dimension, value)| (dimension, value.into()))
-        .collect()
+    [
+        ("platform", platform),
+        ("browser", browser.as_deref().unwrap_or_default()),
+        ("brand", brand),
+        ("model", model),
+    ]
+    .into_iter()
+    .map(|(dimension, value)| (dimension, value.trim()))
+    .filter(|(_, value)| !value.is_empty() && value.chars().count() <= MAX_VALUE_CHARS)
+    .map(|(dimension, value)| (dimension, value.into()))
+    .collect()
 }
 
 /// Empty if it is unknown.

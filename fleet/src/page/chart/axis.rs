@@ -16,8 +16,10 @@ impl Axis {
     pub fn log(low: f64, high: f64, name: impl Fn(f64) -> String) -> Self {
         let decades = (high / low).log10();
         let multiples: &[f64] = if decades <= 2.6 { &[1.0, 2.0, 5.0] } else { &[1.0] };
-        let powers = (low.log10().floor() as i32..=high.log10().ceil() as i32).map(|power| 10f64.powi(power));
-        let values = powers.flat_map(|power| multiples.iter().map(move |multiple| power * multiple));
+        let powers = (low.log10().floor() as i32..=high.log10().ceil() as i32)
+            .map(|power| 10f64.powi(power));
+        let values =
+            powers.flat_map(|power| multiples.iter().map(move |multiple| power * multiple));
         let ticks = values.filter(|value| (low * 0.999..=high * 1.001).contains(value));
         Self { low, high, is_log: true, ticks: ticks.map(|value| (value, name(value))).collect() }
     }
@@ -25,17 +27,21 @@ impl Axis {
     /// From zero to a round number that holds `most`.
     pub fn linear(most: f64, name: impl Fn(f64) -> String) -> Self {
         let power = 10f64.powf((most / 4.0).log10().floor());
-        let step = [1.0, 2.0, 5.0].map(|each| each * power).into_iter().find(|step| step * 4.0 >= most);
+        let step =
+            [1.0, 2.0, 5.0].map(|each| each * power).into_iter().find(|step| step * 4.0 >= most);
         let step = step.unwrap_or(10.0 * power);
         let steps = (most / step).ceil();
-        let ticks = (0..=steps as u32).map(|index| f64::from(index) * step).map(|value| (value, name(value)));
+        let ticks = (0..=steps as u32)
+            .map(|index| f64::from(index) * step)
+            .map(|value| (value, name(value)));
         Self { low: 0.0, high: steps * step, is_log: false, ticks: ticks.collect() }
     }
 
     /// Where `value` lies, from 0 to 1. One that is off the scale lies at its end.
     pub fn place(&self, value: f64) -> f64 {
         let scaled = |value: f64| if self.is_log { value.ln() } else { value };
-        (scaled(value.clamp(self.low, self.high)) - scaled(self.low)) / (scaled(self.high) - scaled(self.low))
+        (scaled(value.clamp(self.low, self.high)) - scaled(self.low))
+            / (scaled(self.high) - scaled(self.low))
     }
 }
 
@@ -54,12 +60,18 @@ impl LatencyAxis {
             (each.histogram.ms_at(0.001) - each.clock_step_ms).max(floor)
         };
         let most = |each: &Series| each.histogram.ms_at(share) * 1.1 + each.clock_step_ms;
-        Self::between(series.iter().map(least).fold(1e4, f64::min), series.iter().map(most).fold(0.0, f64::max))
+        Self::between(
+            series.iter().map(least).fold(1e4, f64::min),
+            series.iter().map(most).fold(0.0, f64::max),
+        )
     }
 
     pub(super) fn between(least_ms: f64, most_ms: f64) -> Self {
         let low = (least_ms.max(0.001).log10() + 1e-9).floor();
-        Self { low_ms: 10f64.powf(low), high_ms: 10f64.powf(((most_ms.log10() * 10.0).ceil() / 10.0).max(low + 1.0)) }
+        Self {
+            low_ms: 10f64.powf(low),
+            high_ms: 10f64.powf(((most_ms.log10() * 10.0).ceil() / 10.0).max(low + 1.0)),
+        }
     }
 
     pub(super) fn axis(self) -> Axis {
@@ -86,6 +98,7 @@ pub fn share_name(share: f64) -> String {
 
 pub fn count_name(count: f64) -> String {
     let units = [(1e9, "G"), (1e6, "M"), (1e3, "k")];
-    let (unit, suffix) = units.into_iter().find(|(unit, _)| plain(count) >= *unit).unwrap_or((1.0, ""));
+    let (unit, suffix) =
+        units.into_iter().find(|(unit, _)| plain(count) >= *unit).unwrap_or((1.0, ""));
     format!("{}{suffix}", plain(count / unit))
 }

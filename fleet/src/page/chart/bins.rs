@@ -23,13 +23,18 @@ impl Bins {
     pub fn new(series: &Series, axis: LatencyAxis, per_decade: usize) -> Self {
         let count = ((axis.high_ms / axis.low_ms).log10() * per_decade as f64).round() as usize;
         let total = series.histogram.total() as f64;
-        let edges: Vec<_> = (0..=count).map(|edge| axis.low_ms * 10f64.powf(edge as f64 / per_decade as f64)).collect();
+        let edges: Vec<_> = (0..=count)
+            .map(|edge| axis.low_ms * 10f64.powf(edge as f64 / per_decade as f64))
+            .collect();
         let mut bins = Self { shares: vec![0.0; count], share_below: 0.0 };
         for (bucket, weight) in series.histogram.buckets() {
             let (bottom, top) = (f64::from(bottom_micros(bucket)) / 1000.0, top_ms(bucket));
-            let (middle, reach) = ((bottom + top) / 2.0, series.clock_step_ms.max(top - bottom + 0.001));
+            let (middle, reach) =
+                ((bottom + top) / 2.0, series.clock_step_ms.max(top - bottom + 0.001));
             // No wait is negative: that side of the triangle is folded over.
-            let under = |ms: f64| triangle_under((ms - middle) / reach) - triangle_under((-ms - middle) / reach);
+            let under = |ms: f64| {
+                triangle_under((ms - middle) / reach) - triangle_under((-ms - middle) / reach)
+            };
             let share = weight as f64 / total;
             bins.share_below += share * under(axis.low_ms);
             for (bin, edges) in bins.shares.iter_mut().zip(edges.windows(2)) {
@@ -56,15 +61,24 @@ mod tests {
     use crate::histogram::Histogram;
 
     fn peaks(histogram: &Histogram, clock_step_ms: f64) -> usize {
-        let series = Series { label: String::new(), histogram, samples: histogram.total(), clock_step_ms };
+        let series =
+            Series { label: String::new(), histogram, samples: histogram.total(), clock_step_ms };
         let bins = Bins::new(&series, LatencyAxis::around(std::slice::from_ref(&series), 1.0), 20);
-        assert!((bins.shares.iter().sum::<f64>() + bins.share_below - 1.0).abs() < 1e-9, "every sample is somewhere");
-        bins.shares.windows(3).filter(|near| near[1] > 0.005 && near[1] > near[0] && near[1] >= near[2]).count()
+        assert!(
+            (bins.shares.iter().sum::<f64>() + bins.share_below - 1.0).abs() < 1e-9,
+            "every sample is somewhere"
+        );
+        bins.shares
+            .windows(3)
+            .filter(|near| near[1] > 0.005 && near[1] > near[0] && near[1] >= near[2])
+            .count()
     }
 
     #[test]
     fn one_hill_read_by_a_coarse_clock_is_drawn_as_one_hill() {
-        let readings = Histogram::of_ms((1..10_000).map(|index| (-2.5 * (f64::from(index) / 1e4).ln()).round()));
+        let readings = Histogram::of_ms(
+            (1..10_000).map(|index| (-2.5 * (f64::from(index) / 1e4).ln()).round()),
+        );
         assert!(peaks(&readings, 0.0) > 4);
         assert_eq!(peaks(&readings, 1.0), 1);
     }

@@ -46,10 +46,18 @@ impl Layout<'_> {
         let mut svg = String::new();
         {
             let page = SVGBackend::with_string(&mut svg, self.size).into_drawing_area();
-            let inner =
-                page.margin(10 + self.label_rows * LINE_HEIGHT as u32, MARGIN_BOTTOM, MARGIN_LEFT, MARGIN_RIGHT);
-            let plot = ChartBuilder::on(&inner).build_cartesian_2d(0.0..1.0, 0.0..1.0)?.plotting_area().clone();
-            let mut canvas = Canvas { page, plot, label_ends: vec![i32::MIN; self.label_rows as usize] };
+            let inner = page.margin(
+                10 + self.label_rows * LINE_HEIGHT as u32,
+                MARGIN_BOTTOM,
+                MARGIN_LEFT,
+                MARGIN_RIGHT,
+            );
+            let plot = ChartBuilder::on(&inner)
+                .build_cartesian_2d(0.0..1.0, 0.0..1.0)?
+                .plotting_area()
+                .clone();
+            let mut canvas =
+                Canvas { page, plot, label_ends: vec![i32::MIN; self.label_rows as usize] };
             canvas.grid(self.x, self.y)?;
             paint(&mut canvas)?;
             canvas.line([(0.0, 0.0), (1.0, 0.0)], BASELINE, 1)?;
@@ -82,7 +90,8 @@ impl Canvas<'_> {
     }
 
     fn text(&self, text: &str, at: (i32, i32), side: HPos, colour: RGBColor) -> Result<()> {
-        let style = ("sans-serif", FONT_SIZE).into_font().color(&colour).pos(Pos::new(side, VPos::Center));
+        let style =
+            ("sans-serif", FONT_SIZE).into_font().color(&colour).pos(Pos::new(side, VPos::Center));
         Ok(self.page.draw(&Text::new(text, at, style))?)
     }
 
@@ -90,7 +99,12 @@ impl Canvas<'_> {
         Ok(self.plot.draw(&PathElement::new(points, colour.stroke_width(width)))?)
     }
 
-    pub fn area(&self, outline: impl Into<Vec<Point>>, colour: RGBColor, opacity: f64) -> Result<()> {
+    pub fn area(
+        &self,
+        outline: impl Into<Vec<Point>>,
+        colour: RGBColor,
+        opacity: f64,
+    ) -> Result<()> {
         Ok(self.plot.draw(&Polygon::new(outline, colour.mix(opacity)))?)
     }
 
@@ -109,11 +123,18 @@ impl Canvas<'_> {
     pub fn marker(&mut self, across: f64, label: &str, colour: RGBColor) -> Result<()> {
         let ((left, top), (_, bottom)) =
             (self.plot.map_coordinate(&(across, 1.0)), self.plot.map_coordinate(&(across, 0.0)));
-        self.page.draw(&DashedPathElement::new([(left, top), (left, bottom)], 5, 3, colour.stroke_width(1)))?;
+        self.page.draw(&DashedPathElement::new(
+            [(left, top), (left, bottom)],
+            5,
+            3,
+            colour.stroke_width(1),
+        ))?;
         let half = half_width(label);
         let middle = left.min(self.page.dim_in_pixel().0 as i32 - half).max(half);
         // Without room the colour must do: the figure is also in the table.
-        let Some(row) = self.label_ends.iter().position(|end| *end <= middle - half) else { return Ok(()) };
+        let Some(row) = self.label_ends.iter().position(|end| *end <= middle - half) else {
+            return Ok(());
+        };
         self.label_ends[row] = middle + half;
         self.text(label, (middle, top - 9 - row as i32 * LINE_HEIGHT), HPos::Center, colour)
     }

@@ -18,17 +18,25 @@ pub(super) const LEAST_SHARE: f64 = 1e-4;
 /// The axis for the heights of several series, as shares, so that a rare group is as readable as a common one.
 pub(super) fn share_axis(bins: &[Bins], is_linear: bool) -> Axis {
     let highest = bins.iter().map(Bins::highest).fold(0.02, f64::max);
-    if is_linear { Axis::linear(highest, share_name) } else { Axis::log(LEAST_SHARE, highest * 1.5, share_name) }
+    if is_linear {
+        Axis::linear(highest, share_name)
+    } else {
+        Axis::log(LEAST_SHARE, highest * 1.5, share_name)
+    }
 }
 
 /// Draws bins whose shares, times `scale`, are on the axis `y`.
-pub(super) fn draw_bins(canvas: &Canvas, bins: &Bins, y: &Axis, scale: f64, colour: RGBColor) -> Result<()> {
+pub(super) fn draw_bins(
+    canvas: &Canvas,
+    bins: &Bins,
+    y: &Axis,
+    scale: f64,
+    colour: RGBColor,
+) -> Result<()> {
     let width = 1.0 / bins.shares.len() as f64;
-    let tops = bins
-        .shares
-        .iter()
-        .enumerate()
-        .flat_map(|(index, share)| [index, index + 1].map(|edge| (edge as f64 * width, y.place(share * scale))));
+    let tops = bins.shares.iter().enumerate().flat_map(|(index, share)| {
+        [index, index + 1].map(|edge| (edge as f64 * width, y.place(share * scale)))
+    });
     let outline: Vec<Point> = [(0.0, 0.0)].into_iter().chain(tops).chain([(1.0, 0.0)]).collect();
     canvas.area(outline.clone(), colour, 0.24)?;
     canvas.line(outline, colour, 1)
@@ -46,7 +54,12 @@ pub(super) fn note_below(bins: &Bins, axis: LatencyAxis, whose: &str) -> Markup 
     }
 }
 
-fn draw_markers(canvas: &mut Canvas, series: &Series, x: &Axis, name: fn(&str, f64) -> String) -> Result<()> {
+fn draw_markers(
+    canvas: &mut Canvas,
+    series: &Series,
+    x: &Axis,
+    name: fn(&str, f64) -> String,
+) -> Result<()> {
     PERCENTILES.iter().zip(PERCENTILE_COLOURS).try_for_each(|((percentile, share), colour)| {
         let ms = series.histogram.ms_at(*share);
         canvas.marker(x.place(ms), &name(percentile, ms), colour)
@@ -66,14 +79,21 @@ pub fn overall(series: &Series, modes: &[Mode], is_linear: bool) -> Result<Marku
         Axis::log(0.6, highest.powf(1.14) * 1.2, count_name)
     };
     let x = axis.axis();
-    let layout = Layout { description: "Histogram of latency", size: (780, 300), label_rows: 2, x: &x, y: &y };
+    let layout = Layout {
+        description: "Histogram of latency",
+        size: (780, 300),
+        label_rows: 2,
+        x: &x,
+        y: &y,
+    };
     let chart = layout.draw(|canvas| {
         draw_bins(canvas, &bins, &y, samples, SERIES_COLOURS[0])?;
         draw_markers(canvas, series, &x, |name, ms| format!("{name} {}", figure(ms)))?;
         modes.iter().zip(1..).try_for_each(|(mode, number)| {
             let across = x.place(mode.peak_ms);
             let bin = (across * bins.shares.len() as f64) as usize;
-            let share = bins.shares.iter().skip(bin.saturating_sub(1)).take(3).copied().fold(0.0, f64::max);
+            let share =
+                bins.shares.iter().skip(bin.saturating_sub(1)).take(3).copied().fold(0.0, f64::max);
             canvas.pin((across, y.place(share * samples)), number, PIN)
         })
     })?;
@@ -92,7 +112,8 @@ impl<'a> Multiples<'a> {
     /// Fits the axes to all of `series`.
     pub fn new(series: &'a [Series<'a>], is_linear: bool) -> Self {
         let axis = LatencyAxis::around(series, 1.0 - LEAST_SHARE);
-        let per_decade = bins::per_decade(series.iter().map(|each| each.samples).max().unwrap_or(0));
+        let per_decade =
+            bins::per_decade(series.iter().map(|each| each.samples).max().unwrap_or(0));
         let bins: Vec<_> = series.iter().map(|each| Bins::new(each, axis, per_decade)).collect();
         Self { series, y: share_axis(&bins, is_linear), bins, axis }
     }
@@ -100,7 +121,13 @@ impl<'a> Multiples<'a> {
     /// The chart of the series at `index`.
     pub fn draw(&self, index: usize) -> Result<Markup> {
         let (x, bins) = (self.axis.axis(), &self.bins[index]);
-        let layout = Layout { description: "Histogram of latency", size: (370, 150), label_rows: 0, x: &x, y: &self.y };
+        let layout = Layout {
+            description: "Histogram of latency",
+            size: (370, 150),
+            label_rows: 0,
+            x: &x,
+            y: &self.y,
+        };
         let chart = layout.draw(|canvas| {
             draw_bins(canvas, bins, &self.y, 1.0, SERIES_COLOURS[0])?;
             draw_markers(canvas, &self.series[index], &x, |name, _| name.into())

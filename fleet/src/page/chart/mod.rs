@@ -47,7 +47,12 @@ pub struct Series<'a> {
 
 impl<'a> From<&'a Row> for Series<'a> {
     fn from(row: &'a Row) -> Self {
-        Self { label: row.title(), histogram: &row.histogram, samples: row.count, clock_step_ms: row.clock_step_ms }
+        Self {
+            label: row.title(),
+            histogram: &row.histogram,
+            samples: row.count,
+            clock_step_ms: row.clock_step_ms,
+        }
     }
 }
 

@@ -44,10 +44,17 @@ impl Questions {
     pub fn new(address: &Address, known: &BTreeSet<String>, now_ms: i64) -> Result<Self> {
         let mut request = address.request.clone();
         let is_overlay = !address.only.is_empty();
-        ensure!(!is_overlay || request.by.len() == 1, "only needs one dimension, as in by=version&only=1.0&only=1.1");
-        ensure!(address.only.len() <= MOST_SERIES, "one chart overlays {MOST_SERIES} groups at the most");
+        ensure!(
+            !is_overlay || request.by.len() == 1,
+            "only needs one dimension, as in by=version&only=1.0&only=1.1"
+        );
+        ensure!(
+            address.only.len() <= MOST_SERIES,
+            "one chart overlays {MOST_SERIES} groups at the most"
+        );
         if request.by.is_empty() {
-            request.by = vec![dimensions::default(known, &request.selection.resolve(known, now_ms)?)];
+            request.by =
+                vec![dimensions::default(known, &request.selection.resolve(known, now_ms)?)];
         }
         // The slowest of hundreds of groups are mostly tiny ones, so the largest are drawn.
         let is_own_order = request.sort.is_none();
@@ -63,10 +70,18 @@ impl Questions {
             };
             Scans::Overlay(address.only.iter().map(plan_for).collect::<Result<_>>()?)
         } else {
-            let all = Request { signal: request.signal, selection: request.selection, ..Request::default() };
+            let all = Request {
+                signal: request.signal,
+                selection: request.selection,
+                ..Request::default()
+            };
             let mut days = Request { by: vec!["day".into()], ..all.clone() }.plan(known, now_ms)?;
             days.query.with_contexts = false;
-            Scans::Fleet { groups: groups.into(), whole: all.plan(known, now_ms)?.into(), days: days.into() }
+            Scans::Fleet {
+                groups: groups.into(),
+                whole: all.plan(known, now_ms)?.into(),
+                days: days.into(),
+            }
         };
         Ok(Self { by, is_own_order, scans })
     }
@@ -86,7 +101,9 @@ impl Questions {
                     // `cpu` has a row for each engine, and the commonest stands for the whole.
                     let whole = whole.run(store)?.groups.into_iter().max_by_key(|row| row.count);
                     let mut days = days.run(store)?.groups;
-                    days.retain(|day| whole.as_ref().is_some_and(|whole| day.values().skip(1).eq(whole.values())));
+                    days.retain(|day| {
+                        whole.as_ref().is_some_and(|whole| day.values().skip(1).eq(whole.values()))
+                    });
                     (whole, days)
                 };
                 Ok(Data { by, is_own_order, groups, whole, days, absent: Vec::new() })

@@ -24,7 +24,10 @@ const COLUMNS: [(&str, &str); 11] = [
 pub fn section(page: &Page) -> Markup {
     let heading = |text: &str, sort: &str| {
         let sorted = page.address.with(|next| next.request.sort = Some(sort.into()));
-        let href = page.href(sorted).filter(|_| page.address.only.is_empty()).map(|href| href + "#figures");
+        let href = page
+            .href(sorted)
+            .filter(|_| page.address.only.is_empty())
+            .map(|href| href + "#figures");
         let order = if sort == "key" { "ascending" } else { "descending" };
         let is_sorted = page.address.request.sort.as_deref() == Some(sort);
         html! { th scope="col" aria-sort=[is_sorted.then_some(order)] { (link(href, html! { (text) })) } }

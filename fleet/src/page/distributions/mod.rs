@@ -54,8 +54,13 @@ impl Page<'_> {
             }
         };
         let title = format!("{} by {}", report.signal, dimensions::names(&self.data.by));
-        Ok(Frame { title: &title, path: self.address.path, medium: self.medium, is_synthetic: report.synthetic }
-            .around(content))
+        Ok(Frame {
+            title: &title,
+            path: self.address.path,
+            medium: self.medium,
+            is_synthetic: report.synthetic,
+        }
+        .around(content))
     }
 
     fn href(&self, address: Address) -> Option<String> {
@@ -65,7 +70,11 @@ impl Page<'_> {
     /// Where a click on a group leads.
     fn drill_href(&self, row: &Row) -> Option<String> {
         let key = self.data.by.iter().zip(row.values());
-        self.href(self.address.narrowed(key.map(|(dimension, value)| Condition::equals(dimension.clone(), value))))
+        self.href(
+            self.address.narrowed(
+                key.map(|(dimension, value)| Condition::equals(dimension.clone(), value)),
+            ),
+        )
     }
 
     fn series(&self) -> Vec<Series<'_>> {

@@ -48,7 +48,9 @@ fn headline(row: &Row) -> Markup {
     let tile = |name: &str, value: String, unit: &str, detail: String| {
         html! { div { dt { (name) } dd { b { (value) } " " (unit) small { (detail) } } } }
     };
-    let interval = |name| row.intervals.get(name).map(|[low, high]| format!("{}–{}", figure(*low), figure(*high)));
+    let interval = |name| {
+        row.intervals.get(name).map(|[low, high]| format!("{}–{}", figure(*low), figure(*high)))
+    };
     let sessions = if row.sessions > 0 { count(row.sessions) } else { "–".into() };
     html! {
         dl.headline {
@@ -81,5 +83,8 @@ fn describe(page: &Page, mode: &Mode) -> Markup {
 /// The labels that explain `mode`; empty if none do.
 pub fn context_of(mode: &Mode) -> String {
     let labels = mode.explained_by.iter().flat_map(|explanation| &explanation.context);
-    labels.map(|(key, value)| printable(&format!("{key}={value}"))).collect::<Vec<_>>().join(" and ")
+    labels
+        .map(|(key, value)| printable(&format!("{key}={value}")))
+        .collect::<Vec<_>>()
+        .join(" and ")
 }

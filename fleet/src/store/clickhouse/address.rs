@@ -6,8 +6,7 @@ use ureq::http::Uri;
 /// For a URL that names none.
 pub const DEFAULT_DATABASE: &str = "loopscope";
 const FORM: &str = "write http://HOST:8123/DATABASE, or https://HOST:8443/DATABASE";
-const NO_CREDENTIALS: &str =
-    "the store's URL must not hold credentials, which anyone can see: set CLICKHOUSE_USER and CLICKHOUSE_PASSWORD";
+const NO_CREDENTIALS: &str = "the store's URL must not hold credentials, which anyone can see: set CLICKHOUSE_USER and CLICKHOUSE_PASSWORD";
 
 /// Where a ClickHouse store is.
 #[derive(Debug, PartialEq)]
@@ -21,14 +20,19 @@ pub struct Address {
 impl Address {
     pub fn parse(url: &str) -> Result<Self> {
         ensure!(!url.contains('@'), NO_CREDENTIALS);
-        let uri: Uri = url.trim().parse().ok().with_context(|| format!("the store is not a valid URL: {FORM}"))?;
-        let (scheme, usual_port) = match uri.scheme_str().unwrap_or_default().to_lowercase().as_str() {
-            "http" => ("http", ""),
-            "https" => ("https", ""),
-            "clickhouse" => ("http", ":8123"),
-            "clickhouses" => ("https", ":8443"),
-            _ => bail!("a store is a file's path or a ClickHouse URL: {FORM}"),
-        };
+        let uri: Uri = url
+            .trim()
+            .parse()
+            .ok()
+            .with_context(|| format!("the store is not a valid URL: {FORM}"))?;
+        let (scheme, usual_port) =
+            match uri.scheme_str().unwrap_or_default().to_lowercase().as_str() {
+                "http" => ("http", ""),
+                "https" => ("https", ""),
+                "clickhouse" => ("http", ":8123"),
+                "clickhouses" => ("https", ":8443"),
+                _ => bail!("a store is a file's path or a ClickHouse URL: {FORM}"),
+            };
         let authority = uri.authority().map_or("", |authority| authority.as_str());
         let port = if uri.port().is_some() { "" } else { usual_port };
         let is_whole = uri.port().is_some() || Some(authority) == uri.host();
@@ -58,7 +62,8 @@ impl std::fmt::Display for Address {
 
 /// Refuses a name that would need escaping between backquotes.
 pub fn check_name(of: &str, name: &str) -> Result<()> {
-    let is_plain = !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
+    let is_plain =
+        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "_-".contains(c));
     ensure!(is_plain, "the {of}'s name must be letters, digits, _ and -");
     Ok(())
 }

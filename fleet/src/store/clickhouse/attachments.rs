@@ -17,7 +17,12 @@ pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachment
     let plugin = literal(plugin);
     let json = format!("plugin_evidence[indexOf(plugin_names, {plugin})]");
     let sample = |one_in: u64| {
-        rows(&filter, Some(&format!("has(plugin_names, {plugin}) AND bitShiftRight(session_hash, 32) % {one_in} = 0")))
+        rows(
+            &filter,
+            Some(&format!(
+                "has(plugin_names, {plugin}) AND bitShiftRight(session_hash, 32) % {one_in} = 0"
+            )),
+        )
     };
 
     // A session is in every sample up to the greatest power of two that divides its number.
@@ -28,9 +33,12 @@ pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachment
         Attachment::OVERHEAD_BYTES,
         sample(1)
     ))?;
-    let bytes_at = |one_in| sizes.iter().filter(|(power, _)| *power >= one_in).map(|(_, bytes)| bytes).sum::<u64>();
+    let bytes_at = |one_in| {
+        sizes.iter().filter(|(power, _)| *power >= one_in).map(|(_, bytes)| bytes).sum::<u64>()
+    };
     let mut powers = (0..32).map(|exponent| 1 << exponent);
-    let one_in = powers.find(|one_in| bytes_at(*one_in) <= MAX_ATTACHMENT_BYTES as u64).unwrap_or(1 << 32);
+    let one_in =
+        powers.find(|one_in| bytes_at(*one_in) <= MAX_ATTACHMENT_BYTES as u64).unwrap_or(1 << 32);
 
     let mut items = Vec::new();
     if !sizes.is_empty() {
@@ -42,8 +50,17 @@ pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachment
         let mut shared = HashMap::new();
         client.for_each_row(&sql, |row| {
             let ((session, seq, time_ms), (duration_ms, sample_rate, json)) = Decode::decode(row)?;
-            let labels = Arc::clone(shared.entry(Decode::decode(row)?).or_insert_with_key(join_labels));
-            items.push(Attachment { session, seq, time_ms, duration_ms, labels, sample_rate, json });
+            let labels =
+                Arc::clone(shared.entry(Decode::decode(row)?).or_insert_with_key(join_labels));
+            items.push(Attachment {
+                session,
+                seq,
+                time_ms,
+                duration_ms,
+                labels,
+                sample_rate,
+                json,
+            });
             Ok(())
         })?;
     }
@@ -52,6 +69,11 @@ pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachment
 }
 
 fn join_labels((names, values, own): &(Vec<String>, Vec<String>, Vec<String>)) -> Arc<Labels> {
-    let all = names.iter().map(String::as_str).zip(values).chain(LABEL_COLUMNS.into_iter().zip(own));
-    Arc::new(all.filter(|(_, value)| !value.is_empty()).map(|(name, value)| (name.into(), value.clone())).collect())
+    let all =
+        names.iter().map(String::as_str).zip(values).chain(LABEL_COLUMNS.into_iter().zip(own));
+    Arc::new(
+        all.filter(|(_, value)| !value.is_empty())
+            .map(|(name, value)| (name.into(), value.clone()))
+            .collect(),
+    )
 }

@@ -39,14 +39,18 @@ impl Client {
         let user = variable("CLICKHOUSE_USER").unwrap_or("default".into());
         let password = variable("CLICKHOUSE_PASSWORD").unwrap_or_default();
         let roots = variable("CLICKHOUSE_CA_FILE").map_or(Ok(RootCerts::WebPki), |path| {
-            outbound::read_authorities(&path).with_context(|| format!("cannot use CLICKHOUSE_CA_FILE, {path}"))
+            outbound::read_authorities(&path)
+                .with_context(|| format!("cannot use CLICKHOUSE_CA_FILE, {path}"))
         })?;
         let config = outbound::config(&address.origin.parse()?, roots);
         let config = config.timeout_connect(Some(CONNECT_TIMEOUT)).max_idle_age(IDLE_AGE);
         Ok(Self {
             agent: config.build().into(),
             origin: address.origin.clone(),
-            authorization: format!("Basic {}", BASE64_STANDARD.encode(format!("{user}:{password}"))),
+            authorization: format!(
+                "Basic {}",
+                BASE64_STANDARD.encode(format!("{user}:{password}"))
+            ),
             password,
             // Otherwise an error that comes after the first rows would come with status 200.
             parameters: vec![("wait_end_of_query", "1".into())],
@@ -84,7 +88,11 @@ impl Client {
     }
 
     /// `take_row` must take one whole row off the front.
-    pub fn for_each_row(&self, sql: &str, mut take_row: impl FnMut(&mut &[u8]) -> Result<()>) -> Result<()> {
+    pub fn for_each_row(
+        &self,
+        sql: &str,
+        mut take_row: impl FnMut(&mut &[u8]) -> Result<()>,
+    ) -> Result<()> {
         let answer = self.post(None, format!("{sql} FORMAT RowBinary").as_bytes())?;
         let mut bytes = &answer[..];
         while !bytes.is_empty() {
@@ -95,22 +103,35 @@ impl Client {
 
     fn post(&self, query: Option<&str>, body: &[u8]) -> Result<Vec<u8>> {
         let parameters = self.parameters.iter().map(|(name, value)| (*name, value.as_str()));
-        let request = self.agent.post(format!("{}/", self.origin)).header("Authorization", &self.authorization);
+        let request = self
+            .agent
+            .post(format!("{}/", self.origin))
+            .header("Authorization", &self.authorization);
         let request = request.query_pairs(parameters.chain(query.map(|query| ("query", query))));
         let request = request.config().timeout_global(Some(self.timeout)).build();
         let mut response = request.send(body).map_err(|error| self.unreachable(&error))?;
         let answer = response.body_mut().with_config().limit(MAX_ANSWER_BYTES).read_to_vec();
         let answer = answer.map_err(|error| self.unreachable(&error))?;
-        if response.status() == 200 { Ok(answer) } else { Err(self.refusal(response.status().as_u16(), &answer)) }
+        if response.status() == 200 {
+            Ok(answer)
+        } else {
+            Err(self.refusal(response.status().as_u16(), &answer))
+        }
     }
 
     fn unreachable(&self, error: &ureq::Error) -> anyhow::Error {
         match error {
             ureq::Error::BodyExceedsLimit(_) => anyhow!(TooManyGroups),
             ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
-                anyhow!("TLS with {} failed ({error}); CLICKHOUSE_CA_FILE names a private authority", self.origin)
+                anyhow!(
+                    "TLS with {} failed ({error}); CLICKHOUSE_CA_FILE names a private authority",
+                    self.origin
+                )
             }
-            _ => anyhow!(Unavailable(format!("ClickHouse at {} does not answer ({error})", self.origin))),
+            _ => anyhow!(Unavailable(format!(
+                "ClickHouse at {} does not answer ({error})",
+                self.origin
+            ))),
         }
     }
 
@@ -120,14 +141,19 @@ impl Client {
             return anyhow!(TooManyGroups);
         }
         if status == 401 || WRONG_CREDENTIALS.iter().any(|code| text.starts_with(code)) {
-            return anyhow!("{} refuses the credentials: check CLICKHOUSE_USER and CLICKHOUSE_PASSWORD", self.origin);
+            return anyhow!(
+                "{} refuses the credentials: check CLICKHOUSE_USER and CLICKHOUSE_PASSWORD",
+                self.origin
+            );
         }
         let mut text = text.replace(&self.authorization, "***");
         if !self.password.is_empty() {
             text = text.replace(&self.password, "***");
         }
-        let text: String = text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(500).collect();
-        let message = format!("ClickHouse at {} answered {status}: {}", self.origin, printable(&text));
+        let text: String =
+            text.split_whitespace().collect::<Vec<_>>().join(" ").chars().take(500).collect();
+        let message =
+            format!("ClickHouse at {} answered {status}: {}", self.origin, printable(&text));
         if status >= 500 { anyhow!(Unavailable(message)) } else { anyhow!(message) }
     }
 }

@@ -56,30 +56,40 @@ impl Connection {
                     "{address} has another program's table {table}: choose another database"
                 );
             }
-            let fsync: Vec<String> =
-                client.select("SELECT name FROM system.merge_tree_settings WHERE name = 'fsync_after_insert'")?;
-            let statements = Layout { has_fsync: !fsync.is_empty(), ..Layout::default() }.statements(database)?;
+            let fsync: Vec<String> = client.select(
+                "SELECT name FROM system.merge_tree_settings WHERE name = 'fsync_after_insert'",
+            )?;
+            let statements = Layout { has_fsync: !fsync.is_empty(), ..Layout::default() }
+                .statements(database)?;
             // A user may have the right to make tables in a database, and not the right to make that.
-            let exists: Vec<String> =
-                client.select(&format!("SELECT name FROM system.databases WHERE name = '{database}'"))?;
-            statements[exists.len()..].iter().try_for_each(|statement| client.execute(statement))?;
+            let exists: Vec<String> = client
+                .select(&format!("SELECT name FROM system.databases WHERE name = '{database}'"))?;
+            statements[exists.len()..]
+                .iter()
+                .try_for_each(|statement| client.execute(statement))?;
         }
 
         let names = SETTINGS.map(|(name, _)| format!("'{name}'")).join(", ");
-        let known: Vec<(String, String)> =
-            client.select(&format!("SELECT name, value FROM system.settings WHERE name IN ({names})"))?;
+        let known: Vec<(String, String)> = client
+            .select(&format!("SELECT name, value FROM system.settings WHERE name IN ({names})"))?;
         let mut client = client.clone().with("database", database);
         for (name, wanted) in SETTINGS {
             if known.iter().any(|(known, value)| known == name && *value != wanted.to_string()) {
                 client = client.with(name, wanted);
             }
         }
-        let (version, cluster): (u8, String) =
-            client.select("SELECT toUInt8(version), cluster FROM loopscope_store")?.pop().unwrap_or_default();
+        let (version, cluster): (u8, String) = client
+            .select("SELECT toUInt8(version), cluster FROM loopscope_store")?
+            .pop()
+            .unwrap_or_default();
         ensure!(
             version == VERSION,
             "{address} has schema version {version}, and this loopscope knows up to {VERSION}: upgrade it"
         );
-        Ok(Self { client, cluster: Some(cluster).filter(|name| !name.is_empty()), known_labels: Mutex::default() })
+        Ok(Self {
+            client,
+            cluster: Some(cluster).filter(|name| !name.is_empty()),
+            known_labels: Mutex::default(),
+        })
     }
 }

@@ -20,7 +20,9 @@ pub type KnownLabels = FxHashMap<u64, i32>;
 /// The id and name of each label. Stores keep the ids, so they never change.
 fn labels_of(record: &Record) -> impl Iterator<Item = (u64, &str)> {
     let all = record.slices.iter().flat_map(|slice| &slice.context).chain(&record.labels);
-    all.map(|(name, value)| (xxh3_64_with_seed(value.as_bytes(), xxh3_64(name.as_bytes())), name.as_str()))
+    all.map(|(name, value)| {
+        (xxh3_64_with_seed(value.as_bytes(), xxh3_64(name.as_bytes())), name.as_str())
+    })
 }
 
 /// Decides on one batch. Unless it is committed, the cache must be cleared.
@@ -48,7 +50,11 @@ impl<'a> Admission<'a> {
         }
         let mut counts = HashMap::new();
         if unknown.iter().any(|id| !known.contains_key(id)) {
-            counts.extend(client.select::<(String, u64)>("SELECT name, uniqExact(id) FROM labels GROUP BY name")?);
+            counts.extend(
+                client.select::<(String, u64)>(
+                    "SELECT name, uniqExact(id) FROM labels GROUP BY name",
+                )?,
+            );
         }
         Ok(Self { known, counts, rows: Vec::new() })
     }
@@ -56,8 +62,9 @@ impl<'a> Admission<'a> {
     /// Adds the labels of `record`, or adds none and returns the limit that one would pass.
     pub fn admit(&mut self, record: &Record) -> Option<String> {
         let day = record.day();
-        let mut due: Vec<_> =
-            labels_of(record).filter(|(id, _)| self.known.get(id).is_none_or(|last| *last < day)).collect();
+        let mut due: Vec<_> = labels_of(record)
+            .filter(|(id, _)| self.known.get(id).is_none_or(|last| *last < day))
+            .collect();
         due.sort_by_key(|(id, name)| (*name, *id));
         due.dedup();
         let mut grown = HashMap::new();

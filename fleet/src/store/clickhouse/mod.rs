@@ -55,7 +55,8 @@ impl ClickHouse {
         let connection = match current {
             Some(connection) => connection,
             None => {
-                let opened = Arc::new(Connection::open(&self.client, &self.address, self.if_missing)?);
+                let opened =
+                    Arc::new(Connection::open(&self.client, &self.address, self.if_missing)?);
                 lock(&self.connection).insert(opened).clone()
             }
         };
@@ -77,7 +78,8 @@ impl Store for ClickHouse {
     }
 
     fn label_names(&self) -> Result<BTreeSet<String>> {
-        let names = self.connected(|connection| connection.client.select("SELECT DISTINCT name FROM labels"))?;
+        let names = self
+            .connected(|connection| connection.client.select("SELECT DISTINCT name FROM labels"))?;
         Ok(names.into_iter().collect())
     }
 
@@ -94,14 +96,19 @@ impl Store for ClickHouse {
     }
 
     fn posted(&self, webhook: &str) -> Result<BTreeSet<String>> {
-        let sql = format!("SELECT insight FROM posted_insights WHERE webhook = {}", sql::literal(webhook));
+        let sql = format!(
+            "SELECT insight FROM posted_insights WHERE webhook = {}",
+            sql::literal(webhook)
+        );
         Ok(self.connected(|connection| connection.client.select(&sql))?.into_iter().collect())
     }
 
     fn mark_posted(&self, webhook: &str, insight: &str) -> Result<()> {
         let mut row = Vec::new();
         (webhook, insight).encode(&mut row);
-        self.connected(|connection| connection.client.insert(&schema::insert_target("posted_insights"), &row))
+        self.connected(|connection| {
+            connection.client.insert(&schema::insert_target("posted_insights"), &row)
+        })
     }
 
     fn delete_before(&self, time_ms: i64) -> Result<u64> {

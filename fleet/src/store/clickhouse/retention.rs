@@ -6,11 +6,17 @@ use anyhow::{Context, Result};
 
 pub fn delete_before(connection: &Connection, database: &str, time_ms: i64) -> Result<u64> {
     let client = connection.client.patient();
-    let count = |from: String| anyhow::Ok(client.select::<u64>(&format!("SELECT count() FROM {from}"))?.iter().sum());
+    let count = |from: String| {
+        anyhow::Ok(client.select::<u64>(&format!("SELECT count() FROM {from}"))?.iter().sum())
+    };
     let deleted = count(format!("slices FINAL PREWHERE time_ms < {time_ms} WHERE slice = 0"))?;
     // The small tables go by whole days, so that they are rewritten once a day.
     let earlier_day = format!("day < {}", day_number(time_ms));
-    let old = [("receipts", &earlier_day), ("slices", &format!("time_ms < {time_ms}")), ("labels", &earlier_day)];
+    let old = [
+        ("receipts", &earlier_day),
+        ("slices", &format!("time_ms < {time_ms}")),
+        ("labels", &earlier_day),
+    ];
     for (table, condition) in old {
         if count(format!("{table} WHERE {condition}"))? == 0 {
             continue;

@@ -20,7 +20,8 @@ pub struct Identity {
 impl Identity {
     pub fn of(record: &Record) -> Self {
         // The complement, since a seed of 0 would give the session's hash again.
-        let id = xxhash_rust::xxh3::xxh3_64_with_seed(record.session.as_bytes(), !(record.seq as u64));
+        let id =
+            xxhash_rust::xxh3::xxh3_64_with_seed(record.session.as_bytes(), !(record.seq as u64));
         Self { id, session_hash: session_hash(&record.session) }
     }
 }
@@ -33,36 +34,56 @@ pub fn append(record: &Record, identity: Identity, bytes: &mut Vec<u8>) -> Resul
     let slices = if record.slices.is_empty() { &placeholder[..] } else { &record.slices };
     for (index, slice) in slices.iter().enumerate() {
         // What belongs to the whole window is in its first row only, so that it counts once.
-        let (errors, evidence) = if index == 0 { (record.errors, split_evidence(record)) } else { Default::default() };
+        let (errors, evidence) =
+            if index == 0 { (record.errors, split_evidence(record)) } else { Default::default() };
         // The copy that waited least on its way has the earliest and truest time.
         let precedence = i64::MAX.abs_diff(record.time_ms);
-        (identity.session_hash, identity.id, u8::try_from(index)?, precedence, record.time_ms).encode(bytes);
+        (identity.session_hash, identity.id, u8::try_from(index)?, precedence, record.time_ms)
+            .encode(bytes);
         (record.session.as_str(), record.seq, hour.as_str(), record.duration_ms).encode(bytes);
         let step = record.clock_step_micros;
         (record.sample_interval_ms, record.sample_rate, step, bucket_of(step)).encode(bytes);
-        bytes.extend([record.is_sessionless, record.is_unclean, is_synthetic, record.slices.is_empty()].map(u8::from));
-        (u8::from(errors.is_some()), errors.unwrap_or(0), bucket_of(errors.unwrap_or(0))).encode(bytes);
+        bytes.extend(
+            [record.is_sessionless, record.is_unclean, is_synthetic, record.slices.is_empty()]
+                .map(u8::from),
+        );
+        (u8::from(errors.is_some()), errors.unwrap_or(0), bucket_of(errors.unwrap_or(0)))
+            .encode(bytes);
         let dropped = &record.dropped;
         (dropped.hidden, dropped.gap, dropped.gap_ms, dropped.summaries).encode(bytes);
 
         let none = Histogram::default();
-        let histogram = |wanted| slice.signals.iter().find(|(signal, _)| *signal == wanted).map_or(&none, |own| &own.1);
-        let lag = LagTimes::of(histogram(Signal::Lag).as_slice(), record.sample_interval_ms.into(), record.sample_rate);
-        (slice.active_ms, lag.observed_ms, lag.busy_ms, lag.hang_ms, lag.represented_ms).encode(bytes);
+        let histogram = |wanted| {
+            slice.signals.iter().find(|(signal, _)| *signal == wanted).map_or(&none, |own| &own.1)
+        };
+        let lag = LagTimes::of(
+            histogram(Signal::Lag).as_slice(),
+            record.sample_interval_ms.into(),
+            record.sample_rate,
+        );
+        (slice.active_ms, lag.observed_ms, lag.busy_ms, lag.hang_ms, lag.represented_ms)
+            .encode(bytes);
 
         append_map(evidence.iter().map(|(name, json)| (name.as_str(), *json)), bytes);
         append_map(slice.context.iter().map(as_text), bytes);
-        append_map(record.labels.iter().map(as_text).filter(|(name, _)| !LABEL_COLUMNS.contains(name)), bytes);
+        append_map(
+            record.labels.iter().map(as_text).filter(|(name, _)| !LABEL_COLUMNS.contains(name)),
+            bytes,
+        );
         for name in LABEL_COLUMNS {
             record.labels.get(name).map_or("", String::as_str).encode(bytes);
         }
         for signal in Signal::ALL {
-            let (histogram, weight) = (histogram(signal), weight_of(signal, record.sample_interval_ms));
+            let (histogram, weight) =
+                (histogram(signal), weight_of(signal, record.sample_interval_ms));
             // The limits of a summary keep this under 2^32, and so each of the weights too.
             u32::try_from(histogram.total().saturating_mul(weight))?;
             (histogram.total() as u32).encode(bytes);
             encode_array(histogram.as_slice().iter().map(|(bucket, _)| *bucket), bytes);
-            encode_array(histogram.as_slice().iter().map(|(_, count)| (count * weight) as u32), bytes);
+            encode_array(
+                histogram.as_slice().iter().map(|(_, count)| (count * weight) as u32),
+                bytes,
+            );
         }
     }
     Ok(())

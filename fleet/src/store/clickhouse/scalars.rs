@@ -12,7 +12,8 @@ use std::collections::BTreeMap;
 pub fn sessions(client: &Client, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
     let (key, signal) = (Key::new(&query.by), query.signal.name());
     let weight = if query.signal == Signal::Lag { "sample_interval_ms" } else { "1" };
-    let rows = rows(&query.filter, Some(&format!("bitShiftRight(session_hash, 32) % {one_in} = 0")));
+    let rows =
+        rows(&query.filter, Some(&format!("bitShiftRight(session_hash, 32) % {one_in} = 0")));
     let sql = format!(
         "SELECT {}session_hash, sum({signal}_samples),
             sum(intDiv(arraySum(arrayMap((b, w) -> b * toUInt64(w), {signal}_buckets, {signal}_weights)), {weight}))

@@ -9,7 +9,8 @@ pub const VERSION: u8 = 1;
 
 /// The labels that have a column each. The others share two arrays.
 pub const LABEL_COLUMNS: [&str; 12] = [
-    "app", "version", "env", "build", "platform", "brand", "model", "chipset", "firmware", "browser", "engine", "tier",
+    "app", "version", "env", "build", "platform", "brand", "model", "chipset", "firmware",
+    "browser", "engine", "tier",
 ];
 
 /// In the order in which `rows.rs` writes them. The labels' own columns and the signals follow.
@@ -36,7 +37,10 @@ struct Table {
 fn tables() -> [Table; 4] {
     let labels = LABEL_COLUMNS.map(|name| format!(", {name} String")).concat();
     let signal = |signal: Signal| {
-        format!(", {0}_samples UInt32, {0}_buckets Array(UInt16), {0}_weights Array(UInt32)", signal.name())
+        format!(
+            ", {0}_samples UInt32, {0}_buckets Array(UInt16), {0}_weights Array(UInt32)",
+            signal.name()
+        )
     };
     [
         Table {
@@ -89,26 +93,38 @@ impl Layout {
     pub fn statements(&self, database: &str) -> Result<Vec<String>> {
         check_name("database", database)?;
         self.cluster.iter().try_for_each(|cluster| check_name("cluster", cluster))?;
-        let fsync = if self.has_fsync { ", fsync_after_insert = 1, fsync_part_directory = 1" } else { "" };
+        let fsync =
+            if self.has_fsync { ", fsync_after_insert = 1, fsync_part_directory = 1" } else { "" };
         let mut statements = vec![format!("CREATE DATABASE IF NOT EXISTS `{database}`")];
         for Table { name, columns, winner, layout, shard_by } in tables() {
             let local = if self.cluster.is_some() { format!("{name}_local") } else { name.into() };
             let engine = if self.is_replicated {
-                let place = format!("'/clickhouse/tables/{{shard}}/{database}/{name}', '{{replica}}'");
-                format!("ReplicatedReplacingMergeTree({place}{}{winner})", if winner.is_empty() { "" } else { ", " })
+                let place =
+                    format!("'/clickhouse/tables/{{shard}}/{database}/{name}', '{{replica}}'");
+                format!(
+                    "ReplicatedReplacingMergeTree({place}{}{winner})",
+                    if winner.is_empty() { "" } else { ", " }
+                )
             } else {
                 format!("ReplacingMergeTree({winner})")
             };
             let create = format!("CREATE TABLE IF NOT EXISTS `{database}`");
-            statements.push(format!("{create}.{local} ({columns})\nENGINE = {engine} {layout}{fsync}"));
+            statements
+                .push(format!("{create}.{local} ({columns})\nENGINE = {engine} {layout}{fsync}"));
             if let Some(cluster) = &self.cluster {
-                let engine = format!("Distributed('{cluster}', '{database}', '{local}', {shard_by})");
-                statements.push(format!("{create}.{name} AS `{database}`.{local}\nENGINE = {engine}"));
+                let engine =
+                    format!("Distributed('{cluster}', '{database}', '{local}', {shard_by})");
+                statements
+                    .push(format!("{create}.{name} AS `{database}`.{local}\nENGINE = {engine}"));
             }
         }
         // Last, since it tells that the rest is there.
-        let about = format!("SELECT {VERSION} AS version, '{}' AS cluster", self.cluster.as_deref().unwrap_or(""));
-        statements.push(format!("CREATE VIEW IF NOT EXISTS `{database}`.loopscope_store AS {about}"));
+        let about = format!(
+            "SELECT {VERSION} AS version, '{}' AS cluster",
+            self.cluster.as_deref().unwrap_or("")
+        );
+        statements
+            .push(format!("CREATE VIEW IF NOT EXISTS `{database}`.loopscope_store AS {about}"));
         Ok(statements)
     }
 }

@@ -12,13 +12,16 @@ const COPY_DISTANCE_MS: i64 = HOUR_MS;
 /// `text` as a string constant, with nothing in it that SQL could take for its own.
 pub fn literal(text: &str) -> String {
     let is_plain = |byte: u8| byte.is_ascii_alphanumeric() || b" .-_".contains(&byte);
-    let spell = |byte: u8| if is_plain(byte) { char::from(byte).into() } else { format!("\\x{byte:02x}") };
+    let spell =
+        |byte: u8| if is_plain(byte) { char::from(byte).into() } else { format!("\\x{byte:02x}") };
     format!("'{}'", text.bytes().map(spell).collect::<String>())
 }
 
 /// `ids`, as the insides of as many `IN` lists as they need.
 pub fn id_lists(ids: Vec<u64>) -> Vec<String> {
-    ids.chunks(IDS_IN_A_LIST).map(|ids| ids.iter().map(u64::to_string).collect::<Vec<_>>().join(",")).collect()
+    ids.chunks(IDS_IN_A_LIST)
+        .map(|ids| ids.iter().map(u64::to_string).collect::<Vec<_>>().join(","))
+        .collect()
 }
 
 /// The dimension's value in a row; empty where it is missing.
@@ -40,7 +43,8 @@ fn holds(condition: &Condition) -> String {
     let matches = match &condition.parts[..] {
         [exact] => format!("{value} = {}", literal(exact)),
         parts => {
-            let escape = |part: &String| part.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_");
+            let escape =
+                |part: &String| part.replace('\\', "\\\\").replace('%', "\\%").replace('_', "\\_");
             let pattern = parts.iter().map(escape).collect::<Vec<_>>().join("%");
             // An old server ends a pattern at a NUL, so a noncharacter stands in for that.
             let (nul, stand_in) = ("\0", "\u{ffff}");
@@ -67,7 +71,11 @@ pub fn rows(filter: &Filter, early: Option<&str>) -> String {
     // The earliest copy stays, so a later one is never missed.
     before.extend(filter.until_ms.map(|until| format!("time_ms < {until}")));
     after.extend(filter.conditions.iter().map(holds));
-    let before = if before.is_empty() { String::new() } else { format!("PREWHERE {}", before.join(" AND ")) };
+    let before = if before.is_empty() {
+        String::new()
+    } else {
+        format!("PREWHERE {}", before.join(" AND "))
+    };
     format!("FROM slices FINAL {before} WHERE {}", after.join(" AND "))
 }
 
@@ -83,7 +91,11 @@ pub struct Key {
 impl Key {
     pub fn new(by: &[Dimension]) -> Self {
         Self {
-            columns: by.iter().enumerate().map(|(index, by)| format!("{} AS key{index}, ", value(by))).collect(),
+            columns: by
+                .iter()
+                .enumerate()
+                .map(|(index, by)| format!("{} AS key{index}, ", value(by)))
+                .collect(),
             names: (0..by.len()).map(|index| format!("key{index}, ")).collect(),
             length: by.len(),
         }

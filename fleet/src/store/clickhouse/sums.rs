@@ -31,12 +31,20 @@ pub fn groups(client: &Client, query: &Query) -> Result<Vec<Group>> {
     let key = Key::new(&query.by);
     let rows = rows(&query.filter, None) + " AND NOT is_placeholder";
     // A group has up to 32 rows, and each takes the server a few KB. So past this many rows, the groups are counted first.
-    let bounded = client.clone().with("max_rows_to_group_by", MAX_GROUPS).with("group_by_overflow_mode", "throw");
+    let bounded = client
+        .clone()
+        .with("max_rows_to_group_by", MAX_GROUPS)
+        .with("group_by_overflow_mode", "throw");
     let mut groups = match totals(&bounded, query, &key, &rows) {
         Err(error) if error.is::<TooManyGroups>() => {
-            let count =
-                format!("SELECT count() FROM (SELECT {}0 AS none {rows} GROUP BY {}none)", key.columns, key.names);
-            ensure!(bounded.select::<u64>(&count)?.iter().sum::<u64>() <= MAX_GROUPS as u64, TooManyGroups);
+            let count = format!(
+                "SELECT count() FROM (SELECT {}0 AS none {rows} GROUP BY {}none)",
+                key.columns, key.names
+            );
+            ensure!(
+                bounded.select::<u64>(&count)?.iter().sum::<u64>() <= MAX_GROUPS as u64,
+                TooManyGroups
+            );
             totals(client, query, &key, &rows)?
         }
         groups => groups?,
@@ -87,7 +95,8 @@ fn totals(client: &Client, query: &Query, key: &Key, rows: &str) -> Result<Group
 }
 
 fn add_row(group: &mut Group, row: &mut &[u8]) -> Result<()> {
-    let (number, histogram, samples, clock_steps): (u8, Histogram, u64, Histogram) = Decode::decode(row)?;
+    let (number, histogram, samples, clock_steps): (u8, Histogram, u64, Histogram) =
+        Decode::decode(row)?;
     group.by_session_group.extend((!histogram.is_empty()).then_some((number, histogram)));
     group.samples += samples;
     group.clock_steps = Histogram::merged([&group.clock_steps, &clock_steps]);
@@ -114,7 +123,13 @@ fn add_row(group: &mut Group, row: &mut &[u8]) -> Result<()> {
 }
 
 /// A second scan, which may see a few summaries that arrived after the first.
-fn add_contexts(client: &Client, query: &Query, key: &Key, rows: &str, groups: &mut Groups) -> Result<()> {
+fn add_contexts(
+    client: &Client,
+    query: &Query,
+    key: &Key,
+    rows: &str,
+    groups: &mut Groups,
+) -> Result<()> {
     let signal = query.signal.name();
     let sql = format!(
         "SELECT {}context_names, context_values, {HISTOGRAM}ArrayState({signal}_buckets, {signal}_weights)
@@ -123,7 +138,8 @@ fn add_contexts(client: &Client, query: &Query, key: &Key, rows: &str, groups: &
     );
     client.for_each_row(&sql, |row| {
         let group = groups.get_mut(&key.take(row)?);
-        let (names, values, histogram): (Vec<String>, Vec<String>, Histogram) = Decode::decode(row)?;
+        let (names, values, histogram): (Vec<String>, Vec<String>, Histogram) =
+            Decode::decode(row)?;
         if let Some(group) = group {
             group.by_context.push((names.into_iter().zip(values).collect(), histogram));
         }

@@ -15,7 +15,11 @@ use crate::store::Outcome;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 
-pub fn insert(client: &Client, known_labels: &mut KnownLabels, records: &[Record]) -> Result<Vec<Outcome>> {
+pub fn insert(
+    client: &Client,
+    known_labels: &mut KnownLabels,
+    records: &[Record],
+) -> Result<Vec<Outcome>> {
     let identities: Vec<_> = records.iter().map(Identity::of).collect();
     let mut stored = with_receipts(client, &identities)?;
     let unseen = records.iter().zip(&identities).filter(|(_, identity)| !stored.contains(identity));
@@ -29,7 +33,8 @@ pub fn insert(client: &Client, known_labels: &mut KnownLabels, records: &[Record
         } else {
             stored.insert(identity);
             rows::append(record, identity, &mut slices)?;
-            (u8::from(record.is_unclean), identity.id, identity.session_hash, record.day()).encode(&mut receipts);
+            (u8::from(record.is_unclean), identity.id, identity.session_hash, record.day())
+                .encode(&mut receipts);
             Outcome::Stored
         });
     }
@@ -43,8 +48,15 @@ fn with_receipts(client: &Client, identities: &[Identity]) -> Result<FxHashSet<I
     let mut found = FxHashSet::default();
     for ids in id_lists(identities.iter().map(|identity| identity.id).collect()) {
         // Naming both values of the key's first column lets the index find the second.
-        let sql = format!("SELECT id, session_hash FROM receipts WHERE is_unclean IN (0, 1) AND id IN ({ids})");
-        found.extend(client.select(&sql)?.into_iter().map(|(id, session_hash)| Identity { id, session_hash }));
+        let sql = format!(
+            "SELECT id, session_hash FROM receipts WHERE is_unclean IN (0, 1) AND id IN ({ids})"
+        );
+        found.extend(
+            client
+                .select(&sql)?
+                .into_iter()
+                .map(|(id, session_hash)| Identity { id, session_hash }),
+        );
     }
     Ok(found)
 }

@@ -16,8 +16,11 @@ pub fn read(db: &Connection, filter: &Filter, plugin: &str) -> Result<Attachment
         "SELECT session, seq, time_ms, duration_ms, label_set, sample_rate, evidence -> ?3 AS json FROM summaries
          WHERE evidence IS NOT NULL AND time_ms >= ?1 AND time_ms < ?2 AND json IS NOT NULL",
     )?;
-    let mut rows =
-        statement.query((filter.since_ms.unwrap_or(i64::MIN), filter.until_ms.unwrap_or(i64::MAX), plugin))?;
+    let mut rows = statement.query((
+        filter.since_ms.unwrap_or(i64::MIN),
+        filter.until_ms.unwrap_or(i64::MAX),
+        plugin,
+    ))?;
     let mut label_sets = HashMap::new();
     let mut found = Attachments { items: Vec::new(), one_in: 1 };
     let size = |item: &Attachment| item.json.len() + Attachment::OVERHEAD_BYTES;
@@ -35,14 +38,26 @@ pub fn read(db: &Connection, filter: &Filter, plugin: &str) -> Result<Attachment
             "session" => condition.accepts(&session),
             "day" => condition.accepts(&time::day(time_ms)),
             "hour" => condition.accepts(&time::hour(time_ms)),
-            name => condition.dimension.is_context() || condition.accepts(labels.get(name).map_or("", String::as_str)),
+            name => {
+                condition.dimension.is_context()
+                    || condition.accepts(labels.get(name).map_or("", String::as_str))
+            }
         };
-        if !is_sampled(session_hash(&session), found.one_in) || !filter.conditions.iter().all(holds) {
+        if !is_sampled(session_hash(&session), found.one_in) || !filter.conditions.iter().all(holds)
+        {
             continue;
         }
         let (seq, duration_ms, sample_rate, json) =
             (row.get(1)?, row.get::<_, i64>(3)? as u64, row.get(5)?, row.get(6)?);
-        let item = Attachment { session, seq, time_ms, duration_ms, labels: labels.clone(), sample_rate, json };
+        let item = Attachment {
+            session,
+            seq,
+            time_ms,
+            duration_ms,
+            labels: labels.clone(),
+            sample_rate,
+            json,
+        };
         bytes += size(&item);
         found.items.push(item);
         while bytes > MAX_ATTACHMENT_BYTES && found.one_in <= u32::MAX.into() {

@@ -19,8 +19,11 @@ pub struct LabelSets {
 impl LabelSets {
     /// Call at the start of each transaction.
     pub fn refresh(&mut self, db: &Connection) -> Result<()> {
-        let prunings = db.prepare_cached("SELECT count FROM prunings")?.query_row([], |row| row.get(0))?;
-        if std::mem::replace(&mut self.prunings, prunings) != prunings || self.cache.len() > MAX_CACHED {
+        let prunings =
+            db.prepare_cached("SELECT count FROM prunings")?.query_row([], |row| row.get(0))?;
+        if std::mem::replace(&mut self.prunings, prunings) != prunings
+            || self.cache.len() > MAX_CACHED
+        {
             self.forget();
         }
         Ok(())
@@ -33,17 +36,26 @@ impl LabelSets {
 
     /// The id of the set, if it is cached and needs no write.
     pub fn cached(&self, labels: &Labels, day: i64) -> Option<i64> {
-        self.cache.get(&fingerprint(labels)).filter(|(_, last_day)| *last_day >= day).map(|(id, _)| *id)
+        self.cache
+            .get(&fingerprint(labels))
+            .filter(|(_, last_day)| *last_day >= day)
+            .map(|(id, _)| *id)
     }
 
     /// The ids of all `sets`, or the limit that one would pass. Then nothing is added.
-    pub fn add(&mut self, db: &Connection, sets: &[&Labels], day: i64) -> Result<Result<Vec<i64>, String>> {
+    pub fn add(
+        &mut self,
+        db: &Connection,
+        sets: &[&Labels],
+        day: i64,
+    ) -> Result<Result<Vec<i64>, String>> {
         db.prepare_cached("SAVEPOINT labels")?.execute([])?;
         let mut found = Vec::new();
         for labels in sets {
             let json = &serde_json::to_string(labels)?;
-            let mut update =
-                db.prepare_cached("UPDATE label_sets SET last_day = max(last_day, ?2) WHERE json = ?1 RETURNING id")?;
+            let mut update = db.prepare_cached(
+                "UPDATE label_sets SET last_day = max(last_day, ?2) WHERE json = ?1 RETURNING id",
+            )?;
             if let Some(id) = update.query_row((json, day), |row| row.get(0)).optional()? {
                 found.push(id);
                 continue;
@@ -53,7 +65,8 @@ impl LabelSets {
                 return Ok(Err(refusal));
             }
             found.push(
-                db.prepare_cached("INSERT INTO label_sets (json, last_day) VALUES (?1, ?2)")?.insert((json, day))?,
+                db.prepare_cached("INSERT INTO label_sets (json, last_day) VALUES (?1, ?2)")?
+                    .insert((json, day))?,
             );
         }
         db.prepare_cached("RELEASE labels")?.execute([])?;
@@ -79,7 +92,9 @@ fn fingerprint(labels: &Labels) -> u128 {
 /// Counts the values that are new, and returns the limit that one passes.
 fn add_values(db: &Connection, labels: &Labels) -> Result<Option<String>> {
     for (dimension, value) in labels {
-        if db.prepare_cached("INSERT OR IGNORE INTO dimension_values VALUES (?1, ?2)")?.execute((dimension, value))?
+        if db
+            .prepare_cached("INSERT OR IGNORE INTO dimension_values VALUES (?1, ?2)")?
+            .execute((dimension, value))?
             == 0
         {
             continue;
@@ -90,8 +105,11 @@ fn add_values(db: &Connection, labels: &Labels) -> Result<Option<String>> {
                  ON CONFLICT DO UPDATE SET value_count = value_count + 1 RETURNING value_count",
             )?
             .query_row([dimension], |row| row.get(0))?;
-        let dimensions: i64 =
-            if values == 1 { db.query_row("SELECT count(*) FROM dimensions", [], |row| row.get(0))? } else { 0 };
+        let dimensions: i64 = if values == 1 {
+            db.query_row("SELECT count(*) FROM dimensions", [], |row| row.get(0))?
+        } else {
+            0
+        };
         if let Some(limit) = limit_passed(dimension, values as u64, dimensions as u64) {
             return Ok(Some(limit));
         }

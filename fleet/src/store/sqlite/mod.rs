@@ -113,8 +113,10 @@ impl Store for Sqlite {
 
     fn label_names(&self) -> Result<BTreeSet<String>> {
         let reader = self.reader()?;
-        let names =
-            reader.prepare("SELECT name FROM dimensions")?.query_map([], |row| row.get(0))?.collect::<Result<_, _>>();
+        let names = reader
+            .prepare("SELECT name FROM dimensions")?
+            .query_map([], |row| row.get(0))?
+            .collect::<Result<_, _>>();
         Ok(names?)
     }
 
@@ -132,7 +134,8 @@ impl Store for Sqlite {
 
     fn posted(&self, webhook: &str) -> Result<BTreeSet<String>> {
         let reader = self.reader()?;
-        let mut select = reader.prepare("SELECT insight FROM posted_insights WHERE webhook = ?1")?;
+        let mut select =
+            reader.prepare("SELECT insight FROM posted_insights WHERE webhook = ?1")?;
         Ok(select.query_map([webhook], |row| row.get(0))?.collect::<Result<_, _>>()?)
     }
 

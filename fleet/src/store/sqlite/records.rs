@@ -57,7 +57,11 @@ pub fn for_each(db: &Connection, mut visit: impl FnMut(Record) -> Result<()>) ->
                     signals.push((signal, buckets.iter().copied().collect()));
                 }
             }
-            record.slices.push(RecordSlice { context: labels(slice.context)?, active_ms: slice.active_ms, signals });
+            record.slices.push(RecordSlice {
+                context: labels(slice.context)?,
+                active_ms: slice.active_ms,
+                signals,
+            });
         }
         visit(record)?;
     }

@@ -60,12 +60,18 @@ impl Part<'_> {
     /// `None` if a condition rejects these labels.
     fn number_of(&mut self, labels: &Labels) -> Option<u32> {
         let value = |dimension: &Dimension| labels.get(&dimension.0).map_or("", String::as_str);
-        let mut conditions =
-            self.filter.conditions.iter().filter(|condition| source_of(&condition.dimension) == self.source);
+        let mut conditions = self
+            .filter
+            .conditions
+            .iter()
+            .filter(|condition| source_of(&condition.dimension) == self.source);
         conditions.all(|condition| condition.accepts(value(&condition.dimension))).then(|| {
             let own = self.by.iter().filter(|dimension| source_of(dimension) == self.source);
             let next = self.numbers.len() as u32;
-            *self.numbers.entry(own.map(|dimension| value(dimension).into()).collect()).or_insert(next)
+            *self
+                .numbers
+                .entry(own.map(|dimension| value(dimension).into()).collect())
+                .or_insert(next)
         })
     }
 
@@ -93,8 +99,9 @@ fn remembered<K: Hash + Eq, V: Copy>(
 }
 
 pub fn label_set(db: &Connection, id: i64) -> Result<Labels> {
-    let json: String =
-        db.prepare_cached("SELECT json FROM label_sets WHERE id = ?1")?.query_row([id], |row| row.get(0))?;
+    let json: String = db
+        .prepare_cached("SELECT json FROM label_sets WHERE id = ?1")?
+        .query_row([id], |row| row.get(0))?;
     serde_json::from_str(&json).context(DAMAGED)
 }
 
@@ -110,13 +117,16 @@ pub fn scan(
     let [summary_part, context_part, time_part, session_part] = &mut parts;
     let (mut summaries, mut contexts, mut hours) = Default::default();
     let mut groups = FxHashMap::<[u32; 4], usize>::default();
-    let unused_session = if session_part.is_used() { None } else { session_part.number_of(&Labels::new()) };
+    let unused_session =
+        if session_part.is_used() { None } else { session_part.number_of(&Labels::new()) };
 
     let columns = "label_set, time_ms, session, is_sessionless, sample_interval_ms, sample_rate, clock_step_micros, is_unclean, slices, errors, duration_ms";
     // Reading the table in its own order is quicker than following the index through all of it.
     let time = if filter.since_ms.or(filter.until_ms).is_some() { "time_ms" } else { "+time_ms" };
-    let mut statement = db.prepare(&format!("SELECT {columns} FROM summaries WHERE {time} >= ?1 AND {time} < ?2"))?;
-    let mut rows = statement.query((filter.since_ms.unwrap_or(i64::MIN), filter.until_ms.unwrap_or(i64::MAX)))?;
+    let mut statement =
+        db.prepare(&format!("SELECT {columns} FROM summaries WHERE {time} >= ?1 AND {time} < ?2"))?;
+    let mut rows = statement
+        .query((filter.since_ms.unwrap_or(i64::MIN), filter.until_ms.unwrap_or(i64::MAX)))?;
     while let Some(row) = rows.next()? {
         let (labels_id, time_ms): (i64, i64) = (row.get(0)?, row.get(1)?);
         let (summary, is_synthetic) = remembered(&mut summaries, labels_id, || {
@@ -125,11 +135,15 @@ pub fn scan(
         })?;
         let Some(summary) = summary else { continue };
         let hour = remembered(&mut hours, time_ms.div_euclid(HOUR_MS), || {
-            Ok(time_part.number_of(&[("day".into(), time::day(time_ms)), ("hour".into(), time::hour(time_ms))].into()))
+            Ok(time_part.number_of(
+                &[("day".into(), time::day(time_ms)), ("hour".into(), time::hour(time_ms))].into(),
+            ))
         })?;
         let session_id = if row.get(3)? { None } else { Some(row.get_ref(2)?.as_str()?) };
-        let session = unused_session
-            .or_else(|| session_part.number_of(&[("session".into(), session_id.unwrap_or_default().into())].into()));
+        let session = unused_session.or_else(|| {
+            session_part
+                .number_of(&[("session".into(), session_id.unwrap_or_default().into())].into())
+        });
         let (Some(hour), Some(session)) = (hour, session) else { continue };
         let mut facts = Row {
             errors: row.get::<_, Option<u32>>(9)?.zip(Some(row.get::<_, i64>(10)? as u64)),
@@ -143,12 +157,9 @@ pub fn scan(
         let mut blob = row.get_ref(8)?.as_blob()?;
         while !blob.is_empty() {
             let slice = slices::take(&mut blob).context(DAMAGED)?;
-            let context =
-                remembered(
-                    &mut contexts,
-                    slice.context,
-                    || Ok(context_part.number_of(&label_set(db, slice.context)?)),
-                )?;
+            let context = remembered(&mut contexts, slice.context, || {
+                Ok(context_part.number_of(&label_set(db, slice.context)?))
+            })?;
             if let Some(context) = context {
                 let next = groups.len();
                 let group = *groups.entry([summary, context, hour, session]).or_insert(next);
@@ -163,7 +174,10 @@ pub fn scan(
     let mut keys = vec![Vec::new(); groups.len()];
     for (numbers, group) in groups {
         let mut unread = [0, 1, 2, 3].map(|part| values[part][numbers[part] as usize].iter());
-        keys[group] = by.iter().filter_map(|dimension| unread[source_of(dimension) as usize].next().cloned()).collect();
+        keys[group] = by
+            .iter()
+            .filter_map(|dimension| unread[source_of(dimension) as usize].next().cloned())
+            .collect();
     }
     Ok(keys)
 }

@@ -60,7 +60,9 @@ impl StoredSlice<'_> {
             if number == signal as u64 {
                 let mut bucket = 0u64;
                 while !counts.is_empty() {
-                    bucket = bucket.checked_add(read_varint(&mut counts)?).filter(|bucket| *bucket < BUCKETS as u64)?;
+                    bucket = bucket
+                        .checked_add(read_varint(&mut counts)?)
+                        .filter(|bucket| *bucket < BUCKETS as u64)?;
                     buckets.push((bucket as u16, read_varint(&mut counts)?));
                 }
                 break;

@@ -31,12 +31,18 @@ struct Seen {
 }
 
 impl Sums {
-    fn finish(mut self, db: &Connection, key: Vec<String>, unclean: &FxHashSet<u64>) -> Result<Group> {
+    fn finish(
+        mut self,
+        db: &Connection,
+        key: Vec<String>,
+        unclean: &FxHashSet<u64>,
+    ) -> Result<Group> {
         self.sessions.retain(|_, seen| seen.belongs);
         let mut by_session_group: Vec<_> =
             self.by_session_group.into_iter().map(|(number, sum)| (number, sum.finish())).collect();
         by_session_group.sort_by_key(|(number, _)| *number);
-        let by_context = self.by_context.into_iter().map(|(id, sum)| Ok((label_set(db, id)?, sum.finish())));
+        let by_context =
+            self.by_context.into_iter().map(|(id, sum)| Ok((label_set(db, id)?, sum.finish())));
         let mut by_context = by_context.collect::<Result<Vec<_>>>()?;
         by_context.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(Group {
@@ -51,7 +57,11 @@ impl Sums {
                 .collect(),
             sessions: self.sessions.len() as u64,
             sessions_with_hang: self.sessions.values().filter(|seen| seen.has_hang).count() as u64,
-            unclean_sessions: self.sessions.keys().filter(|session| unclean.contains(session)).count() as u64,
+            unclean_sessions: self
+                .sessions
+                .keys()
+                .filter(|session| unclean.contains(session))
+                .count() as u64,
             ..self.group
         })
     }
@@ -83,8 +93,15 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
             seen.belongs |= belongs;
         }
         let session_group = (row.session.unwrap_or(0) % SESSION_GROUPS as u64) as u8;
-        if let Some((errors, duration_ms)) = row.errors.filter(|_| is_by_whole_windows && !row.is_unclean) {
-            *sums.error_windows.entry(session_group).or_default().entry(bucket_of(errors)).or_default() += 1;
+        if let Some((errors, duration_ms)) =
+            row.errors.filter(|_| is_by_whole_windows && !row.is_unclean)
+        {
+            *sums
+                .error_windows
+                .entry(session_group)
+                .or_default()
+                .entry(bucket_of(errors))
+                .or_default() += 1;
             sums.group.errors += u64::from(errors);
             sums.group.error_time_ms += duration_ms;
         }
@@ -94,7 +111,11 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
             sums.group.has_sessionless |= row.session.is_none();
             sums.group.has_synthetic |= row.is_synthetic;
             *sums.clock_steps.entry(bucket_of(row.clock_step_micros)).or_default() += samples;
-            sums.by_session_group.entry(session_group).or_default().add(buckets, weight, &mut budget);
+            sums.by_session_group.entry(session_group).or_default().add(
+                buckets,
+                weight,
+                &mut budget,
+            );
             if query.with_contexts {
                 sums.by_context.entry(slice.context).or_default().add(buckets, weight, &mut budget);
             }
@@ -102,10 +123,12 @@ pub fn groups(db: &Connection, query: &Query) -> Result<Vec<Group>> {
         Ok(())
     })?;
 
-    let mut select = db.prepare("SELECT session FROM summaries WHERE is_unclean AND +time_ms >= ?1")?;
+    let mut select =
+        db.prepare("SELECT session FROM summaries WHERE is_unclean AND +time_ms >= ?1")?;
     let from_ms = i64::from(first_day_of_exits(&query.filter)) * DAY_MS;
-    let unclean =
-        select.query_map([from_ms], |row| Ok(session_hash(row.get_ref(0)?.as_str()?)))?.collect::<Result<_, _>>()?;
+    let unclean = select
+        .query_map([from_ms], |row| Ok(session_hash(row.get_ref(0)?.as_str()?)))?
+        .collect::<Result<_, _>>()?;
     let groups = all.into_iter().zip(keys).map(|(sums, key)| sums.finish(db, key, &unclean));
     let mut groups = groups.collect::<Result<Vec<_>>>()?;
     groups.retain(|group| group.samples > 0 || group.sessions > 0);

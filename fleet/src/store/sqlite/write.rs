@@ -39,7 +39,8 @@ impl Writer {
     }
 
     pub fn mark_posted(&mut self, webhook: &str, insight: &str) -> Result<()> {
-        self.connection.execute("INSERT OR IGNORE INTO posted_insights VALUES (?1, ?2)", (webhook, insight))?;
+        self.connection
+            .execute("INSERT OR IGNORE INTO posted_insights VALUES (?1, ?2)", (webhook, insight))?;
         Ok(())
     }
 
@@ -59,7 +60,8 @@ impl Writer {
 
 fn insert(db: &Connection, label_sets: &mut LabelSets, record: &Record) -> Result<Outcome> {
     let day = record.day().into();
-    let sets = std::iter::once(&record.labels).chain(record.slices.iter().map(|slice| &slice.context));
+    let sets =
+        std::iter::once(&record.labels).chain(record.slices.iter().map(|slice| &slice.context));
     let sets: Vec<_> = sets.collect();
     let ids = match sets.iter().map(|labels| label_sets.cached(labels, day)).collect() {
         Some(ids) => ids,

@@ -20,7 +20,10 @@ fn record(session: &str, time_ms: i64, labels: &[(&str, &str)]) -> Record {
         labels: labels.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect(),
         sample_interval_ms: 1000,
         sample_rate: 1.0,
-        slices: vec![RecordSlice { signals: vec![(Signal::Lag, Histogram::of_ms([1.0]))], ..RecordSlice::default() }],
+        slices: vec![RecordSlice {
+            signals: vec![(Signal::Lag, Histogram::of_ms([1.0]))],
+            ..RecordSlice::default()
+        }],
         ..Record::default()
     }
 }
@@ -34,8 +37,15 @@ fn samples(store: &dyn Store, filter: Filter) -> u64 {
     store.groups(&query(&[], filter)).unwrap().iter().map(|group| group.samples).sum()
 }
 
-fn assert_answers_as_the_model(store: &dyn Store, records: &[Record], rng: &mut fastrand::Rng, queries: usize) {
-    let names = records.iter().flat_map(|record| record.slices.iter().flat_map(|s| &s.context).chain(&record.labels));
+fn assert_answers_as_the_model(
+    store: &dyn Store,
+    records: &[Record],
+    rng: &mut fastrand::Rng,
+    queries: usize,
+) {
+    let names = records
+        .iter()
+        .flat_map(|record| record.slices.iter().flat_map(|s| &s.context).chain(&record.labels));
     assert_eq!(store.label_names().unwrap(), names.map(|(name, _)| name.clone()).collect());
     let mut answered = 0;
     for _ in 0..queries {
@@ -44,10 +54,18 @@ fn assert_answers_as_the_model(store: &dyn Store, records: &[Record], rng: &mut 
         answered += usize::from(!expected.is_empty());
         assert_eq!(store.groups(&query).unwrap(), expected, "{query:?}");
         let one_in = rng.u64(1..4);
-        assert_eq!(store.sessions(&query, one_in).unwrap(), model::sessions(records, &query, one_in), "{query:?}");
+        assert_eq!(
+            store.sessions(&query, one_in).unwrap(),
+            model::sessions(records, &query, one_in),
+            "{query:?}"
+        );
         let plugin = ["hangs", "memory"][rng.usize(..2)];
         let found = store.attachments(&query.filter, plugin).unwrap();
-        assert_eq!((found.items, found.one_in), (model::attachments(records, &query.filter, plugin), 1), "{query:?}");
+        assert_eq!(
+            (found.items, found.one_in),
+            (model::attachments(records, &query.filter, plugin), 1),
+            "{query:?}"
+        );
     }
     assert!(answered > queries / 2, "only {answered} queries matched anything");
 }
@@ -69,14 +87,21 @@ fn random_queries_are_answered_as_a_plain_model_answers_them() {
 fn any_text_is_found_exactly_and_by_wildcards() {
     let folder = Folder::new();
     let store = folder.store();
-    let records = random::TEXTS.map(|text| record(text, 0, &[("model", text), (&format!("tags.{text}"), "x")]));
+    let records = random::TEXTS
+        .map(|text| record(text, 0, &[("model", text), (&format!("tags.{text}"), "x")]));
     store.insert(&records).unwrap();
     for text in random::TEXTS {
         let (text, tag) = (text.replace('*', "\\*"), Dimension::named(&format!("tags.{text}")));
-        let patterns =
-            [text.clone(), format!("{text}*"), format!("*{text}"), format!("*{text}*"), format!("a*{text}*b")];
-        let conditions =
-            patterns.map(|pattern| Condition::parse(&format!("model={pattern}"), &BTreeSet::new()).unwrap());
+        let patterns = [
+            text.clone(),
+            format!("{text}*"),
+            format!("*{text}"),
+            format!("*{text}*"),
+            format!("a*{text}*b"),
+        ];
+        let conditions = patterns.map(|pattern| {
+            Condition::parse(&format!("model={pattern}"), &BTreeSet::new()).unwrap()
+        });
         for condition in conditions.into_iter().chain([Condition::equals(tag, "x")]) {
             let query = query(&["session"], Filter::default().and(condition));
             assert_eq!(store.groups(&query).unwrap(), model::groups(&records, &query), "{query:?}");
@@ -88,9 +113,13 @@ fn any_text_is_found_exactly_and_by_wildcards() {
 fn a_repeat_counts_once_and_the_first_receipt_fixes_its_time() {
     let folder = Folder::new();
     let first = record("s", MIDNIGHT_MS, &[("model", "A")]);
-    let copies = [-400 * DAY_MS, 400 * DAY_MS].map(|shift| record("s", MIDNIGHT_MS + shift, &[("model", "B")]));
+    let copies = [-400 * DAY_MS, 400 * DAY_MS]
+        .map(|shift| record("s", MIDNIGHT_MS + shift, &[("model", "B")]));
     let next = Record { seq: 1, ..first.clone() };
-    assert_eq!(folder.store().insert(&[first.clone(), copies[0].clone()]).unwrap(), [Outcome::Stored, Outcome::Repeat]);
+    assert_eq!(
+        folder.store().insert(&[first.clone(), copies[0].clone()]).unwrap(),
+        [Outcome::Stored, Outcome::Repeat]
+    );
     // Another collector.
     let store = folder.store();
     let outcomes = store.insert(&[&copies[..], std::slice::from_ref(&next)].concat()).unwrap();
@@ -108,7 +137,9 @@ fn copies_that_reach_collectors_at_once_count_once_even_across_midnight() {
         for (store, time_ms) in &stores {
             scope.spawn(|| {
                 for round in 0..5 {
-                    let batch = (0..100).map(|number| record(&format!("{round}-{number}"), *time_ms, &[("app", "a")]));
+                    let batch = (0..100).map(|number| {
+                        record(&format!("{round}-{number}"), *time_ms, &[("app", "a")])
+                    });
                     let batch: Vec<_> = batch.collect();
                     together.wait();
                     store.insert(&batch).unwrap();
@@ -128,10 +159,19 @@ fn a_summary_past_a_limit_uses_up_no_place_in_any_collector() {
     let tagged = |number: u32| record(&number.to_string(), 0, &[(&format!("tags.{number}"), "x")]);
     folder.store().insert(&(0..499).map(tagged).collect::<Vec<_>>()).unwrap();
     let two_more = record("both", 0, &[("tags.a", "x"), ("tags.b", "x")]);
-    let outcomes = folder.store().insert(&[two_more, tagged(499), tagged(500), record("old", 0, &[("tags.7", "y")])]);
-    let refused = |name| Outcome::Refused(format!("tags.{name} would pass the limit of 500 dimensions"));
+    let outcomes = folder.store().insert(&[
+        two_more,
+        tagged(499),
+        tagged(500),
+        record("old", 0, &[("tags.7", "y")]),
+    ]);
+    let refused =
+        |name| Outcome::Refused(format!("tags.{name} would pass the limit of 500 dimensions"));
     assert_eq!(outcomes.unwrap(), [refused("b"), Outcome::Stored, refused("500"), Outcome::Stored]);
-    assert_eq!((folder.store().label_names().unwrap().len(), samples(&*folder.store(), Filter::default())), (500, 501));
+    assert_eq!(
+        (folder.store().label_names().unwrap().len(), samples(&*folder.store(), Filter::default())),
+        (500, 501)
+    );
 }
 
 #[test]
@@ -141,12 +181,17 @@ fn an_answer_has_at_most_the_limit_of_groups() {
     // 100 contexts in each of 2,000 sessions, and one more.
     let mut template = record("", 0, &[]);
     let slice = template.slices.pop().unwrap();
-    let in_context =
-        |number: u32| RecordSlice { context: [("context.n".into(), number.to_string())].into(), ..slice.clone() };
+    let in_context = |number: u32| RecordSlice {
+        context: [("context.n".into(), number.to_string())].into(),
+        ..slice.clone()
+    };
     template.slices = (0..100).map(in_context).collect();
-    let sessions = (0..MAX_GROUPS / 100).map(|number| Record { session: number.to_string(), ..template.clone() });
+    let sessions = (0..MAX_GROUPS / 100)
+        .map(|number| Record { session: number.to_string(), ..template.clone() });
     store.insert(&sessions.chain([record("last", 1, &[])]).collect::<Vec<_>>()).unwrap();
-    let groups = |until_ms| store.groups(&query(&["session", "context.n"], Filter { until_ms, ..Filter::default() }));
+    let groups = |until_ms| {
+        store.groups(&query(&["session", "context.n"], Filter { until_ms, ..Filter::default() }))
+    };
     assert_eq!(groups(Some(1)).unwrap().len(), MAX_GROUPS);
     assert!(groups(None).unwrap_err().is::<TooManyGroups>());
 }
@@ -155,15 +200,21 @@ fn an_answer_has_at_most_the_limit_of_groups() {
 fn evidence_past_the_limit_is_that_of_a_sample_of_sessions() {
     let folder = Folder::new();
     let store = folder.store();
-    let evidence = Some(format!(r#"{{"hangs":"{}","memory":1}}"#, "x".repeat(MAX_ATTACHMENT_BYTES / 500)));
+    let evidence =
+        Some(format!(r#"{{"hangs":"{}","memory":1}}"#, "x".repeat(MAX_ATTACHMENT_BYTES / 500)));
     let sessions: Vec<_> = (100..650).map(|number| number.to_string()).collect();
-    let records = sessions.iter().map(|session| Record { evidence: evidence.clone(), ..record(session, 0, &[]) });
+    let records = sessions
+        .iter()
+        .map(|session| Record { evidence: evidence.clone(), ..record(session, 0, &[]) });
     store.insert(&records.collect::<Vec<_>>()).unwrap();
     let found = store.attachments(&Filter::default(), "hangs").unwrap();
     assert_eq!(found.one_in, 2);
     let sampled = sessions.iter().filter(|session| is_sampled(session_hash(session), 2));
     assert!(found.items.iter().map(|item| &item.session).eq(sampled));
-    assert_eq!(store.attachments(&Filter::default(), "memory").unwrap().items.len(), sessions.len());
+    assert_eq!(
+        store.attachments(&Filter::default(), "memory").unwrap().items.len(),
+        sessions.len()
+    );
 }
 
 #[test]
@@ -171,8 +222,8 @@ fn retention_deletes_what_is_older_and_frees_its_labels_and_identity() {
     let folder = Folder::new();
     let store = folder.store();
     let old = record("old", MIDNIGHT_MS - 1, &[("tags.old", "x"), ("model", "A")]);
-    let [early, kept] =
-        [("early", -1), ("kept", 0)].map(|(id, ms)| record(id, MIDNIGHT_MS + HOUR_MS + ms, &[("model", "A")]));
+    let [early, kept] = [("early", -1), ("kept", 0)]
+        .map(|(id, ms)| record(id, MIDNIGHT_MS + HOUR_MS + ms, &[("model", "A")]));
     store.insert(&[old.clone(), early, kept.clone()]).unwrap();
     store.mark_posted("hook", "insight").unwrap();
     assert_eq!(store.delete_before(kept.time_ms).unwrap(), 2);
@@ -188,9 +239,13 @@ fn retention_deletes_what_is_older_and_frees_its_labels_and_identity() {
         );
     };
     let query = query(&["session"], Filter::default());
-    eventually("slices", &|| store.groups(&query).unwrap() == model::groups(std::slice::from_ref(&kept), &query));
+    eventually("slices", &|| {
+        store.groups(&query).unwrap() == model::groups(std::slice::from_ref(&kept), &query)
+    });
     eventually("labels", &|| store.label_names().unwrap() == BTreeSet::from(["model".into()]));
-    eventually("identity", &|| store.insert(std::slice::from_ref(&old)).unwrap() == [Outcome::Stored]);
+    eventually("identity", &|| {
+        store.insert(std::slice::from_ref(&old)).unwrap() == [Outcome::Stored]
+    });
     assert_eq!((store.label_names().unwrap().len(), samples(&*store, Filter::default())), (2, 2));
     assert_eq!(store.posted("hook").unwrap().len(), 1);
 }

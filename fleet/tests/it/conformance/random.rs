@@ -43,7 +43,8 @@ fn one_in(rng: &mut Rng, chances: u32) -> bool {
 }
 
 fn labels(rng: &mut Rng, names: &[&str]) -> Labels {
-    let mut label = |name: &&str| Some((name.to_string(), TEXTS[..4].get(rng.usize(..5))?.to_string()));
+    let mut label =
+        |name: &&str| Some((name.to_string(), TEXTS[..4].get(rng.usize(..5))?.to_string()));
     names.iter().filter_map(&mut label).collect()
 }
 
@@ -55,14 +56,20 @@ fn slice(rng: &mut Rng) -> RecordSlice {
     let mut signals = Vec::new();
     for signal in [Signal::Lag, Signal::Task, Signal::Launch] {
         let values_ms = [0.001, 1.0, 49.9, 50.0, 50.3, 249.8, 250.0, 251.0, 60_000.0];
-        let histogram = Histogram::of_ms((0..rng.u32(..4)).map(|_| values_ms[rng.usize(..values_ms.len())]));
+        let histogram =
+            Histogram::of_ms((0..rng.u32(..4)).map(|_| values_ms[rng.usize(..values_ms.len())]));
         signals.extend((!histogram.is_empty()).then_some((signal, histogram)));
     }
     RecordSlice { context: labels(rng, &CONTEXTS), active_ms: rng.u64(..5000), signals }
 }
 
 pub fn records(rng: &mut Rng, count: i64) -> Vec<Record> {
-    let evidence = [r#"{"hangs":{"a":["é\n",1.5]}}"#, r#"{"memory":[1],"hangs":null}"#, r#"{"other":1}"#, "[7]"];
+    let evidence = [
+        r#"{"hangs":{"a":["é\n",1.5]}}"#,
+        r#"{"memory":[1],"hangs":null}"#,
+        r#"{"other":1}"#,
+        "[7]",
+    ];
     let record = |seq| {
         let is_sessionless = one_in(rng, 20);
         let mut labels = labels(rng, &LABELS);
@@ -72,7 +79,10 @@ pub fn records(rng: &mut Rng, count: i64) -> Vec<Record> {
             seq: if rng.bool() { seq } else { i64::MAX - seq },
             is_sessionless,
             // A few are from clocks that are decades off.
-            time_ms: [-1, 0, 7_000_000_000_000].get(rng.usize(..60)).copied().unwrap_or_else(|| moment(rng)),
+            time_ms: [-1, 0, 7_000_000_000_000]
+                .get(rng.usize(..60))
+                .copied()
+                .unwrap_or_else(|| moment(rng)),
             duration_ms: rng.u64(..600_000),
             labels,
             sample_interval_ms: [10, 1000, 3_600_000][rng.usize(..3)],
@@ -80,7 +90,10 @@ pub fn records(rng: &mut Rng, count: i64) -> Vec<Record> {
             clock_step_micros: [0, 5, 1000][rng.usize(..3)],
             is_unclean: !is_sessionless && one_in(rng, 10),
             errors: [0, 3, 1000, u32::MAX].get(rng.usize(..6)).copied(),
-            evidence: evidence.get(rng.usize(..8)).filter(|_| !is_sessionless).map(|json| json.to_string()),
+            evidence: evidence
+                .get(rng.usize(..8))
+                .filter(|_| !is_sessionless)
+                .map(|json| json.to_string()),
             slices: (0..rng.u32(..4)).map(|_| slice(rng)).collect(),
             ..Record::default()
         }
@@ -89,7 +102,8 @@ pub fn records(rng: &mut Rng, count: i64) -> Vec<Record> {
 }
 
 pub fn query(rng: &mut Rng) -> Query {
-    let names = [&LABELS[..], &CONTEXTS, &["session", "day", "hour", "brand", "tags.absent"]].concat();
+    let names =
+        [&LABELS[..], &CONTEXTS, &["session", "day", "hour", "brand", "tags.absent"]].concat();
     let condition = |rng: &mut Rng| {
         let name = names[rng.usize(..names.len())];
         let values: &[&str] = match name {
@@ -98,7 +112,11 @@ pub fn query(rng: &mut Rng) -> Query {
             "hour" => &["2026-02-28T23:00Z", "*T12*"],
             _ => &["a", "a*", "*b", "a*%*b", "*", ""],
         };
-        let text = format!("{name}{}={}", if rng.bool() { "!" } else { "" }, values[rng.usize(..values.len())]);
+        let text = format!(
+            "{name}{}={}",
+            if rng.bool() { "!" } else { "" },
+            values[rng.usize(..values.len())]
+        );
         Condition::parse(&text, &BTreeSet::new()).unwrap()
     };
     let conditions = (0..rng.u32(..3)).map(|_| condition(rng)).collect();

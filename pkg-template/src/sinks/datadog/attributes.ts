@@ -6,6 +6,9 @@ import { toEvents } from '../events.js';
 /** One object for each slice. All is under one key, because Datadog reserves many names at the top of a log. */
 export function toAttributes(summary: Summary): { loopscope: object }[] {
   return toEvents(summary).map(({ fields, figures, labels, record }) => ({
-    loopscope: [fields, labels, figures, { record }].reduce<object>((all, part) => assign(all, part), {}),
+    loopscope: [fields, labels, figures, { record }].reduce<object>(
+      (all, part) => assign(all, part),
+      {},
+    ),
   }));
 }

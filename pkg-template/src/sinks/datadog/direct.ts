@@ -24,12 +24,18 @@ const MAX_TAG_CHARS = 200;
 
 /** A comma in a value would start another tag. */
 function tag(name: string, value: string): string {
-  return (name + ':' + value.toLowerCase().replace(/[^\w./\u00c0-\ud7ff-]/g, '_')).slice(0, MAX_TAG_CHARS);
+  return (name + ':' + value.toLowerCase().replace(/[^\w./\u00c0-\ud7ff-]/g, '_')).slice(
+    0,
+    MAX_TAG_CHARS,
+  );
 }
 
 function requestId(): string {
-  const digit = (kind: string): number => (kind === 'x' ? Math.random() * 16 : 8 + Math.random() * 4) | 0;
-  return 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx'.replace(/[xy]/g, (kind) => digit(kind).toString(16));
+  const digit = (kind: string): number =>
+    (kind === 'x' ? Math.random() * 16 : 8 + Math.random() * 4) | 0;
+  return 'xxxxxxxx-xxxx-4xxx-yxxx-xxxxxxxxxxxx'.replace(/[xy]/g, (kind) =>
+    digit(kind).toString(16),
+  );
 }
 
 /** No `date`, so Datadog uses the arrival: it drops a log dated over 18 hours ago, and a TV's clock can be years off. */
@@ -39,7 +45,10 @@ function toBody(summary: Summary, service: string | undefined): string {
   return toAttributes(summary)
     .map((attributes) =>
       JSON.stringify(
-        assign<object>({ message: EVENT_NAME, status: 'info', service: service || name, ddtags }, attributes),
+        assign<object>(
+          { message: EVENT_NAME, status: 'info', service: service || name, ddtags },
+          attributes,
+        ),
       ),
     )
     .join('\n');
@@ -59,7 +68,8 @@ export function datadogSink(options: DatadogSinkOptions): SinkObject {
     const path =
       `/api/v2/logs?ddsource=browser&dd-api-key=${encodeURIComponent(clientToken)}&dd-evp-origin=browser` +
       `&dd-evp-origin-version=${PACKAGE_VERSION}&dd-request-id=${requestId()}`;
-    if (proxy) return proxy + (proxy.indexOf('?') < 0 ? '?' : '&') + 'ddforward=' + encodeURIComponent(path);
+    if (proxy)
+      return proxy + (proxy.indexOf('?') < 0 ? '?' : '&') + 'ddforward=' + encodeURIComponent(path);
     return 'https://browser-intake-' + site.replace(/\.(?=.*\.)/g, '-') + path;
   }
 

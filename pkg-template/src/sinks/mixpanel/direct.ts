@@ -28,7 +28,8 @@ const FORM = { 'Content-Type': 'application/x-www-form-urlencoded' };
 function readReply(text: string): void {
   const reply = quietly(() => JSON.parse(text) as unknown);
   const { status = reply, error } = Object(reply) as { status?: unknown; error?: string };
-  if (status === 0) throw sinkError('Mixpanel refused the events' + (error ? ': ' + error : ''), false);
+  if (status === 0)
+    throw sinkError('Mixpanel refused the events' + (error ? ': ' + error : ''), false);
   if (status !== 1) throw sinkError('the reply is not from Mixpanel', true);
 }
 
@@ -47,10 +48,12 @@ export function mixpanelSink(options: MixpanelSinkOptions): SinkObject {
   const url = base.replace(/\/+$/, '') + '/track?verbose=1&ip=0';
 
   function toBody(summary: Summary): string {
-    const events = toProperties(summary, trustClock ? eventTime(summary) : undefined).map((properties) => ({
-      event: EVENT_NAME,
-      properties: assign(properties, { token, distinct_id: '' }),
-    }));
+    const events = toProperties(summary, trustClock ? eventTime(summary) : undefined).map(
+      (properties) => ({
+        event: EVENT_NAME,
+        properties: assign(properties, { token, distinct_id: '' }),
+      }),
+    );
     return 'data=' + encodeURIComponent(JSON.stringify(events));
   }
 

@@ -22,7 +22,10 @@ function fit(text: string): string {
 
 /** Equal JSON in which a character is a byte, so that it can be split anywhere. */
 function toAscii(json: string): string {
-  return json.replace(/[^ -~]/g, (unit) => '\\u' + ('000' + unit.charCodeAt(0).toString(16)).slice(-4));
+  return json.replace(
+    /[^ -~]/g,
+    (unit) => '\\u' + ('000' + unit.charCodeAt(0).toString(16)).slice(-4),
+  );
 }
 
 /** Spreads ASCII `text` over the lists `name`, `name_1`, `name_2` and so on. */
@@ -46,7 +49,10 @@ function eachField(
 /** One object for each slice. A label's name starts with its group, so it is never one that Mixpanel reserves. */
 export function toProperties(summary: Summary, time: number | undefined): Properties[] {
   return toEvents(summary).map(({ fields, figures, labels, record }, index) => {
-    const properties = assign<Properties>({ $insert_id: [summary.session, summary.seq, index].join('-') }, fields);
+    const properties = assign<Properties>(
+      { $insert_id: [summary.session, summary.seq, index].join('-') },
+      fields,
+    );
     if (time) properties.time = time;
     putPieces(properties, 'record', toAscii(record));
     eachField(figures, (name, value, key) => {

@@ -6,13 +6,17 @@ import type { ViewFigures } from './view.js';
 export type FigureName = 'busyShare' | 'hangRate' | 'p50' | 'p90' | 'p99' | 'max';
 
 /** By `custom_1` to `custom_20`: a figure to report as a band, or a function that makes the text. */
-export type Dimensions = Record<`custom_${number}`, FigureName | ((figures: ViewFigures) => string)>;
+export type Dimensions = Record<
+  `custom_${number}`,
+  FigureName | ((figures: ViewFigures) => string)
+>;
 
 const FIGURES = ['busyShare', 'hangRate', 'p50', 'p90', 'p99', 'max'];
 const EDGES = [1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000];
 const NO_SAMPLES = 'none';
 
-export const DIMENSIONS_RULE = 'dimensions must map custom_1 to custom_20 to a function or to ' + FIGURES.join(', ');
+export const DIMENSIONS_RULE =
+  'dimensions must map custom_1 to custom_20 to a function or to ' + FIGURES.join(', ');
 
 export function areDimensions(input: unknown): input is Dimensions {
   if (!isObject(input)) return false;
@@ -37,7 +41,8 @@ export function toData(dimensions: Dimensions, figures: ViewFigures | undefined)
     if (!figures) data[key] = NO_SAMPLES;
     else if (typeof source === 'function') data[key] = String(source(figures));
     // A view that was busy throughout belongs in 50-100%.
-    else if (source === 'busyShare') data[key] = band(Math.min((100 * figures.busyMs) / figures.observedMs, 99), '%');
+    else if (source === 'busyShare')
+      data[key] = band(Math.min((100 * figures.busyMs) / figures.observedMs, 99), '%');
     else data[key] = band(figures[source], source === 'hangRate' ? 's/h' : 'ms');
   });
   return data;

@@ -33,7 +33,8 @@ function update(player: MuxPlayer, data: Labels): void {
   const { mux } = Object(player) as { mux?: Monitor };
   // A destroyed monitor has ended its view, and would log an error in the host's console.
   if (mux && mux.deleted) return;
-  if (!mux || !mux.updateData) throw sinkError('mux-embed 5.4 or later does not monitor the player yet', true);
+  if (!mux || !mux.updateData)
+    throw sinkError('mux-embed 5.4 or later does not monitor the player yet', true);
   mux.updateData(data);
 }
 
@@ -65,7 +66,11 @@ export function muxSink(options: MuxSinkOptions): MuxSink {
       write(current.player, current.view);
     },
     startView(probe, player) {
-      current = quietly(() => ({ probe, player, view: createView(probe.session, probe.snapshot()) }));
+      current = quietly(() => ({
+        probe,
+        player,
+        view: createView(probe.session, probe.snapshot()),
+      }));
       // Mux carries values over into the next view.
       if (hasWritten) quietly(() => update(player, toData(dimensions, undefined)));
     },

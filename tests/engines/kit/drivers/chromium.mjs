@@ -20,7 +20,9 @@ const FLAGS = [
 // Chromium refuses to start its sandbox as root.
 if (process.getuid?.() === 0) FLAGS.push('--no-sandbox');
 
-const browser = startBrowser('chromium', FLAGS, { stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'pipe'] });
+const browser = startBrowser('chromium', FLAGS, {
+  stdio: ['ignore', 'ignore', 'inherit', 'pipe', 'pipe'],
+});
 const [, , , commands, messages] = browser.stdio;
 const awaited = new Map();
 let lastId = 0;
@@ -32,7 +34,10 @@ function send(method, params = {}, sessionId = undefined) {
 
 async function setHidden(hidden) {
   const { windowId } = await send('Browser.getWindowForTarget', { targetId });
-  await send('Browser.setWindowBounds', { windowId, bounds: { windowState: hidden ? 'minimized' : 'normal' } });
+  await send('Browser.setWindowBounds', {
+    windowId,
+    bounds: { windowState: hidden ? 'minimized' : 'normal' },
+  });
 }
 
 function receive({ id, result, error, method, params }) {
@@ -42,7 +47,9 @@ function receive({ id, result, error, method, params }) {
     const text = params.args.map((argument) => argument.description ?? argument.value).join(' ');
     relay(params.type === 'error' ? `ERROR ${text}` : text, setHidden);
   } else if (method === 'Runtime.exceptionThrown') {
-    console.log(`ERROR ${params.exceptionDetails.exception?.description ?? params.exceptionDetails.text}`);
+    console.log(
+      `ERROR ${params.exceptionDetails.exception?.description ?? params.exceptionDetails.text}`,
+    );
   } else if (method === 'Inspector.targetCrashed') {
     stop(1, 'renderer died');
   }

@@ -34,16 +34,25 @@ const PREFERENCES = {
 
 const profile = join(homedir(), 'profile');
 mkdirSync(profile);
-const lines = Object.entries(PREFERENCES).map(([name, value]) => `user_pref("${name}", ${value});\n`);
+const lines = Object.entries(PREFERENCES).map(
+  ([name, value]) => `user_pref("${name}", ${value});\n`,
+);
 writeFileSync(join(profile, 'user.js'), lines.join(''));
 
-const browser = startBrowser('firefox-esr', ['--headless', '--no-remote', '--marionette', '--profile', profile], {
-  stdio: ['ignore', 'pipe', 'pipe'],
-  env: { ...process.env, MOZ_CRASHREPORTER_DISABLE: '1' },
-});
+const browser = startBrowser(
+  'firefox-esr',
+  ['--headless', '--no-remote', '--marionette', '--profile', profile],
+  {
+    stdio: ['ignore', 'pipe', 'pipe'],
+    env: { ...process.env, MOZ_CRASHREPORTER_DISABLE: '1' },
+  },
+);
 
 function setHidden(hidden) {
-  return send(hidden ? 'WebDriver:MinimizeWindow' : 'WebDriver:SetWindowRect', { width: 1280, height: 720 });
+  return send(hidden ? 'WebDriver:MinimizeWindow' : 'WebDriver:SetWindowRect', {
+    width: 1280,
+    height: 720,
+  });
 }
 
 // Firefox's own messages share these streams. A page's strings are in JSON's quotes, and its errors name its URL.
@@ -60,7 +69,8 @@ function receive(line) {
   else console.error(line);
 }
 
-for (const input of [browser.stdout, browser.stderr]) createInterface({ input }).on('line', receive);
+for (const input of [browser.stdout, browser.stderr])
+  createInterface({ input }).on('line', receive);
 
 const send = await connectMarionette(profile);
 await send('WebDriver:Navigate', { url }).catch(() => stop(1, 'load failed'));

@@ -7,7 +7,9 @@ import { setTimeout as sleep } from 'node:timers/promises';
 /** Firefox writes the port it chose into its profile once it listens. */
 async function portOf(profile) {
   for (;;) {
-    const port = Number(await readFile(join(profile, 'MarionetteActivePort'), 'utf8').catch(() => ''));
+    const port = Number(
+      await readFile(join(profile, 'MarionetteActivePort'), 'utf8').catch(() => ''),
+    );
     if (port) return port;
     await sleep(50);
   }
