@@ -46,7 +46,9 @@ for (const { place, code } of blocksOf('promql')) {
 
 for (const { place, code } of blocksOf('routes')) {
   it(`${place} names routes of the OpenAPI document`, () => {
-    const { paths } = JSON.parse(readFileSync(join(ROOT, 'fleet/src/api/openapi.json'), 'utf8'));
+    const { paths } = JSON.parse(
+      readFileSync(join(ROOT, 'fleet/src/answers/api/openapi.json'), 'utf8'),
+    );
     for (const line of code.trim().split('\n'))
       assert.ok(paths[line.replace('GET ', '')]?.get, line);
   });

@@ -4,10 +4,10 @@
 //! screens of its own. A third of the models have a 1 ms clock, half have a further mode within every screen, and a
 //! quarter get a firmware update. The release rolls out over days 4 to 10 and the firmware over days 6 to 12.
 
-use loopscope::analysis::changes::Cell;
-use loopscope::histogram::{BUCKETS, Histogram, bucket_of};
-use loopscope::record::SESSION_GROUPS;
-use loopscope::simulate::dice::Dice;
+use loopscope::ingest::simulate::dice::Dice;
+use loopscope::model::histogram::{BUCKETS, Histogram, bucket_of};
+use loopscope::model::record::SESSION_GROUPS;
+use loopscope::stats::changes::Cell;
 use loopscope::store::SessionScalar;
 use std::collections::BTreeMap;
 use std::sync::LazyLock;

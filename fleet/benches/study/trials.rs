@@ -1,14 +1,14 @@
 //! One seeded run of each question that the study asks.
 
 use super::fleet::{Data, Firmware, MODELS, Model, Slowed};
-use loopscope::analysis::changes::{Cause, Cell, Change, Population, Tests, Versions};
-use loopscope::analysis::family::{LeastEffect, discovery_limit};
-use loopscope::analysis::impostors::{Crowd, split};
-use loopscope::analysis::interval::quantile_interval;
-use loopscope::analysis::merge_session_groups;
-use loopscope::histogram::Histogram;
-use loopscope::report::PERCENTILES;
-use loopscope::simulate::dice::Dice;
+use loopscope::answers::report::PERCENTILES;
+use loopscope::ingest::simulate::dice::Dice;
+use loopscope::model::histogram::Histogram;
+use loopscope::stats::changes::{Cause, Cell, Change, Population, Tests, Versions};
+use loopscope::stats::impostors::{Crowd, split};
+use loopscope::stats::interval::quantile_interval;
+use loopscope::stats::merge_session_groups;
+use loopscope::stats::significance::{LeastEffect, discovery_limit};
 use loopscope_summary::Signal;
 
 /// A question, and whether this run got it right.

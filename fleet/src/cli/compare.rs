@@ -1,10 +1,10 @@
 //! `loopscope compare`.
 
 use super::{StoreArg, emit, to_json};
-use crate::compare::{Comparison, Request, Verdict};
-use crate::report::table::plain_table;
+use crate::answers::compare::{Comparison, Request, Verdict};
+use crate::answers::report::table::plain_table;
+use crate::model::text::{count, figure, markdown, printable};
 use crate::store::IfMissing;
-use crate::text::{count, figure, markdown, printable};
 use anyhow::Result;
 use std::process::ExitCode;
 
@@ -33,7 +33,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let comparison =
-        args.request.run(&*args.store.open(IfMissing::Refuse)?, crate::time::now_ms())?;
+        args.request.run(&*args.store.open(IfMissing::Refuse)?, crate::model::time::now_ms())?;
     let text = match args.format {
         Format::Table => {
             let [header, rows @ ..] = rows(&comparison, printable);
@@ -68,7 +68,7 @@ fn rows(comparison: &Comparison, escape: fn(&str) -> String) -> [Vec<String>; 3]
     let value = format!("{} {} (ms)", comparison.stat, comparison.signal);
     let interval =
         comparison.interval.map(|[low, high]| format!("{} to {}", figure(low), figure(high)));
-    let row = |name: &str, side: &crate::compare::Side, interval: Option<String>| {
+    let row = |name: &str, side: &crate::answers::compare::Side, interval: Option<String>| {
         let value = side.value.map_or("-".into(), figure);
         vec![
             name.into(),

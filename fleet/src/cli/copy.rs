@@ -2,8 +2,8 @@
 
 use super::import::Format;
 use super::{EXIT_ERROR, StoreArg, emit, to_json};
+use crate::model::text::count;
 use crate::store::{self, IfMissing};
-use crate::text::count;
 use anyhow::{Result, ensure};
 use indicatif::{ProgressBar, ProgressStyle};
 use std::process::ExitCode;

@@ -1,9 +1,9 @@
 //! `loopscope export`.
 
 use super::{StoreArg, emit, variable};
-use crate::export::environment::{self, Endpoint};
-use crate::export::plan::{Request, Temporality};
-use crate::export::{
+use crate::outputs::export::environment::{self, Endpoint};
+use crate::outputs::export::plan::{Request, Temporality};
+use crate::outputs::export::{
     Export, Output, Reply, health::Health, prometheus::Totals, receiver::Receiver, state::StateFile,
 };
 use crate::serve::Access;
@@ -111,7 +111,7 @@ pub fn run(
         request.selection.since = Some("1h".into());
     }
     let store = store.open(IfMissing::Refuse)?;
-    let plan = request.plan(temporality, &store.label_names()?, crate::time::now_ms())?;
+    let plan = request.plan(temporality, &store.label_names()?, crate::model::time::now_ms())?;
     let path = state.or_else(|| (!request.is_one_off()).then(|| DEFAULT_STATE.into()));
     let file = path.as_deref().map(StateFile::lock).transpose()?;
 
@@ -150,7 +150,7 @@ pub fn run(
         }
         .run()?;
         if let Some(registry) = printed {
-            emit(&crate::instruments::exposition(&registry)?, None)?;
+            emit(&crate::system::instruments::exposition(&registry)?, None)?;
         }
         printer.map_or(Ok(()), JsonPrinter::finish)
     })?;

@@ -1,9 +1,9 @@
 //! `loopscope hangs`.
 
 use super::{StoreArg, emit, to_json};
-use crate::hangs::{Request, SourceMaps, flame, text, tree};
+use crate::answers::hangs::{Request, SourceMaps, flame, text, tree};
+use crate::model::text::excerpt;
 use crate::store::IfMissing;
-use crate::text::excerpt;
 use anyhow::{Context, Result};
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -39,8 +39,11 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
-    let hangs =
-        args.request.load(&*store, &SourceMaps::open(&args.source_map)?, crate::time::now_ms())?;
+    let hangs = args.request.load(
+        &*store,
+        &SourceMaps::open(&args.source_map)?,
+        crate::model::time::now_ms(),
+    )?;
     let (output, tree) = if let Some(wanted) = &args.signature {
         let signature = hangs.find(wanted)?.with_context(|| {
             let (version, wanted) = (excerpt(&hangs.chosen.name), excerpt(wanted));

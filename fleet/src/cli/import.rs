@@ -1,7 +1,7 @@
 //! `loopscope import`.
 
 use super::{EXIT_ERROR, StoreArg, emit, to_json};
-use crate::import::{Options, import};
+use crate::ingest::import::{Options, import};
 use crate::store::IfMissing;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -30,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Create)?;
-    let counts = import(&args.files, &args.options, &*store, crate::time::now_ms())?;
+    let counts = import(&args.files, &args.options, &*store, crate::model::time::now_ms())?;
     let text = match args.format {
         Format::Text => format!("{counts}\n"),
         Format::Json => to_json(&counts)?,

@@ -1,9 +1,9 @@
 //! `loopscope insights`.
 
 use super::{StoreArg, emit, to_json};
-use crate::insights::{Request, text};
+use crate::answers::insights::{Request, text};
+use crate::outputs::webhook::Webhook;
 use crate::store::IfMissing;
-use crate::webhook::Webhook;
 use anyhow::Result;
 use std::process::ExitCode;
 
@@ -44,7 +44,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .map(Webhook::new)
         .transpose()?;
     let store = args.store.open(IfMissing::Refuse)?;
-    let answer = args.request.plan(&store.label_names()?, crate::time::now_ms())?.run(&*store)?;
+    let answer =
+        args.request.plan(&store.label_names()?, crate::model::time::now_ms())?.run(&*store)?;
     let text = match args.format {
         Format::Text => text::render(&answer, &args.dashboard, args.limit),
         Format::Json => to_json(&answer)?,

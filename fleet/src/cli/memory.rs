@@ -1,8 +1,8 @@
 //! `loopscope memory`.
 
 use super::{StoreArg, emit, to_json};
-use crate::memory::{figures, table};
-use crate::query::{Dimension, Selection};
+use crate::answers::memory::{figures, table};
+use crate::model::query::{Dimension, Selection};
 use crate::store::IfMissing;
 use anyhow::{Result, ensure};
 use std::collections::BTreeSet;
@@ -38,7 +38,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         "a dimension is given twice to group by"
     );
     let mut answer =
-        figures(&*store, &args.selection.resolve(&known, crate::time::now_ms())?, &by)?;
+        figures(&*store, &args.selection.resolve(&known, crate::model::time::now_ms())?, &by)?;
     let text = match args.format {
         Format::Table => table::render(&answer, &by),
         Format::Json => {

@@ -31,7 +31,7 @@ struct Cli {
     #[command(subcommand)]
     command: Command,
     #[command(flatten)]
-    log: crate::log::Options,
+    log: crate::system::log::Options,
 }
 
 #[derive(Subcommand)]
@@ -138,10 +138,12 @@ pub fn main() -> ExitCode {
         {
             return ExitCode::SUCCESS;
         }
-        let error = crate::log::causes(&error);
+        let error = crate::system::log::causes(&error);
         match log.log_format {
-            crate::log::Format::Text => eprintln!("loopscope: {}", crate::text::printable(&error)),
-            crate::log::Format::Json => tracing::error!(error, "the command failed"),
+            crate::system::log::Format::Text => {
+                eprintln!("loopscope: {}", crate::model::text::printable(&error))
+            }
+            crate::system::log::Format::Json => tracing::error!(error, "the command failed"),
         }
         ExitCode::from(EXIT_ERROR)
     })

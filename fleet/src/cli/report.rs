@@ -1,10 +1,10 @@
 //! `loopscope report`.
 
 use super::{StoreArg, emit, to_json};
-use crate::page::address::Address;
-use crate::page::distributions::{Page, Questions};
-use crate::page::frame::Medium;
-use crate::report::{Request, csv, hgrm, table};
+use crate::answers::report::{Request, csv, hgrm, table};
+use crate::render::page::address::Address;
+use crate::render::page::distributions::{Page, Questions};
+use crate::render::page::frame::Medium;
 use crate::store::IfMissing;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -37,7 +37,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
-    let (known, now_ms) = (store.label_names()?, crate::time::now_ms());
+    let (known, now_ms) = (store.label_names()?, crate::model::time::now_ms());
     let plan = || args.request.plan(&known, now_ms);
     let report = || plan()?.run_with_evidence(&*store);
     let text = match args.format {

@@ -1,7 +1,7 @@
 //! `loopscope serve`.
 
 use super::StoreArg;
-use crate::insights::budgets::Budget;
+use crate::answers::insights::budgets::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
 use crate::store::{IfMissing, Unavailable};
 use anyhow::Result;
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8787")]
     listen: String,
     /// Delete summaries older than this, such as 90d. Default: keep them all
-    #[arg(long, value_name = "AGE", value_parser = crate::time::parse_age)]
+    #[arg(long, value_name = "AGE", value_parser = crate::model::time::parse_age)]
     retention: Option<i64>,
     /// A JSON file of rules that switch devices off or slow them down; read again when it changes
     #[arg(long, value_name = "FILE")]
@@ -27,7 +27,7 @@ pub struct Args {
     #[arg(long = "budget", value_name = "BUDGET")]
     budgets: Vec<String>,
     /// After SIGTERM, how long to go on serving while /readyz fails, so that a load balancer can notice
-    #[arg(long, value_name = "AGE", default_value = "2s", value_parser = crate::time::parse_delay)]
+    #[arg(long, value_name = "AGE", default_value = "2s", value_parser = crate::model::time::parse_delay)]
     drain: Duration,
     #[command(flatten)]
     store: StoreArg,
@@ -40,7 +40,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let (known, is_store_up) = match store.label_names() {
         Err(error) if error.is::<Unavailable>() => {
             tracing::error!(
-                error = crate::log::causes(&error),
+                error = crate::system::log::causes(&error),
                 "the store is down, so devices are told to retry"
             );
             (Default::default(), false)

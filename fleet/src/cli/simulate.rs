@@ -1,10 +1,10 @@
 //! `loopscope simulate`.
 
 use super::StoreArg;
-use crate::simulate::Fleet;
+use crate::ingest::simulate::Fleet;
+use crate::model::text::count;
+use crate::model::time::{DAY_MS, now_ms, parse_moment};
 use crate::store::{IfMissing, Outcome};
-use crate::text::count;
-use crate::time::{DAY_MS, now_ms, parse_moment};
 use anyhow::{Context, Result, bail};
 use indicatif::{ProgressBar, ProgressIterator};
 use loopscope_summary::Summary;

@@ -1,12 +1,12 @@
 //! `loopscope tiers`.
 
 use super::{StoreArg, emit, to_json};
-use crate::analysis::family::LEAST_SESSIONS;
-use crate::query::Selection;
-use crate::report::table::plain_table;
+use crate::answers::report::table::plain_table;
+use crate::answers::tiers::{self, Evidence, Table, Tier};
+use crate::model::query::Selection;
+use crate::model::text::{count, figure, label};
+use crate::stats::significance::LEAST_SESSIONS;
 use crate::store::IfMissing;
-use crate::text::{count, figure, label};
-use crate::tiers::{self, Evidence, Table, Tier};
 use anyhow::Result;
 use std::process::ExitCode;
 
@@ -35,7 +35,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
     let table = tiers::build(
         &*store,
-        &args.selection.resolve(&store.label_names()?, crate::time::now_ms())?,
+        &args.selection.resolve(&store.label_names()?, crate::model::time::now_ms())?,
     )?;
     let text = match args.format {
         Format::Table => render(&table),

@@ -2,7 +2,7 @@
 
 use super::limits::MAX_SUMMARIES;
 use super::read_summary;
-use crate::record::Record;
+use crate::model::record::Record;
 use anyhow::{Result, ensure};
 use serde_json::value::RawValue;
 

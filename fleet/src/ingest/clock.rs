@@ -1,6 +1,6 @@
 //! Finds when a window really opened, though a TV's clock can be years off.
 
-use crate::time::DAY_MS;
+use crate::model::time::DAY_MS;
 use loopscope_summary::Summary;
 
 /// 2015-01-01. A set that has not yet reached a time server counts from 1970 or from its firmware's birthday.

@@ -2,15 +2,17 @@
 
 mod body;
 mod clock;
+pub mod import;
 pub mod limits;
+pub mod simulate;
 mod user_agent;
 
 pub use body::read_body;
 
-use crate::histogram::{Histogram, wire};
-use crate::query::CONTEXT;
-use crate::record::{PLUGINS_LABEL, Record, RecordSlice};
-use crate::text::excerpt;
+use crate::model::histogram::{Histogram, wire};
+use crate::model::query::CONTEXT;
+use crate::model::record::{PLUGINS_LABEL, Record, RecordSlice};
+use crate::model::text::excerpt;
 use anyhow::{Context, Result, anyhow, ensure};
 use limits::*;
 use loopscope_summary::{Labels, Signal, Slice, Summary, VERSION};
@@ -43,7 +45,7 @@ pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
             let message = format!("{}{error}", field.unwrap_or_default());
             Err(anyhow!(
                 "not a summary: {}",
-                crate::text::printable(&message.chars().take(200).collect::<String>())
+                crate::model::text::printable(&message.chars().take(200).collect::<String>())
             ))
         }
     }

@@ -2,11 +2,11 @@
 
 use super::parameters::{self, insights_request, list};
 use super::read::{Reader, refusal};
-use crate::api::{self, metrics, users_fault};
-use crate::page::address::Address;
-use crate::query::Dimension;
+use crate::answers::api::{self, metrics, users_fault};
+use crate::model::query::Dimension;
+use crate::model::time::now_ms;
+use crate::render::page::address::Address;
 use crate::store::Store;
-use crate::time::now_ms;
 use anyhow::{Context, Result};
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, RawQuery, State};
@@ -60,7 +60,7 @@ async fn insights(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Re
 
 async fn resources(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     reply(reader, query, &[], |store, given, _| {
-        crate::health::assess(store, &parameters::filter(given, store)?)
+        crate::answers::health::assess(store, &parameters::filter(given, store)?)
     })
     .await
 }
@@ -72,7 +72,11 @@ async fn memory(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Resp
             .iter()
             .map(|name| Dimension::resolve(name, &known))
             .collect::<Result<Vec<_>>>();
-        crate::memory::figures(store, &parameters::filter(given, store)?, &by.map_err(users_fault)?)
+        crate::answers::memory::figures(
+            store,
+            &parameters::filter(given, store)?,
+            &by.map_err(users_fault)?,
+        )
     })
     .await
 }

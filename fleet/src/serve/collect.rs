@@ -137,7 +137,7 @@ async fn read_bytes(mut body: Body, room: &Room) -> Result<Vec<u8>, Reason> {
 async fn collect(collector: &Collector, body: Body) -> Result<Reply, Failure> {
     let received = tokio::time::timeout(BODY_TIMEOUT, read_bytes(body, &collector.bodies)).await;
     let bytes = received.map_err(|_| Reason::Incomplete)??;
-    let results = read_body(&String::from_utf8_lossy(&bytes), crate::time::now_ms())
+    let results = read_body(&String::from_utf8_lossy(&bytes), crate::model::time::now_ms())
         .map_err(|error| Failure { error: format!("{error:#}"), ..Reason::Malformed.into() })?;
     drop(bytes);
     let mut reply = Reply::default();

@@ -3,7 +3,7 @@
 use super::metrics::{Metrics, Reason};
 use super::room::{Room, Taken};
 use super::vitals::Vitals;
-use crate::record::Record;
+use crate::model::record::Record;
 use crate::store::{Outcome, Store};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -106,7 +106,10 @@ fn write_batches(
         next_due = start + store.insert_spacing();
         let result = store.insert(&records);
         metrics.commit_seconds.observe(start.elapsed().as_secs_f64());
-        vitals.note_write(result.as_ref().map(drop).map_err(crate::log::causes), Instant::now());
+        vitals.note_write(
+            result.as_ref().map(drop).map_err(crate::system::log::causes),
+            Instant::now(),
+        );
         // After an error the senders are dropped, which tells every request.
         if let Ok(outcomes) = result {
             metrics.count_outcomes(&outcomes);

@@ -1,7 +1,7 @@
 //! The operator's orders to populations of devices, from a file that can change while the collector runs.
 
-use crate::query::Condition;
-use crate::record::Record;
+use crate::model::query::Condition;
+use crate::model::record::Record;
 use anyhow::{Context, Result, ensure};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -62,7 +62,7 @@ impl Control {
                         *rules.write().unwrap_or_else(PoisonError::into_inner) = parsed;
                     }
                     Err(error) => {
-                        let error = crate::log::causes(&error.context(in_file.clone()));
+                        let error = crate::system::log::causes(&error.context(in_file.clone()));
                         tracing::error!(error, "the earlier control rules stay in force");
                     }
                 }

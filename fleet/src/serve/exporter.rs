@@ -2,7 +2,7 @@
 
 use super::access::{self, Access};
 use super::{connections, probes, signals};
-use crate::export::waiting::WallClock;
+use crate::outputs::export::waiting::WallClock;
 use anyhow::{Context, Result};
 use axum::http::StatusCode;
 use axum::response::IntoResponse;

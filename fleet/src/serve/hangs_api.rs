@@ -1,10 +1,10 @@
 //! The API's routes for hang signatures and their logs.
 
 use super::read::{Reader, failure, refusal};
-use crate::hangs::{Hangs, Request, SourceMaps, apple};
-use crate::query::Selection;
+use crate::answers::hangs::{Hangs, Request, SourceMaps, apple};
+use crate::model::query::Selection;
+use crate::model::text::excerpt;
 use crate::store::Store;
-use crate::text::excerpt;
 use anyhow::{Context, Result, bail};
 use axum::extract::rejection::PathRejection;
 use axum::extract::{Path, State};
@@ -60,8 +60,9 @@ async fn answer(
         Err(error) => return refusal(&error),
     };
     let request = Request { app: Some(app), version: Some(version), selection };
-    let load =
-        move |store: &dyn Store| request.load(store, &SourceMaps::default(), crate::time::now_ms());
+    let load = move |store: &dyn Store| {
+        request.load(store, &SourceMaps::default(), crate::model::time::now_ms())
+    };
     reader.answer(move |store| reply(&load(store)?, limit)).await
 }
 

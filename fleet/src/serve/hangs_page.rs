@@ -1,11 +1,11 @@
 //! The dashboard's route for hangs.
 
 use super::read::Reader;
-use crate::hangs::SourceMaps;
-use crate::page::hangs::{PATH, View};
-use crate::query::BadRequest;
+use crate::answers::hangs::SourceMaps;
+use crate::model::query::BadRequest;
+use crate::model::text::excerpt;
+use crate::render::page::hangs::{PATH, View};
 use crate::store::Store;
-use crate::text::excerpt;
 use anyhow::{Result, bail};
 use axum::Router;
 use axum::extract::{RawQuery, State};
@@ -43,7 +43,11 @@ async fn page(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Respon
     let answer = move |store: &dyn Store| {
         let mut view = View::default();
         let rendered = parse_query(&query.unwrap_or_default(), &mut view).and_then(|()| {
-            view.render(&view.request.load(store, &SourceMaps::default(), crate::time::now_ms())?)
+            view.render(&view.request.load(
+                store,
+                &SourceMaps::default(),
+                crate::model::time::now_ms(),
+            )?)
         });
         match rendered {
             Err(error) if error.is::<BadRequest>() => {

@@ -3,11 +3,11 @@
 use super::pages::{empty_store, mistake};
 use super::parameters;
 use super::read::Reader;
-use crate::page::address::{Address, INSIGHTS, RESOURCES, SIDES};
-use crate::page::{self, sides};
-use crate::query::BadRequest;
+use crate::model::query::BadRequest;
+use crate::model::time::now_ms;
+use crate::render::page::address::{Address, INSIGHTS, RESOURCES, SIDES};
+use crate::render::page::{self, sides};
 use crate::store::{Store, TooManyGroups};
-use crate::time::now_ms;
 use anyhow::Result;
 use axum::extract::{RawQuery, State};
 use axum::http::HeaderMap;
@@ -24,8 +24,12 @@ pub async fn insights(
     };
     let budgets = reader.budgets.clone();
     let render = move |store: &dyn Store, address: &Address| {
-        let answer =
-            crate::api::insights(store, parameters::insights_request(address), &budgets, now_ms())?;
+        let answer = crate::answers::api::insights(
+            store,
+            parameters::insights_request(address),
+            &budgets,
+            now_ms(),
+        )?;
         Ok(page::insights::render(address, &answer, &budgets))
     };
     show(&reader, address, headers, render).await
@@ -62,7 +66,7 @@ pub async fn resources(
     let render = |store: &dyn Store, address: &Address| {
         Ok(page::health::render(
             address,
-            &crate::health::assess(store, &parameters::filter(address, store)?)?,
+            &crate::answers::health::assess(store, &parameters::filter(address, store)?)?,
         ))
     };
     show(&reader, address, headers, render).await

@@ -1,7 +1,7 @@
 //! The collector's own figures. Every label value is a constant here, so no device can add a series.
 
-use crate::instruments::{add, add_each};
 use crate::store::Outcome;
+use crate::system::instruments::{add, add_each};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::gauge::Gauge;
 use prometheus_client::metrics::histogram::{Histogram, exponential_buckets};

@@ -1,10 +1,10 @@
 //! The dashboard's routes.
 
 use super::read::{Reader, parse_request};
-use crate::page::address::{Address, DISTRIBUTIONS, INSIGHTS, RESOURCES, SIDES};
-use crate::page::distributions::{Page, Questions};
-use crate::page::frame::{Frame, Medium, SERVED_POLICY, STYLE, STYLE_PATH};
-use crate::page::{filters, notice};
+use crate::render::page::address::{Address, DISTRIBUTIONS, INSIGHTS, RESOURCES, SIDES};
+use crate::render::page::distributions::{Page, Questions};
+use crate::render::page::frame::{Frame, Medium, SERVED_POLICY, STYLE, STYLE_PATH};
+use crate::render::page::{filters, notice};
 use crate::store::{Store, TooManyGroups};
 use anyhow::{Result, bail};
 use axum::extract::{RawQuery, State};
@@ -99,7 +99,7 @@ async fn distributions(
         if known.is_empty() {
             return Ok(empty_store(&address, &headers));
         }
-        let data = match Questions::new(&address, &known, crate::time::now_ms())
+        let data = match Questions::new(&address, &known, crate::model::time::now_ms())
             .map(|asked| asked.load(store))
         {
             Err(error) => return Ok(mistake(&address, &error)),

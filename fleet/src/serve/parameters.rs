@@ -1,11 +1,11 @@
 //! Reads the queries of the routes that show insights and metrics.
 
-use crate::api::users_fault;
-use crate::insights;
-use crate::page::address::Address;
-use crate::query::Filter;
+use crate::answers::api::users_fault;
+use crate::answers::insights;
+use crate::model::query::Filter;
+use crate::model::text::excerpt;
+use crate::render::page::address::Address;
 use crate::store::Store;
-use crate::text::excerpt;
 use anyhow::{Result, bail};
 
 /// The flags of `insights` that a URL can give, beside the selection.
@@ -66,6 +66,6 @@ pub fn filter(address: &Address, store: &dyn Store) -> Result<Filter> {
     address
         .request
         .selection
-        .resolve(&store.label_names()?, crate::time::now_ms())
+        .resolve(&store.label_names()?, crate::model::time::now_ms())
         .map_err(users_fault)
 }

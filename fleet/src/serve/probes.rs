@@ -30,7 +30,7 @@ pub fn verdict(complaint: Option<&str>) -> Response {
 
 /// The reply to a scrape.
 pub fn exposition(registry: &Registry) -> Response {
-    match crate::instruments::exposition(registry) {
+    match crate::system::instruments::exposition(registry) {
         Ok(text) => ([(header::CONTENT_TYPE, prometheus_text::CONTENT_TYPE)], text).into_response(),
         Err(_) => StatusCode::INTERNAL_SERVER_ERROR.into_response(),
     }

@@ -4,8 +4,8 @@ use super::Capacity;
 use super::access::{self, Access};
 use super::metrics::Metrics;
 use super::room::Room;
-use crate::query::Selection;
-use crate::report::Request;
+use crate::answers::report::Request;
+use crate::model::query::Selection;
 use crate::store::Store;
 use anyhow::{Context, Result, bail};
 use axum::extract::{RawQuery, State};
@@ -78,14 +78,16 @@ impl Reader {
             );
         };
         answered.map_err(anyhow::Error::from).flatten().unwrap_or_else(|error| {
-            if error.is::<crate::store::TooManyGroups>() || error.is::<crate::query::BadRequest>() {
+            if error.is::<crate::store::TooManyGroups>()
+                || error.is::<crate::model::query::BadRequest>()
+            {
                 return refusal(&error);
             }
-            if error.is::<crate::api::NotFound>() {
+            if error.is::<crate::answers::api::NotFound>() {
                 return failure(StatusCode::NOT_FOUND, &error.to_string());
             }
             self.metrics.failed_queries.inc();
-            tracing::error!(error = crate::log::causes(&error), "a query failed");
+            tracing::error!(error = crate::system::log::causes(&error), "a query failed");
             if error.is::<crate::store::Unavailable>() {
                 return come_back("the store is down");
             }
@@ -151,7 +153,7 @@ async fn report(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Resp
     let answer = move |store: &dyn Store| {
         let known = store.label_names()?;
         match parse_request(&query.unwrap_or_default())
-            .and_then(|request| request.plan(&known, crate::time::now_ms()))
+            .and_then(|request| request.plan(&known, crate::model::time::now_ms()))
         {
             Ok(plan) => Ok(Json(plan.run_with_evidence(store)?).into_response()),
             Err(error) => Ok(refusal(&error)),

@@ -8,7 +8,7 @@ const PERIOD: Duration = Duration::from_secs(3600);
 
 pub fn enforce(store: &dyn Store, retention_ms: i64, metrics: &Metrics) {
     loop {
-        match store.delete_before(crate::time::now_ms() - retention_ms) {
+        match store.delete_before(crate::model::time::now_ms() - retention_ms) {
             Ok(0) => {}
             Ok(deleted) => {
                 metrics.deleted.inc_by(deleted);
@@ -16,7 +16,7 @@ pub fn enforce(store: &dyn Store, retention_ms: i64, metrics: &Metrics) {
             }
             Err(error) => {
                 metrics.failed_deletions.inc();
-                tracing::error!(error = crate::log::causes(&error), "retention failed");
+                tracing::error!(error = crate::system::log::causes(&error), "retention failed");
             }
         }
         std::thread::sleep(PERIOD);

@@ -34,7 +34,8 @@ impl Vitals {
     pub fn watch(&self, store: &dyn Store) {
         loop {
             std::thread::sleep(CHECK_PERIOD);
-            let result = store.label_names().map(drop).map_err(|error| crate::log::causes(&error));
+            let result =
+                store.label_names().map(drop).map_err(|error| crate::system::log::causes(&error));
             self.note_read(result, Instant::now());
         }
     }

@@ -2,7 +2,7 @@
 
 use super::sqlite::Sqlite;
 use super::{IfMissing, Outcome, Store};
-use crate::record::Record;
+use crate::model::record::Record;
 use anyhow::{Context, Result};
 use std::path::Path;
 

@@ -1,13 +1,14 @@
 //! Keeps records and answers with merged distributions, never with rows, so that a database can do the merging.
 
+mod attachment;
 mod clickhouse;
 mod copy;
 mod sqlite;
 
-use crate::histogram::{Histogram, bucket_of};
-use crate::query::{Filter, Query};
-use crate::record::Record;
-use crate::text::excerpt;
+use crate::model::histogram::{Histogram, bucket_of};
+use crate::model::query::{Filter, Query};
+use crate::model::record::Record;
+use crate::model::text::excerpt;
 use anyhow::{Result, ensure};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use std::collections::BTreeSet;
@@ -43,7 +44,7 @@ fn limit_passed(dimension: &str, values: u64, dimensions: u64) -> Option<String>
 
 /// A session ends after its windows open, so older exits need not be searched. The spare day is for corrected clocks.
 fn first_day_of_exits(filter: &Filter) -> i32 {
-    crate::time::day_number(filter.since_ms.unwrap_or(i64::MIN)).saturating_sub(1)
+    crate::model::time::day_number(filter.since_ms.unwrap_or(i64::MIN)).saturating_sub(1)
 }
 
 /// The error of a store that is down or failing, and may be back later.
@@ -162,7 +163,7 @@ impl Group {
 /// What one session has in one group, as a single figure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct SessionScalar {
-    /// See [`crate::record::session_hash`].
+    /// See [`crate::model::record::session_hash`].
     pub session: u64,
     /// How many samples it has here.
     pub samples: u64,
@@ -224,7 +225,7 @@ pub trait Store: Send + Sync {
     fn groups(&self, query: &Query) -> Result<Vec<Group>>;
 
     /// A figure for each session of each group, in the order of their keys. To bound the answer, it has only the
-    /// sessions that [`crate::record::is_sampled`] takes.
+    /// sessions that [`crate::model::record::is_sampled`] takes.
     fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>>;
 
     /// The evidence of `plugin`, up to [`MAX_ATTACHMENT_BYTES`] of it. Evidence belongs to a whole summary, so the

@@ -1,8 +1,8 @@
 //! What TVs and operators see of `serve`.
 
 use crate::support::{BINARY, Folder, Reply, Server, eventually, summary};
+use loopscope::model::time::{DAY_MS, day, now_ms};
 use loopscope::serve::{self, Access, Settings};
-use loopscope::time::{DAY_MS, day, now_ms};
 use serde_json::{Value, json};
 
 #[test]

@@ -2,7 +2,7 @@
 
 use crate::otlp_receiver::receiver;
 use crate::support::{BINARY, Folder, Server, eventually, sample, summary, terminate};
-use loopscope::time::{HOUR_MS, now_ms};
+use loopscope::model::time::{HOUR_MS, now_ms};
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader};
 use std::process::Stdio;

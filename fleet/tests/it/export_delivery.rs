@@ -4,9 +4,9 @@ use crate::moody_store::{Mood, MoodyStore};
 use crate::otlp_receiver::{HANG_UP, Post, receiver};
 use crate::support::{Folder, summary};
 use clap::Parser;
-use loopscope::export::environment::Endpoint;
-use loopscope::export::plan::{Plan, Request, Temporality};
-use loopscope::export::{
+use loopscope::outputs::export::environment::Endpoint;
+use loopscope::outputs::export::plan::{Plan, Request, Temporality};
+use loopscope::outputs::export::{
     Export, health::Health, receiver::Receiver, state::StateFile, waiting::Clock,
 };
 use loopscope::store::Store;

@@ -1,11 +1,11 @@
 //! Which series an export has, over days.
 
 use crate::export_delivery::{MIDNIGHT_MS, plan};
-use loopscope::export::exponential::Exponential;
-use loopscope::export::figures::{Figures, OVERFLOW};
-use loopscope::export::plan::Temporality;
-use loopscope::export::roster::{Advance, Roster};
-use loopscope::time::HOUR_MS;
+use loopscope::model::time::HOUR_MS;
+use loopscope::outputs::export::exponential::Exponential;
+use loopscope::outputs::export::figures::{Figures, OVERFLOW};
+use loopscope::outputs::export::plan::Temporality;
+use loopscope::outputs::export::roster::{Advance, Roster};
 use loopscope_summary::{Labels, Signal};
 use std::collections::BTreeSet;
 

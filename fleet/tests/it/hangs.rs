@@ -2,9 +2,9 @@
 
 use crate::scenario::{Session, fleet};
 use crate::support::Folder;
-use loopscope::analysis::blocking;
-use loopscope::analysis::contrast::Place;
-use loopscope::simulate::dice::Dice;
+use loopscope::ingest::simulate::dice::Dice;
+use loopscope::stats::blocking;
+use loopscope::stats::contrast::Place;
 use serde_json::{Value, json};
 
 /// Rolls version 2 out, and says whether it has reached this session.

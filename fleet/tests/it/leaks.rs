@@ -1,7 +1,7 @@
 //! The leak analysis, on seeded sawtooths whose truth is known.
 
-use loopscope::analysis::floor::{Reading, level, trend};
-use loopscope::analysis::leaks::{Growth, Session, growth};
+use loopscope::stats::floor::{Reading, level, trend};
+use loopscope::stats::leaks::{Growth, Session, growth};
 
 /// Readings every 10 s or so: `floor` by the hour, under garbage that is collected every `cycle_minutes`.
 fn sawtooth(

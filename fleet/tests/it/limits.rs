@@ -3,8 +3,8 @@
 use crate::support::{Folder, hdr, reference, summary};
 use base64::prelude::*;
 use hdrhistogram::Histogram;
-use loopscope::histogram::wire;
 use loopscope::ingest::read_summary;
+use loopscope::model::histogram::wire;
 use serde_json::{Value, json};
 use std::io::{BufRead, BufReader, Write};
 

@@ -1,9 +1,9 @@
 //! Peaks in distributions whose shape is known.
 
 use crate::support::Folder;
-use loopscope::analysis::modes::find;
-use loopscope::histogram::Histogram;
-use loopscope::simulate::dice::Dice;
+use loopscope::ingest::simulate::dice::Dice;
+use loopscope::model::histogram::Histogram;
+use loopscope::stats::modes::find;
 use serde_json::json;
 
 /// The peaks and shares found in a mixture of log-normals, each given as its median, sigma and share.

@@ -2,8 +2,8 @@
 
 use crate::support::Folder;
 use anyhow::{Result, bail};
-use loopscope::query::{Filter, Query};
-use loopscope::record::Record;
+use loopscope::model::query::{Filter, Query};
+use loopscope::model::record::Record;
 use loopscope::store::{Attachments, Group, Outcome, SessionGroup, Store, TooManyGroups};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Condvar, Mutex};

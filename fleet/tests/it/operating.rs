@@ -114,7 +114,7 @@ fn a_hanging_store_gets_a_bounded_queue_and_every_post_an_answer() {
     store.set(Mood::Hanging);
     // Small on the wire, and 2,000 buckets in memory.
     let every_bucket: Vec<_> =
-        (1..2000).map(|bucket| loopscope::histogram::bottom_micros(bucket).into()).collect();
+        (1..2000).map(|bucket| loopscope::model::histogram::bottom_micros(bucket).into()).collect();
     let wide = |session| summary(session, 0, "A", &every_bucket).to_string();
     assert!(wide("a").len() < 1000);
     for session in ["a", "b", "c"] {

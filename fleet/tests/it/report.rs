@@ -1,9 +1,9 @@
 //! `report`, against figures worked out by hand or by the `hdrhistogram` crate.
 
 use crate::support::{Folder, hdr, reference, summary};
-use loopscope::analysis::order::compare;
-use loopscope::histogram::{Histogram, wire};
-use loopscope::simulate::dice::Dice;
+use loopscope::ingest::simulate::dice::Dice;
+use loopscope::model::histogram::{Histogram, wire};
+use loopscope::stats::order::compare;
 use serde_json::{Value, json};
 
 fn column(groups: &[Value], dimension: &str) -> Vec<Value> {

@@ -1,9 +1,9 @@
 //! Small synthetic fleets with a story, for the commands that must find it.
 
 use crate::support::{Folder, summary};
-use loopscope::histogram::{Histogram, wire};
-use loopscope::simulate::dice::Dice;
-use loopscope::time::DAY_MS;
+use loopscope::ingest::simulate::dice::Dice;
+use loopscope::model::histogram::{Histogram, wire};
+use loopscope::model::time::DAY_MS;
 use serde_json::{Value, json};
 
 /// One session of one summary. A story changes its fields.

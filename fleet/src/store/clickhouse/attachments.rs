@@ -4,7 +4,7 @@ use super::binary::Decode;
 use super::client::Client;
 use super::schema::LABEL_COLUMNS;
 use super::sql::{literal, rows};
-use crate::query::Filter;
+use crate::model::query::Filter;
 use crate::store::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
 use anyhow::Result;
 use loopscope_summary::Labels;

@@ -1,6 +1,6 @@
 //! ClickHouse's `RowBinary` format, for the few types in use. The `clickhouse` crate needs a newer server than Debian's.
 
-use crate::histogram::wire::{read_varint, write_varint};
+use crate::model::histogram::wire::{read_varint, write_varint};
 use anyhow::{Context, Result};
 
 const CUT_SHORT: &str = "ClickHouse's answer ends inside a row";

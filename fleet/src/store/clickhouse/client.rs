@@ -2,9 +2,9 @@
 
 use super::address::Address;
 use super::binary::Decode;
-use crate::outbound;
+use crate::model::text::printable;
 use crate::store::{TooManyGroups, Unavailable};
-use crate::text::printable;
+use crate::system::outbound;
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::*;
 use std::time::Duration;

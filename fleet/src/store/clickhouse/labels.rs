@@ -5,7 +5,7 @@ use super::binary::Encode;
 use super::client::Client;
 use super::schema::insert_target;
 use super::sql::id_lists;
-use crate::record::Record;
+use crate::model::record::Record;
 use crate::store::limit_passed;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};

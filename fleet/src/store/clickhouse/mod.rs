@@ -15,8 +15,8 @@ mod sums;
 mod write;
 
 use super::{Attachments, Group, IfMissing, Outcome, SessionGroup, Store};
-use crate::query::{Filter, Query};
-use crate::record::Record;
+use crate::model::query::{Filter, Query};
+use crate::model::record::Record;
 use address::Address;
 use anyhow::Result;
 use binary::Encode;

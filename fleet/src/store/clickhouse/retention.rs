@@ -1,7 +1,7 @@
 //! Deletes old rows. ClickHouse does the work in the background, so they can be seen for a moment longer.
 
 use super::connection::Connection;
-use crate::time::day_number;
+use crate::model::time::day_number;
 use anyhow::{Context, Result};
 
 pub fn delete_before(connection: &Connection, database: &str, time_ms: i64) -> Result<u64> {

@@ -2,8 +2,8 @@
 
 use super::binary::{Encode, encode_array};
 use super::schema::LABEL_COLUMNS;
-use crate::histogram::{Histogram, bucket_of};
-use crate::record::{Record, RecordSlice, is_synthetic, session_hash};
+use crate::model::histogram::{Histogram, bucket_of};
+use crate::model::record::{Record, RecordSlice, is_synthetic, session_hash};
 use crate::store::LagTimes;
 use anyhow::Result;
 use loopscope_summary::Signal;
@@ -27,7 +27,7 @@ impl Identity {
 }
 
 pub fn append(record: &Record, identity: Identity, bytes: &mut Vec<u8>) -> Result<()> {
-    let hour = crate::time::hour(record.time_ms);
+    let hour = crate::model::time::hour(record.time_ms);
     let is_synthetic = is_synthetic(&record.labels);
     // A summary without slices still has its evidence.
     let placeholder = [RecordSlice::default()];

@@ -3,7 +3,7 @@
 use super::binary::Decode;
 use super::client::Client;
 use super::sql::{Key, rows};
-use crate::query::Query;
+use crate::model::query::Query;
 use crate::store::{MAX_GROUPS, SessionGroup, SessionScalar, TooManyGroups};
 use anyhow::{Result, ensure};
 use loopscope_summary::Signal;

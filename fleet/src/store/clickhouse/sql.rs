@@ -1,8 +1,8 @@
 //! Writes dimensions and filters as SQL over `slices`. Users' text enters only through [`literal`].
 
 use super::schema::LABEL_COLUMNS;
-use crate::query::{Condition, Dimension, Filter};
-use crate::time::HOUR_MS;
+use crate::model::query::{Condition, Dimension, Filter};
+use crate::model::time::HOUR_MS;
 
 /// Keeps a statement under the default `max_query_size` of 256 KiB.
 const IDS_IN_A_LIST: usize = 10_000;

@@ -3,9 +3,9 @@
 use super::binary::Decode;
 use super::client::Client;
 use super::sql::{Key, rows};
-use crate::histogram::Histogram;
-use crate::query::Query;
-use crate::record::SESSION_GROUPS;
+use crate::model::histogram::Histogram;
+use crate::model::query::Query;
+use crate::model::record::SESSION_GROUPS;
 use crate::store::{Group, LagTimes, MAX_GROUPS, TooManyGroups, first_day_of_exits};
 use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
@@ -20,7 +20,9 @@ impl Decode for Histogram {
     fn decode(bytes: &mut &[u8]) -> Result<Self> {
         let buckets = Vec::<(u16, u64)>::decode(bytes)?;
         ensure!(
-            buckets.iter().all(|(bucket, _)| usize::from(*bucket) < crate::histogram::BUCKETS),
+            buckets
+                .iter()
+                .all(|(bucket, _)| usize::from(*bucket) < crate::model::histogram::BUCKETS),
             "a bucket is damaged"
         );
         Ok(buckets.into_iter().collect())

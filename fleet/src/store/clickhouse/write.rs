@@ -10,7 +10,7 @@ use super::labels::{Admission, KnownLabels};
 use super::rows::{self, Identity};
 use super::schema::insert_target;
 use super::sql::id_lists;
-use crate::record::Record;
+use crate::model::record::Record;
 use crate::store::Outcome;
 use anyhow::Result;
 use rustc_hash::FxHashSet;

@@ -1,10 +1,10 @@
 //! Reads one plugin's evidence.
 
 use super::scan::label_set;
-use crate::query::{Condition, Filter};
-use crate::record::{is_sampled, session_hash};
+use crate::model::query::{Condition, Filter};
+use crate::model::record::{is_sampled, session_hash};
+use crate::model::time;
 use crate::store::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
-use crate::time;
 use anyhow::Result;
 use rusqlite::Connection;
 use std::collections::HashMap;

@@ -10,8 +10,8 @@ mod sums;
 mod write;
 
 use super::{Attachments, Group, IfMissing, Outcome, SessionGroup, Store};
-use crate::query::{Filter, Query};
-use crate::record::Record;
+use crate::model::query::{Filter, Query};
+use crate::model::record::Record;
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use std::collections::BTreeSet;

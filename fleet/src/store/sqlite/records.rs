@@ -2,7 +2,7 @@
 
 use super::scan::{DAMAGED, label_set};
 use super::slices;
-use crate::record::{Record, RecordSlice};
+use crate::model::record::{Record, RecordSlice};
 use anyhow::{Context, Result};
 use loopscope_summary::{Dropped, Labels, Signal};
 use rusqlite::Connection;

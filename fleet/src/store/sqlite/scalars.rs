@@ -1,8 +1,8 @@
 //! Reduces each session's samples in each group to one figure.
 
 use super::scan::{DAMAGED, scan};
-use crate::query::Query;
-use crate::record::is_sampled;
+use crate::model::query::Query;
+use crate::model::record::is_sampled;
 use crate::store::{SessionGroup, SessionScalar};
 use anyhow::{Context, Result};
 use rusqlite::Connection;

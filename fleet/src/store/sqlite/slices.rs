@@ -5,9 +5,9 @@
 //! signal = number in `Signal::ALL`, length in bytes, (distance from the previous bucket, count)*
 //! ```
 
-use crate::histogram::BUCKETS;
-use crate::histogram::wire::{read_varint, write_varint};
-use crate::record::RecordSlice;
+use crate::model::histogram::BUCKETS;
+use crate::model::histogram::wire::{read_varint, write_varint};
+use crate::model::record::RecordSlice;
 use loopscope_summary::Signal;
 
 pub fn append(blob: &mut Vec<u8>, context: i64, slice: &RecordSlice) {

@@ -1,11 +1,11 @@
 //! Adds up the slices of each group.
 
 use super::scan::{DAMAGED, label_set, scan};
-use crate::histogram::{Accumulator, DenseBudget, bucket_of};
-use crate::query::Query;
-use crate::record::{SESSION_GROUPS, session_hash};
+use crate::model::histogram::{Accumulator, DenseBudget, bucket_of};
+use crate::model::query::Query;
+use crate::model::record::{SESSION_GROUPS, session_hash};
+use crate::model::time::DAY_MS;
 use crate::store::{Group, LagTimes, first_day_of_exits};
-use crate::time::DAY_MS;
 use anyhow::{Context, Result};
 use loopscope_summary::Signal;
 use rusqlite::Connection;

@@ -2,9 +2,9 @@
 
 use super::label_sets::{self, LabelSets};
 use super::slices;
-use crate::record::Record;
+use crate::model::record::Record;
+use crate::model::time::day_number;
 use crate::store::Outcome;
-use crate::time::day_number;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior::Immediate, params};
 

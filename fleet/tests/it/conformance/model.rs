@@ -1,10 +1,10 @@
 //! A store's answers, worked out from their definitions with no thought for speed.
 
-use loopscope::histogram::{Histogram, bucket_of, top_ms};
-use loopscope::query::{Dimension, Filter, Query};
-use loopscope::record::{Record, RecordSlice, is_sampled, session_hash};
+use loopscope::model::histogram::{Histogram, bucket_of, top_ms};
+use loopscope::model::query::{Dimension, Filter, Query};
+use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
+use loopscope::model::time;
 use loopscope::store::{Attachment, Group, LagTimes, SessionGroup, SessionScalar};
-use loopscope::time;
 use loopscope_summary::Signal;
 use std::collections::{BTreeMap, BTreeSet};
 

@@ -1,10 +1,10 @@
 //! Seeded records and queries that reach the corners.
 
 use fastrand::Rng;
-use loopscope::histogram::Histogram;
-use loopscope::query::{Condition, Dimension, Filter, Query};
-use loopscope::record::{Record, RecordSlice};
-use loopscope::time::HOUR_MS;
+use loopscope::model::histogram::Histogram;
+use loopscope::model::query::{Condition, Dimension, Filter, Query};
+use loopscope::model::record::{Record, RecordSlice};
+use loopscope::model::time::HOUR_MS;
 use loopscope_summary::{Labels, Signal};
 use std::collections::BTreeSet;
 

@@ -1,0 +1,80 @@
+//! Carries records in batches from the thread that reads to the one that inserts.
+
+use super::progress::{Place, Progress};
+use crate::model::record::Record;
+use crate::store::{Outcome, Store};
+use anyhow::{Context, Result, ensure};
+use std::sync::mpsc::{Receiver, SyncSender};
+
+/// Each commit waits for the disk, so it must carry many records.
+const BATCH_RECORDS: usize = 5000;
+/// Ends a batch of unusually large summaries early.
+const BATCH_BYTES: usize = 40 * 1024 * 1024;
+
+#[derive(Default)]
+pub struct Batch {
+    records: Vec<Record>,
+    /// Where each record came from, and how many summaries or raw samples it counts as.
+    origins: Vec<(Place, u64)>,
+    bytes: usize,
+}
+
+pub struct Output<'a> {
+    pub progress: &'a Progress,
+    /// The store has failed, so there is no point in reading on.
+    pub is_closed: bool,
+    sender: SyncSender<Batch>,
+    batch: Batch,
+}
+
+impl<'a> Output<'a> {
+    pub fn new(sender: SyncSender<Batch>, progress: &'a Progress) -> Self {
+        Self { progress, is_closed: false, sender, batch: Batch::default() }
+    }
+
+    pub fn store(&mut self, record: Record, place: Place, counts_as: u64) -> Result<()> {
+        self.batch.bytes += record.rough_bytes();
+        self.batch.records.push(record);
+        self.batch.origins.push((place, counts_as));
+        if self.batch.records.len() >= BATCH_RECORDS || self.batch.bytes >= BATCH_BYTES {
+            self.flush()
+        } else {
+            Ok(())
+        }
+    }
+
+    pub fn refuse(&self, place: Place, cause: impl std::fmt::Display) {
+        self.progress.refuse(place, 1, cause);
+        self.progress.show();
+    }
+
+    pub fn skip(&self) {
+        self.progress.count(|counts| counts.skipped += 1);
+        self.progress.show();
+    }
+
+    pub fn flush(&mut self) -> Result<()> {
+        if !self.batch.records.is_empty() {
+            self.is_closed = self.sender.send(std::mem::take(&mut self.batch)).is_err();
+        }
+        ensure!(!self.is_closed, "the store has failed");
+        Ok(())
+    }
+}
+
+pub fn insert_all(batches: Receiver<Batch>, store: &dyn Store, progress: &Progress) -> Result<()> {
+    for batch in batches {
+        let outcomes = store
+            .insert(&batch.records)
+            .context("cannot write to the store; importing again is safe")?;
+        for (outcome, (place, how_many)) in outcomes.into_iter().zip(batch.origins) {
+            match outcome {
+                Outcome::Stored => progress.count(|counts| counts.stored += how_many),
+                Outcome::Repeat => progress.count(|counts| counts.repeats += how_many),
+                Outcome::Refused(limit) => progress.refuse(place, how_many, limit),
+            }
+        }
+        progress.show();
+    }
+    Ok(())
+}

@@ -1,0 +1,4 @@
+//! Sends answers to other systems.
+
+pub mod export;
+pub mod webhook;

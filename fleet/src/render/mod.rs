@@ -1,0 +1,3 @@
+//! Turns answers into sentences, tables, JSON and pages.
+
+pub mod page;

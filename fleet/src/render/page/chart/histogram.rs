@@ -1,0 +1,137 @@
+//! One distribution as a histogram with percentile markers: large, or as one of many on shared axes.
+
+use super::axis::{Axis, count_name, latency_name, share_name};
+use super::bins::{self, Bins};
+use super::canvas::{Canvas, Layout, Point};
+use super::{LatencyAxis, PERCENTILE_COLOURS, SERIES_COLOURS, Series};
+use crate::answers::report::PERCENTILES;
+use crate::model::text::{figure, percent};
+use crate::stats::modes::Mode;
+use anyhow::Result;
+use maud::{Markup, html};
+use plotters::style::RGBColor;
+
+const PIN: RGBColor = RGBColor(23, 35, 58);
+/// The foot of a log axis of shares. Lower, and single samples would take most of a small chart.
+pub(super) const LEAST_SHARE: f64 = 1e-4;
+
+/// The axis for the heights of several series, as shares, so that a rare group is as readable as a common one.
+pub(super) fn share_axis(bins: &[Bins], is_linear: bool) -> Axis {
+    let highest = bins.iter().map(Bins::highest).fold(0.02, f64::max);
+    if is_linear {
+        Axis::linear(highest, share_name)
+    } else {
+        Axis::log(LEAST_SHARE, highest * 1.5, share_name)
+    }
+}
+
+/// Draws bins whose shares, times `scale`, are on the axis `y`.
+pub(super) fn draw_bins(
+    canvas: &Canvas,
+    bins: &Bins,
+    y: &Axis,
+    scale: f64,
+    colour: RGBColor,
+) -> Result<()> {
+    let width = 1.0 / bins.shares.len() as f64;
+    let tops = bins.shares.iter().enumerate().flat_map(|(index, share)| {
+        [index, index + 1].map(|edge| (edge as f64 * width, y.place(share * scale)))
+    });
+    let outline: Vec<Point> = [(0.0, 0.0)].into_iter().chain(tops).chain([(1.0, 0.0)]).collect();
+    canvas.area(outline.clone(), colour, 0.24)?;
+    canvas.line(outline, colour, 1)
+}
+
+/// Says what of a series the axis leaves out, if it is worth saying.
+pub(super) fn note_below(bins: &Bins, axis: LatencyAxis, whose: &str) -> Markup {
+    html! {
+        @if bins.share_below >= 0.01 {
+            p.note {
+                (percent(bins.share_below)) " of " (whose)
+                " is under " (latency_name(axis.low_ms)) ", left of the axis."
+            }
+        }
+    }
+}
+
+fn draw_markers(
+    canvas: &mut Canvas,
+    series: &Series,
+    x: &Axis,
+    name: fn(&str, f64) -> String,
+) -> Result<()> {
+    PERCENTILES.iter().zip(PERCENTILE_COLOURS).try_for_each(|((percentile, share), colour)| {
+        let ms = series.histogram.ms_at(*share);
+        canvas.marker(x.place(ms), &name(percentile, ms), colour)
+    })
+}
+
+/// The large histogram: counts of samples, with its `modes` numbered from 1.
+pub fn overall(series: &Series, modes: &[Mode], is_linear: bool) -> Result<Markup> {
+    let axis = LatencyAxis::around(std::slice::from_ref(series), 1.0);
+    let bins = Bins::new(series, axis, bins::per_decade(series.samples));
+    let samples = series.samples as f64;
+    let highest = (bins.highest() * samples).max(4.0);
+    // With room for the pins, and on a log axis with a foot under 1, so that a single sample has a height.
+    let y = if is_linear {
+        Axis::linear(highest * 1.12, count_name)
+    } else {
+        Axis::log(0.6, highest.powf(1.14) * 1.2, count_name)
+    };
+    let x = axis.axis();
+    let layout = Layout {
+        description: "Histogram of latency",
+        size: (780, 300),
+        label_rows: 2,
+        x: &x,
+        y: &y,
+    };
+    let chart = layout.draw(|canvas| {
+        draw_bins(canvas, &bins, &y, samples, SERIES_COLOURS[0])?;
+        draw_markers(canvas, series, &x, |name, ms| format!("{name} {}", figure(ms)))?;
+        modes.iter().zip(1..).try_for_each(|(mode, number)| {
+            let across = x.place(mode.peak_ms);
+            let bin = (across * bins.shares.len() as f64) as usize;
+            let share =
+                bins.shares.iter().skip(bin.saturating_sub(1)).take(3).copied().fold(0.0, f64::max);
+            canvas.pin((across, y.place(share * samples)), number, PIN)
+        })
+    })?;
+    Ok(html! { (chart) (note_below(&bins, axis, "the whole")) })
+}
+
+/// Small histograms that share both axes and their bins.
+pub struct Multiples<'a> {
+    series: &'a [Series<'a>],
+    bins: Vec<Bins>,
+    axis: LatencyAxis,
+    y: Axis,
+}
+
+impl<'a> Multiples<'a> {
+    /// Fits the axes to all of `series`.
+    pub fn new(series: &'a [Series<'a>], is_linear: bool) -> Self {
+        let axis = LatencyAxis::around(series, 1.0 - LEAST_SHARE);
+        let per_decade =
+            bins::per_decade(series.iter().map(|each| each.samples).max().unwrap_or(0));
+        let bins: Vec<_> = series.iter().map(|each| Bins::new(each, axis, per_decade)).collect();
+        Self { series, y: share_axis(&bins, is_linear), bins, axis }
+    }
+
+    /// The chart of the series at `index`.
+    pub fn draw(&self, index: usize) -> Result<Markup> {
+        let (x, bins) = (self.axis.axis(), &self.bins[index]);
+        let layout = Layout {
+            description: "Histogram of latency",
+            size: (370, 150),
+            label_rows: 0,
+            x: &x,
+            y: &self.y,
+        };
+        let chart = layout.draw(|canvas| {
+            draw_bins(canvas, bins, &self.y, 1.0, SERIES_COLOURS[0])?;
+            draw_markers(canvas, &self.series[index], &x, |name, _| name.into())
+        })?;
+        Ok(html! { (chart) (note_below(bins, self.axis, "this group")) })
+    }
+}

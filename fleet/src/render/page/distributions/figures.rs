@@ -1,0 +1,79 @@
+//! The table of each group's figures.
+
+use super::{Page, dimensions};
+use crate::answers::report::{PERCENTILES, Row};
+use crate::model::text::{count, figure, percent};
+use crate::render::page::frame::link;
+use maud::{Markup, html};
+
+/// Each column's heading, and its name for `sort`.
+const COLUMNS: [(&str, &str); 11] = [
+    ("Sessions", "sessions"),
+    ("Samples", "count"),
+    ("p50", "p50"),
+    ("p75", "p75"),
+    ("p90", "p90"),
+    ("p99", "p99"),
+    ("Max", "max"),
+    ("Busy", "busyShare"),
+    ("Hang s/h", "hangRate"),
+    ("Hung", "hangSessionShare"),
+    ("Unclean", "uncleanShare"),
+];
+
+pub fn section(page: &Page) -> Markup {
+    let heading = |text: &str, sort: &str| {
+        let sorted = page.address.with(|next| next.request.sort = Some(sort.into()));
+        let href = page
+            .href(sorted)
+            .filter(|_| page.address.only.is_empty())
+            .map(|href| href + "#figures");
+        let order = if sort == "key" { "ascending" } else { "descending" };
+        let is_sorted = page.address.request.sort.as_deref() == Some(sort);
+        html! { th scope="col" aria-sort=[is_sorted.then_some(order)] { (link(href, html! { (text) })) } }
+    };
+    html! {
+        section.card id="figures" {
+            header { h2 { "Figures" (page.badge()) } }
+            div.scroll {
+                table {
+                    thead { tr {
+                        (heading(&dimensions::names(&page.data.by), "key"))
+                        @for (text, sort) in COLUMNS { (heading(text, sort)) }
+                    } }
+                    tbody { @for row in &page.data.groups.groups { (line(row, page.drill_href(row))) } }
+                    @if let Some(whole) = &page.data.whole { tfoot { (line(whole, None)) } }
+                }
+            }
+            p.note {
+                "Times are in ms, with 95% intervals over sessions. Busy is the share of time in which a task would "
+                "wait over 50 ms. Hung and unclean are the shares of sessions with a hang, or an unclean exit."
+                @for note in page.data.groups.notes() { " " (note) }
+            }
+        }
+    }
+}
+
+fn line(row: &Row, href: Option<String>) -> Markup {
+    let cell = |text: Option<String>| html! { td { (text.as_deref().unwrap_or("–")) } };
+    html! {
+        tr {
+            th scope="row" { (link(href, html! { (row.title()) })) }
+            (cell((row.sessions > 0).then(|| count(row.sessions))))
+            td { (count(row.count)) }
+            @for (name, share) in PERCENTILES {
+                td {
+                    b { (figure(row.histogram.ms_at(share))) }
+                    @if let Some([low, high]) = row.intervals.get(name) {
+                        small { (figure(*low)) "–" (figure(*high)) }
+                    }
+                }
+            }
+            td { (figure(row.max)) }
+            (cell(row.busy_share.map(percent)))
+            (cell(row.hang_rate.map(figure)))
+            (cell(row.hang_session_share.map(percent)))
+            (cell(row.unclean_share.map(percent)))
+        }
+    }
+}

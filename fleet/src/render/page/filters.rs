@@ -1,0 +1,117 @@
+//! The filters in force, and the form that changes them.
+
+use super::address::{Address, INSIGHTS, RESOURCES};
+use super::frame::Medium;
+use crate::answers::insights::OTHER_SIGNALS;
+use crate::model::text::{NONE, printable};
+use loopscope_summary::Signal;
+use maud::{Markup, html};
+
+/// The form, if there is a server to answer it, and a chip for each filter.
+pub fn bar(address: &Address, medium: Medium) -> Markup {
+    let chips = chips(address);
+    html! {
+        @if medium == Medium::Served { (form(address)) }
+        @if !chips.is_empty() {
+            ul.chips aria-label="Filters" {
+                @for (text, without) in chips {
+                    li {
+                        span { (text) }
+                        @if medium == Medium::Served {
+                            a href=(without.href()) aria-label={ "Remove " (text) } { "×" }
+                        }
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Switches between a log and a linear axis for the heights of histograms.
+pub fn scale_switch(address: &Address) -> Markup {
+    html! {
+        nav.tabs aria-label="Height scale" {
+            @for (name, is_linear) in [("log", false), ("linear", true)] {
+                a href=(address.with(|next| next.is_linear = is_linear).href())
+                    aria-current=[(is_linear == address.is_linear).then_some("true")] { (name) }
+            }
+        }
+    }
+}
+
+/// Each filter's text, with the address that lacks it.
+fn chips(address: &Address) -> Vec<(String, Address)> {
+    let request = &address.request;
+    let mut chips = Vec::new();
+    let mut add = |text: String, remove: &dyn Fn(&mut Address)| {
+        chips.push((printable(&text), address.with(remove)))
+    };
+    for (index, condition) in request.selection.conditions.iter().enumerate() {
+        let is_missing =
+            condition.split_once('=').is_some_and(|(_, value)| value.trim().is_empty());
+        let text = format!("{condition}{}", if is_missing { NONE } else { "" });
+        add(text, &|next| _ = next.request.selection.conditions.remove(index));
+    }
+    if let Some(since) = &request.selection.since {
+        add(format!("since {since}"), &|next| next.request.selection.since = None);
+    }
+    if let Some(until) = &request.selection.until {
+        add(format!("until {until}"), &|next| next.request.selection.until = None);
+    }
+    if request.min_sessions > 0 {
+        add(format!("groups of {} sessions or more", request.min_sessions), &|next| {
+            next.request.min_sessions = 0
+        });
+    }
+    for (index, value) in address.only.iter().enumerate() {
+        add(format!("only {}", if value.is_empty() { NONE } else { value }), &|next| {
+            _ = next.only.remove(index)
+        });
+    }
+    // The conditions of a side define the page of sides, which names them itself.
+    for (index, (name, value)) in
+        address.own.iter().enumerate().filter(|_| address.path == INSIGHTS)
+    {
+        add(format!("{name} {value}"), &|next| _ = next.own.remove(index));
+    }
+    chips
+}
+
+fn form(address: &Address) -> Markup {
+    let selection = &address.request.selection;
+    let chosen = address
+        .request
+        .signal
+        .as_deref()
+        .unwrap_or(if address.path == INSIGHTS { "" } else { "lag" })
+        .trim();
+    let others = OTHER_SIGNALS.into_iter().filter(|_| address.path == INSIGHTS);
+    let kept = address
+        .parameters()
+        .into_iter()
+        .filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
+    html! {
+        form.filters action=(address.path) {
+            @for (name, value) in kept { input type="hidden" name=(name) value=(value); }
+            @if address.path != RESOURCES {
+                label {
+                    "Signal"
+                    select name="signal" {
+                        @if address.path == INSIGHTS { option value="" { "the usual" } }
+                        @for name in Signal::ALL.map(Signal::name).into_iter().chain(others.clone()) {
+                            option selected[name.eq_ignore_ascii_case(chosen)] { (name) }
+                        }
+                    }
+                }
+            }
+            label { "Since" input name="since" value=[&selection.since] placeholder="7d or 2026-03-01"; }
+            label { "Until" input name="until" value=[&selection.until] placeholder="now"; }
+            label.wide { "Where" input name="where" placeholder="model=UN55*"; }
+            @if address.path == INSIGHTS {
+                label.wide { "Budget" input name="budget" placeholder="p90 on home under 100 ms"; }
+                label { "Latest version" input name="latest" value=[address.values("latest").pop()] placeholder="automatic"; }
+            }
+            button { "Apply" }
+        }
+    }
+}

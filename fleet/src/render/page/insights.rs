@@ -1,0 +1,83 @@
+//! The list of insights.
+
+use super::address::Address;
+use super::filters;
+use super::frame::{Frame, Medium, synthetic_badge};
+use crate::answers::insights::{Insight, Insights, Kind, text};
+use crate::model::text::{figure, percent, printable};
+use crate::stats::changes::Cause;
+use maud::{Markup, html};
+
+/// The whole document. `standing` are the budgets that the server always checks.
+pub fn render(address: &Address, answer: &Insights, standing: &[String]) -> String {
+    let content = html! {
+        (filters::bar(address, Medium::Served))
+        section.card id="insights" {
+            header {
+                h1 { "Insights" (synthetic_badge(answer.synthetic)) }
+                @if answer.insights.len() > 1 { small { "The most affected viewing time first" } }
+            }
+            @if answer.insights.is_empty() {
+                p { "No insights. The notes say if there is too little data to tell." }
+            } @else {
+                ol.insights { @for insight in &answer.insights { (entry(insight)) } }
+            }
+        }
+        section.card id="notes" {
+            header {
+                h2 { "Notes" }
+                a href=(Address::distributions(address.request.clone()).href()) { "Browse this data" }
+            }
+            ul.notes {
+                @for note in &answer.notes { li { (note) } }
+                @for budget in standing { li { "Standing budget: " (printable(budget)) "." } }
+            }
+        }
+    };
+    Frame {
+        title: "Insights",
+        path: address.path,
+        medium: Medium::Served,
+        is_synthetic: answer.synthetic,
+    }
+    .around(content)
+}
+
+fn entry(insight: &Insight) -> Markup {
+    let kind = format!("{:?}", insight.kind);
+    let is_change = matches!(insight.kind, Kind::Regression | Kind::Improvement | Kind::Trend);
+    let (before, after) = (figure(insight.before), figure(insight.after));
+    let cause = match insight.cause {
+        Cause::App => "Cause: app",
+        Cause::Firmware => "Cause: firmware",
+        Cause::Confounded => "Cause: confounded",
+        Cause::Unknown => "Cause: unknown",
+    };
+    html! {
+        li class=(kind.to_lowercase()) {
+            div {
+                span.kind { (kind) }
+                @if is_change { small.cause { (cause) } }
+            }
+            div {
+                p { (insight.summary) (synthetic_badge(insight.synthetic)) }
+                @for lead in text::leads(insight) {
+                    div.lead { "Hang signature " a href=(lead.link) { (text::function(lead)) } " " (lead.change()) }
+                }
+                a href=(insight.link) { (text::link_text(insight)) }
+            }
+            div.amount {
+                b {
+                    @match insight.kind {
+                        Kind::Budget => { (after) " > " (before) " ms" }
+                        Kind::Impostor => { (after) " vs " (before) " ms" }
+                        Kind::Leak => { (after) " MB/h" }
+                        _ if insight.stat == "share" => { (percent(insight.before)) " → " (percent(insight.after)) }
+                        _ => { (before) " → " (after) " " (insight.details.unit.unwrap_or("ms")) }
+                    }
+                }
+                small { (insight.stat) " " (insight.signal) " · " (text::affected(insight)) }
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+//! What any server program needs: a log, metrics about itself and an HTTP client.
+
+pub mod instruments;
+pub mod log;
+pub mod outbound;
