@@ -30,7 +30,10 @@ export function quietly<T>(work: () => T): T | undefined {
   }
 }
 
-/** The one guard: runs `work` and reports what it throws, under `code` unless it is a refused option. */
+/**
+ * The one guard: runs `work` and reports what it throws, under `code` unless it is a refused
+ * option.
+ */
 export function guard<T, A>(
   report: Report,
   code: ErrorCode,
@@ -46,7 +49,10 @@ export function guard<T, A>(
   }
 }
 
-/** Reports to `onError`, else to the console. An error raised while one is being reported is dropped. */
+/**
+ * Reports to `onError`, else to the console. An error raised while one is being reported is
+ * dropped.
+ */
 export function createReport(onError: unknown): Report {
   let isReporting = false;
   return (error) => {

@@ -18,7 +18,9 @@ export function assign<T extends object>(target: T, source: Partial<T>): T {
   return target;
 }
 
-/** Half a surrogate pair, which a cut can leave, makes strict JSON readers refuse the whole summary. */
+/**
+ * Half a surrogate pair, which a cut can leave, makes strict JSON readers refuse the whole summary.
+ */
 function toText(value: unknown): string {
   return String(value)
     .slice(0, MAX_VALUE_CHARS)

@@ -2,7 +2,10 @@
 import { pageClock } from './clock.js';
 import { quietly } from './errors.js';
 
-/** Milliseconds since navigation began. `undefined` if the engine cannot tell, or knows that the page was hidden. */
+/**
+ * Milliseconds since navigation began. `undefined` if the engine cannot tell, or knows that the
+ * page was hidden.
+ */
 export function measureLaunch(): number | undefined {
   const clock = pageClock();
   // Only recent Chromium remembers a hide from before the probe started.

@@ -3,16 +3,26 @@ import { guard, type Report } from './errors.js';
 
 type Work = () => void;
 
-/** A sink that reconfigures the probe causes a summary, and so its own next call. Such a chain is cut here. */
+/**
+ * A sink that reconfigures the probe causes a summary, and so its own next call. A chain of changes
+ * that cause each other is cut at this length.
+ */
 const MAX_DEPTH = 3;
+
+interface Change {
+  work: Work | undefined;
+  /** 1, or one more than the change that asked for it. */
+  depth: number;
+  needsEngine?: boolean | undefined;
+}
 
 export interface Sequencer {
   /** Whether the caller is a sink, a plugin or `onError`, called from inside a change. */
   isInsideChange(): boolean;
-  /** A change that the app asked for. One that `needsEngine` holds up those behind it until loading ends. */
+  /** A change that the app asked for. If it `needsEngine`, the queue waits until loading ends. */
   enqueue(change: Work, needsEngine?: boolean): void;
   /** A change that goes before those that wait. */
-  interject(change?: Work): void;
+  enqueueFirst(change?: Work): void;
   /** Runs the app's `callback` between changes, where it can call the probe freely. */
   callBack(callback: Work, afterLoading?: boolean): void;
 }
@@ -22,26 +32,36 @@ export function createSequencer(
   isLoading: () => boolean,
   afterChange: Work,
 ): Sequencer {
-  const changes: { work: Work | undefined; depth: number; needsEngine?: boolean | undefined }[] =
-    [];
+  const changes: Change[] = [];
   const callbacks: Work[] = [];
-  const whenLoaded: Work[] = [];
-  /** 0 between changes. */
+  const callbacksAfterLoading: Work[] = [];
+  /** That of the running change, and 0 between changes. */
   let depth = 0;
   let isCallingBack = false;
 
+  function nextChange(): Change | undefined {
+    const mustWait = changes[0]?.needsEngine && isLoading();
+    return mustWait ? undefined : changes.shift();
+  }
+
+  function nextCallback(): Work | undefined {
+    const isDue = callbacksAfterLoading.length > 0 && !isLoading();
+    return (isDue ? callbacksAfterLoading : callbacks).shift();
+  }
+
   function drain(): void {
     if (depth) return;
-    for (let next; (next = changes[0]) && !(next.needsEngine && isLoading());) {
-      depth = changes.shift()!.depth;
-      if (next.work) guard(report, 'internal', next.work);
+    for (let change = nextChange(); change; change = nextChange()) {
+      depth = change.depth;
+      if (change.work) guard(report, 'internal', change.work);
       guard(report, 'internal', afterChange);
       depth = 0;
     }
     if (isCallingBack) return;
     isCallingBack = true;
-    for (let next; (next = (!isLoading() && whenLoaded.shift()) || callbacks.shift());)
-      guard(report, 'callback-failed', next);
+    for (let callback = nextCallback(); callback; callback = nextCallback()) {
+      guard(report, 'callback-failed', callback);
+    }
     isCallingBack = false;
   }
 
@@ -51,12 +71,12 @@ export function createSequencer(
       if (depth < MAX_DEPTH) changes.push({ work, depth: depth + 1, needsEngine });
       drain();
     },
-    interject(work) {
+    enqueueFirst(work) {
       changes.unshift({ work, depth: depth + 1 });
       drain();
     },
     callBack(callback, afterLoading) {
-      (afterLoading ? whenLoaded : callbacks).push(callback);
+      (afterLoading ? callbacksAfterLoading : callbacks).push(callback);
       drain();
     },
   };

@@ -1,40 +1,46 @@
-// A session's state: decides when the engine loads, when it measures and where its summaries go.
+// Runs a session: loads the engine, opens and closes windows, and hands summaries to delivery.
 //
-// Every change is followed by `reconcile`, which makes the measuring match the state. Changes run one at a time.
-import { createChores } from './chores.js';
+// Changes run one at a time (`sequencer.ts`). A change only sets a condition, such as "hidden".
+// `reconcile` follows it, and moves the session to the state that `session-state.ts` chooses.
 import { type Cancel, listen } from './clock.js';
 import { isPageHidden } from './compat/is-the-page-hidden.js';
+import { createDeferred } from './deferred.js';
 import { createDelivery, type Delivery } from './delivery/index.js';
 import { loadEngine } from './engine/load.js';
-import { createMeter, type Meter } from './engine/meter.js';
+import { createMeter, type Meter, type MeterEvents } from './engine/meter.js';
 import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './engine/types.js';
 import { createError, type Report } from './errors.js';
 import type { Device } from './identity/index.js';
 import { assign } from './labels.js';
 import { measureLaunch } from './launch.js';
 import type { Config } from './options.js';
+import { chooseState, isFinal, type SettledName, type State, toStatus } from './session-state.js';
+import { createSummaries, toCrashReport } from './summaries.js';
 import type { Tiering } from './tier.js';
-import type { Labels, Settings, Status, Summary, Tier } from './types.js';
+import type { Labels, LoopscopeError, Settings, Status, Summary } from './types.js';
 import { watchVisibility } from './visibility.js';
 
 type Done = (() => void) | undefined;
 
 export interface Session {
-  /** Provisional until storage has been read, which may hold the collector's order to switch off. */
+  /** Provisional until storage has been read, which may hold the collector's order to stop. */
   status(): Status;
   /** Reads storage now, if its own task has not yet come. */
-  open(): void;
+  openDelivery(): void;
   reconcile(): void;
   snapshot(): Summary | undefined;
   setContext(context: Labels): void;
   /** Brings the stored report of an unclean exit up to date. */
-  mark(): void;
+  saveCrashMarker(): void;
   markLaunched(): void;
   flush(done: Done): void;
   stop(done: Done): void;
   setPaused(isPaused: boolean): void;
   configure(settings: Settings): void;
-  /** A withdrawal may come in the middle of a change. It ends delivery at once; `reconcile` ends the measuring. */
+  /**
+   * A withdrawal may come in the middle of a change. It ends delivery at once, and `reconcile` ends
+   * the measuring.
+   */
   setConsent(consent: boolean): void;
 }
 
@@ -49,141 +55,86 @@ export interface SessionHost {
   run(change?: () => void): void;
 }
 
-export function createSession({
-  id,
-  config,
-  device,
-  tiering,
-  loaders,
-  report,
-  run,
-}: SessionHost): Session {
+export function createSession(host: SessionHost): Session {
+  const { id, config, device, tiering, loaders, report, run } = host;
   // Under 1 even where a test has replaced `Math.random`, so that a rate of 1 takes every session.
-  const draw = Math.random() % 1;
-  let seq = 0;
-  let ending: Status | undefined;
-  let isHidden = isPageHidden();
-  let isPaused = false;
-  /** Not 0 while measuring. */
-  let intervalMs = 0;
-  let windowTier: Tier;
-  /** Over once it is marked, and spoilt by any time in the background. */
-  let isLaunching = !isHidden;
-  let launchMs: number | undefined;
-  let errors = 0;
+  const samplingDraw = Math.random() % 1;
+  const page = { isHidden: isPageHidden(), isPaused: false, isLaunching: true };
+  const summaries = createSummaries(device);
+  const deferred = createDeferred(run);
+  let state: State = { name: config.consent ? 'starting' : 'no-consent' };
+  /** There from the end of loading. */
   let meter: Meter | undefined;
+  /** There while there is consent. */
   let delivery: Delivery | undefined;
+  /** There from the start of loading. */
   let cancelLoad: Cancel | undefined;
-  /** The first use of storage can wait on the flash, so it is kept out of the task that calls `start`. */
-  let isStarting = config.consent;
 
-  tiering.recall(config);
-  const chores = createChores(run);
-  const setHidden = (hidden: boolean): void => run(() => (isHidden = hidden));
-  const cancels = [
+  tiering.useStoredDemotion(config);
+  const listeners = [
     watchVisibility(setHidden),
     listen(window, 'error', countError),
     listen(window, 'unhandledrejection', countError),
   ];
-  const wantedIntervalMs = (): number =>
-    Math.max(config.sampleIntervalMs, delivery?.control.leastIntervalMs() || 0);
-  const snapshot = (): Summary | undefined => take(SNAPSHOT);
-  const detect = (): void => device.detect(() => run(mark));
+  if (state.name === 'starting') deferred.add(() => setState({ name: 'idle' }));
 
-  if (isStarting) chores.spread([() => (isStarting = false)]);
-
-  function open(): void {
-    if (config.consent && !ending) delivery ||= createDelivery(id, config, report, run);
+  function setState(next: State): void {
+    // Any call of the engine may have ended the session.
+    if (!isFinal(state)) state = next;
   }
 
-  function countError(): void {
-    // Those of the launch go into the first window.
-    if (intervalMs || status() === 'loading') errors++;
+  /** `Infinity` if the collector has switched the probe off. */
+  function wantedIntervalMs(): number {
+    return Math.max(config.sampleIntervalMs, delivery?.control.minIntervalMs() || 0);
   }
 
-  function take(closing: Closing): Summary | undefined {
-    if (!intervalMs) return undefined;
-    const summary = meter?.take(closing, closing === SNAPSHOT ? seq : seq++, device.labels());
-    if (summary) assign(summary, { tier: windowTier, errors });
-    if (summary && launchMs !== undefined) summary.launchMs = launchMs;
-    if (closing !== SNAPSHOT) forgetCounts();
-    return summary;
+  function wantedState(): SettledName {
+    return chooseState(state, {
+      hasConsent: config.consent,
+      isSampled: samplingDraw < config.sampleRate && wantedIntervalMs() < Infinity,
+      isEngineReady: !!meter,
+      isHidden: page.isHidden,
+      isPaused: page.isPaused,
+    });
   }
 
-  function status(): Status {
-    if (ending) return ending;
-    if (!config.consent) return 'no-consent';
-    if (draw >= config.sampleRate || wantedIntervalMs() === Infinity) return 'sampled-out';
-    if (!meter) return 'loading';
-    return isHidden || isPaused ? 'paused' : 'running';
+  function isInFront(): boolean {
+    return !page.isHidden && !page.isPaused;
   }
 
-  function mark(): void {
-    if (delivery?.presence.wasReported()) seq++;
-    const summary = config.persist ? snapshot() : undefined;
-    // The context at the moment of death is unknown: storing each change would wear the flash.
-    const slices = [{ context: {}, activeMs: 0, signals: {} }];
-    const dropped = { hidden: 0, gap: 0, gapMs: 0 };
-    // The window itself may yet deliver it.
-    delete summary?.launchMs;
-    delivery?.presence.mark(
-      summary && assign(summary, { unclean: true, durationMs: 0, errors: 0, slices, dropped }),
-    );
+  function reconcile(): void {
+    if (isFinal(state)) return;
+    // Time in the background is no part of a launch.
+    if (!isInFront()) page.isLaunching = false;
+    if (!config.consent) discardWindow('no-consent');
+    // The table of tiers needs the model, also in a session that does not measure.
+    if (config.tiers) detectDevice();
+    if (state.name === 'starting') return;
+    openDelivery();
+    closeOutdatedWindow();
+    // Asked after the close, because a sink that was called there may have changed the conditions.
+    if (state.name !== 'running') enter(wantedState());
+    if (!isFinal(state)) delivery?.setAwake(isInFront());
   }
 
-  /** A window that has merely run its time is stored and sent in later tasks. Any other may be the session's last. */
-  function closeWindow(closing: Closing, done?: Done, isRoutine?: boolean): void {
-    chores.finish();
-    // The app's own listener may hear of a hide first, and call `flush` or `stop`.
-    if (intervalMs && isPageHidden()) {
-      isHidden = true;
-      closing = HIDE;
-    }
-    if (delivery?.presence.wasReported()) seq++;
-    delivery?.presence.mark();
-    const summary = take(closing);
-    windowTier = tiering.tier();
-    if (closing >= STOP) intervalMs = 0;
-    // Not a later one, which would send what was measured before a withdrawal of consent.
-    const taker = delivery;
-    const put = (): void =>
-      summary && taker ? taker.put(summary, closing === HIDE, done) : done?.();
-    if (isRoutine && closing === DUE) return chores.spread([mark, put]);
-    mark();
-    put();
+  function closeOutdatedWindow(): void {
+    if (state.name !== 'running') return;
+    const wanted = wantedState();
+    if (wanted === 'hidden' || wanted === 'paused') closeWindow(HIDE);
+    else if (wanted !== 'running' || state.intervalMs !== wantedIntervalMs()) closeWindow(STOP);
+    else if (state.tier !== tiering.tier()) closeWindow(DUE);
   }
 
-  function forgetCounts(): void {
-    errors = 0;
-    launchMs = undefined;
+  function enter(name: SettledName): void {
+    if (name === 'running') return startMeasuring();
+    setState({ name });
+    if (name === 'loading') cancelLoad ||= startLoading();
   }
 
-  function discardWindow(): void {
-    forgetCounts();
-    intervalMs = 0;
-    meter?.abort();
-  }
-
-  function end(how: Status): void {
-    ending ||= how;
-    discardWindow();
-    chores.finish();
-    meter = undefined;
-    cancelLoad?.();
-    cancels.forEach((cancel) => cancel());
-    delivery?.close(false);
-  }
-
-  const fail: Report = (error) => {
-    end('failed');
-    report(error);
-    run();
-  };
-
-  function load(): Cancel {
-    const events = {
-      onDue: (isRoutine: boolean) => run(() => closeWindow(DUE, undefined, isRoutine)),
-      onVerdict: (rank: number) => run(() => config.consent && tiering.demote(config, rank)),
+  function startLoading(): Cancel {
+    const events: MeterEvents = {
+      onDue: (isRoutine) => run(() => closeWindow(DUE, undefined, isRoutine)),
+      onVerdict: (rank) => run(() => config.consent && tiering.demote(config, rank)),
       onHidden() {
         setHidden(true);
         setHidden(isPageHidden());
@@ -195,59 +146,124 @@ export function createSession({
       loaders,
       (engine, name) =>
         run(() => {
-          const made = createMeter(engine, name, id, config, events);
-          if (status() === 'loading') detect();
-          chores.spread([() => (meter = made)]);
+          const loaded = createMeter(engine, name, id, config, events);
+          if (wantedState() === 'loading') detectDevice();
+          deferred.add(() => (meter = loaded));
         }),
       (cause) => fail(createError('engine-failed', 'the engine did not load', cause)),
     );
   }
 
-  function reconcile(): void {
-    if (ending) return;
-    if (isHidden || isPaused) isLaunching = false;
-    if (!config.consent) discardWindow();
-    // The table needs the model also in a session that does not measure.
-    if (config.tiers) detect();
-    if (isStarting) return;
-    open();
-    const state = status();
-    if (state === 'loading') cancelLoad ||= load();
-    if (intervalMs && (state !== 'running' || intervalMs !== wantedIntervalMs())) {
-      closeWindow(state === 'paused' ? HIDE : STOP);
-    }
-    if (intervalMs && windowTier !== tiering.tier()) closeWindow(DUE);
-    if (!intervalMs && status() === 'running') {
-      intervalMs = wantedIntervalMs();
-      detect();
-      windowTier = tiering.tier();
-      meter?.begin(intervalMs, seq === 0);
-      mark();
-    }
-    if (!ending) delivery?.setAwake(!isHidden && !isPaused);
+  function startMeasuring(): void {
+    const intervalMs = wantedIntervalMs();
+    detectDevice();
+    setState({ name: 'running', intervalMs, tier: tiering.tier() });
+    meter?.begin(intervalMs, summaries.isFirst());
+    saveCrashMarker();
+  }
+
+  /**
+   * After `STOP` or `HIDE` the session is idle. Otherwise the next window is open at once.
+   *
+   * A window that has merely run its time `isRoutine`, and is stored and sent in later tasks. Any
+   * other may be the session's last.
+   */
+  function closeWindow(requested: Closing, done?: Done, isRoutine?: boolean): void {
+    deferred.finish();
+    const running = state;
+    if (running.name !== 'running' || !meter) return done?.();
+    // The app's own listener may hear of a hide first, and call `flush` or `stop`.
+    const closing = isPageHidden() ? HIDE : requested;
+    page.isHidden ||= isPageHidden();
+    if (delivery?.crashMarker.wasReported()) summaries.skipSeq();
+    delivery?.crashMarker.clear();
+
+    const summary = summaries.take(meter, closing, running.tier);
+    running.tier = tiering.tier();
+    if (closing === STOP || closing === HIDE) setState({ name: 'idle' });
+
+    // A later delivery would send what was measured before a withdrawal of consent.
+    const receiver = delivery;
+    const deliver = (): void =>
+      summary && receiver ? receiver.put(summary, closing === HIDE, done) : done?.();
+    if (isRoutine && closing === DUE) return deferred.add(saveCrashMarker, deliver);
+    saveCrashMarker();
+    deliver();
+  }
+
+  function discardWindow(next: 'no-consent' | 'failed' | 'stopped'): void {
+    setState({ name: next });
+    summaries.discardCounts();
+    meter?.abort();
+  }
+
+  function end(how: 'failed' | 'stopped'): void {
+    discardWindow(how);
+    deferred.finish();
+    meter = undefined;
+    cancelLoad?.();
+    listeners.forEach((stopListening) => stopListening());
+    delivery?.close(false);
+  }
+
+  function fail(error: LoopscopeError): void {
+    end('failed');
+    report(error);
+    run();
+  }
+
+  function snapshot(): Summary | undefined {
+    if (state.name !== 'running' || !meter) return undefined;
+    return summaries.take(meter, SNAPSHOT, state.tier);
+  }
+
+  function saveCrashMarker(): void {
+    if (delivery?.crashMarker.wasReported()) summaries.skipSeq();
+    const open = config.persist && snapshot();
+    if (open) delivery?.crashMarker.save(toCrashReport(open));
+    else delivery?.crashMarker.clear();
+  }
+
+  function openDelivery(): void {
+    if (config.consent && !isFinal(state)) delivery ||= createDelivery(id, config, report, run);
+  }
+
+  function detectDevice(): void {
+    device.detect(() => run(saveCrashMarker));
+  }
+
+  function setHidden(isHidden: boolean): void {
+    run(() => (page.isHidden = isHidden));
+  }
+
+  function countError(): void {
+    // The errors of the launch go into the first window.
+    if (state.name === 'running' || wantedState() === 'loading') summaries.countError();
   }
 
   return {
-    status,
-    open,
+    status: () => toStatus(wantedState()),
+    openDelivery,
     reconcile,
     snapshot,
-    mark,
+    saveCrashMarker,
     setContext(context) {
       const isNew = JSON.stringify(context) !== JSON.stringify(config.context);
       config.context = context;
-      if (isNew && intervalMs) meter?.enter();
+      if (isNew && state.name === 'running') meter?.enter();
     },
     markLaunched() {
-      if (isLaunching && config.consent && !isPageHidden()) launchMs = measureLaunch();
-      isLaunching = false;
+      if (page.isLaunching && config.consent && !isPageHidden()) {
+        summaries.setLaunchMs(measureLaunch());
+      }
+      page.isLaunching = false;
     },
     flush: (done) => closeWindow(FLUSH, done),
     stop(done) {
       closeWindow(STOP, done);
       end('stopped');
     },
-    setPaused: (paused) => (isPaused = paused),
+    setPaused: (isPaused) => (page.isPaused = isPaused),
     configure(settings) {
       closeWindow(STOP);
       assign<Settings>(config, settings);

@@ -13,9 +13,9 @@ import type { Labels, Options, Probe, Status, Tier } from './types.js';
 function randomId(): string {
   // Old engines seed `Math.random` poorly, and sets of one model boot alike.
   const words = quietly(() => crypto.getRandomValues(new Uint16Array(4)));
-  const toHex = (index: number): string =>
-    (0x10000 | (words ? words[index]! : Math.random() * 0x10000)).toString(16).slice(1);
-  return [0, 1, 2, 3].map(toHex).join('');
+  const word = (index: number): number => words?.[index] ?? Math.floor(Math.random() * 0x10000);
+  const fourHexDigits = (index: number): string => ('000' + word(index).toString(16)).slice(-4);
+  return [0, 1, 2, 3].map(fourHexDigits).join('');
 }
 
 export function startWith(loaders: Loader[], options: Options): Probe {
@@ -35,7 +35,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   let withdrawals = 0;
 
   function status(): Status {
-    if (session) guard(report, 'internal', session.open);
+    if (session) guard(report, 'internal', session.openDelivery);
     const state = session ? session.status() : 'failed';
     return isStopped && state !== 'failed' ? 'stopped' : state;
   }
@@ -54,7 +54,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       if (onTier) callBack(announceTier);
     },
   );
-  const { enqueue, interject, callBack } = sequencer;
+  const { enqueue, enqueueFirst, callBack } = sequencer;
 
   /** Makes a method that does nothing once the session is over. */
   const method =
@@ -75,8 +75,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     checkDevice(config.device);
     if (typeof document === 'undefined')
       return report(createError('engine-failed', 'start() needs a browser page'));
-    session = createSession({ id, config, device, tiering, loaders, report, run: interject });
-    interject();
+    session = createSession({ id, config, device, tiering, loaders, report, run: enqueueFirst });
+    enqueueFirst();
     if (config.onTier) knownTier = tiering.tier();
     onTier = config.onTier;
   });
@@ -89,20 +89,25 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       if (typeof callback === 'function') callBack(() => callback(status()), true);
     },
     setContext: method((live, changes) => {
-      const next = (context = change('context', context, changes));
+      const next = change('context', context, changes);
+      context = next;
       enqueue(() => live.setContext(next));
     }),
     setDevice: method((live, changes) => {
       const checked = checkDevice(changes);
       enqueue(() => {
         device.override(checked);
-        live.mark();
+        live.saveCrashMarker();
       });
     }),
-    snapshot: () => (!isStopped && guard(report, 'internal', () => session?.snapshot())) || null,
+    snapshot() {
+      if (!session || isStopped) return null;
+      return guard(report, 'internal', session.snapshot) || null;
+    },
     flush(callback) {
       const done = outsideChanges(callback);
-      // From inside a sink the window has only just closed, and closing it again would call the sink again.
+      // From inside a sink the window has only just closed, and closing it again would call the
+      // sink again.
       if (!session || isStopped || sequencer.isInsideChange()) done?.();
       else enqueue(() => session?.flush(done), true);
     },
@@ -110,7 +115,9 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       const done = outsideChanges(callback);
       if (!session || isStopped) return done?.();
       isStopped = true;
-      (sequencer.isInsideChange() ? interject : enqueue)(() => session?.stop(done));
+      const stop = (): void => session?.stop(done);
+      if (sequencer.isInsideChange()) enqueueFirst(stop);
+      else enqueue(stop);
     },
     // Not queued: it is the moment of the call that counts.
     markLaunched: method((live) => live.markLaunched()),
@@ -130,7 +137,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
         withdrawals++;
         session?.setConsent(false);
         eraseStore();
-        interject();
+        enqueueFirst();
       });
     },
   };

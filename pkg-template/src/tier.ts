@@ -1,6 +1,8 @@
-// The device's tier: the worst of what the table says, what an earlier launch found and what this one measures.
+// The device's tier: the worst of what the table says, what an earlier launch found and what this
+// one measures.
 //
-// Measurements only ever lower it. An app that sheds work on a low tier reads better for that very reason.
+// Measurements only ever lower it. An app that sheds work on a low tier reads better for that very
+// reason.
 import { openStore, readJson } from './delivery/storage.js';
 import { quietly } from './errors.js';
 import type { Device } from './identity/index.js';
@@ -12,12 +14,18 @@ const TIERS: Tier[] = ['high', 'mid', 'low'];
 const DEMOTION = 't:';
 const DEMOTION_LIFE_MS = 28 * 86400000;
 
-type Demotion = [tier: Tier, epochMs: number, appVersion: string, firmware: string];
+type StoredDemotion = [tier: Tier, epochMs: number, appVersion: string, firmware?: string];
+
+/** What an earlier launch measured, and on which firmware. */
+interface Demotion {
+  rank: number;
+  firmware?: string | undefined;
+}
 
 export interface Tiering {
   tier(): Tier;
-  /** Has an earlier launch's demotion count. It is read when first needed, and only with consent. */
-  recall(config: Config): void;
+  /** Lets an earlier launch's demotion count. It is read when first needed, with consent only. */
+  useStoredDemotion(config: Config): void;
   /** Takes the engine's verdict. Needs consent. */
   demote(config: Config, rank: number): void;
 }
@@ -29,42 +37,47 @@ function lookUp(tiers: Record<string, string> | undefined, label: string | undef
     : -1;
 }
 
-export function createTiering(table: TierTable | undefined, device: Device): Tiering {
-  let measured = 0;
-  let recalled: Config | undefined;
-  let earlier: Demotion | [] | undefined;
+function readDemotion({ app, persist }: Config): Demotion {
+  const stored = readJson<StoredDemotion>(openStore(persist), DEMOTION + app.name);
+  if (!stored) return { rank: 0 };
+  const { 0: tier, 1: epochMs, 2: appVersion, 3: firmware } = stored;
+  // A clock that was set back must not stretch it by years.
+  const isRecent = Math.abs(Date.now() - epochMs) < DEMOTION_LIFE_MS;
+  const holds = isRecent && appVersion === app.version;
+  return { rank: holds ? TIERS.indexOf(tier) : 0, firmware };
+}
 
-  function readEarlier({ app, persist }: Config): Demotion | [] {
-    const stored = readJson<Demotion>(openStore(persist), DEMOTION + app.name);
-    // A clock that was set back must not stretch it by years.
-    return stored &&
-      stored[2] === app.version &&
-      Math.abs(Date.now() - stored[1]) < DEMOTION_LIFE_MS
-      ? stored
-      : [];
+export function createTiering(table: TierTable | undefined, device: Device): Tiering {
+  let measuredRank = 0;
+  let sessionConfig: Config | undefined;
+  let earlier: Demotion | undefined;
+
+  function earlierRank(firmware: string | undefined): number {
+    if (sessionConfig?.consent) earlier ||= readDemotion(sessionConfig);
+    if (!earlier) return 0;
+    // The firmware may be named late, and until then it is taken to be the same.
+    const isNewFirmware = firmware && earlier.firmware && firmware !== earlier.firmware;
+    return isNewFirmware ? 0 : earlier.rank;
   }
 
   function currentRank(): number {
-    if (recalled?.consent) earlier ||= readEarlier(recalled);
     const { model, chipset, firmware } = device.labels();
-    const listed = quietly(() => {
-      const byModel = lookUp(table!.models, model);
-      return byModel < 0 ? lookUp(table!.chipsets, chipset) : byModel;
+    const listedRank = quietly(() => {
+      const byModel = lookUp(table?.models, model);
+      return byModel < 0 ? lookUp(table?.chipsets, chipset) : byModel;
     });
-    // The firmware may be named late, and until then it is taken to be the same.
-    const stillHolds = earlier && (!firmware || !earlier[3] || firmware === earlier[3]);
-    return Math.max(measured, listed || 0, stillHolds ? TIERS.indexOf(earlier![0]!) : 0);
+    return Math.max(measuredRank, listedRank || 0, earlierRank(firmware));
   }
 
   return {
     tier: () => TIERS[currentRank()]!,
-    recall: (config) => (recalled = config),
+    useStoredDemotion: (config) => (sessionConfig = config),
     demote({ app, persist }, rank) {
       if (rank > currentRank()) {
         const demotion = [TIERS[rank], Date.now(), app.version, device.labels().firmware];
         openStore(persist).set(DEMOTION + app.name, JSON.stringify(demotion));
       }
-      measured = Math.max(measured, rank);
+      measuredRank = Math.max(measuredRank, rank);
     },
   };
 }

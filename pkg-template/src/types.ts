@@ -14,7 +14,10 @@ export type Status =
 /** How much an app can ask of the device. */
 export type Tier = 'high' | 'mid' | 'low';
 
-/** What `loopscope tiers --format json` prints. Values are strings so that imported JSON fits; all but tiers are ignored. */
+/**
+ * What `loopscope tiers --format json` prints. Values are strings so that imported JSON fits; all
+ * but tiers are ignored.
+ */
 export interface TierTable {
   v?: number;
   models?: Record<string, string>;
@@ -28,7 +31,9 @@ export interface App {
   build?: string;
 }
 
-/** The samples of one signal. `hdr` is the truth; the other figures are milliseconds, for people. */
+/**
+ * The samples of one signal. `hdr` is the truth; the other figures are milliseconds, for people.
+ */
 export interface SignalSummary {
   count: number;
   p50: number;
@@ -96,16 +101,25 @@ export interface Control {
   forMs?: number;
 }
 
-/** Delivers one summary. It has arrived when the function returns, or when the thenable that it returns resolves. */
+/**
+ * Delivers one summary. It has arrived when the function returns, or when the thenable that it
+ * returns resolves.
+ */
 export type SinkFunction = (summary: Summary) => unknown;
 
 export interface SinkObject {
   /** The same on every launch: stored summaries find their sink by it. */
   id: string;
   send: SinkFunction;
-  /** Used in place of `send` when the page is being hidden. Returns whether the browser took the summary. */
+  /**
+   * Used in place of `send` when the page is being hidden. Returns whether the browser took the
+   * summary.
+   */
   beacon?: (summary: Summary) => boolean;
-  /** The receiver counts a repeated `session` and `seq` once, so a summary is sent again after its beacon. */
+  /**
+   * The receiver counts a repeated `session` and `seq` once, so a summary is sent again after its
+   * beacon.
+   */
   removesRepeats?: boolean;
   /** `false` keeps this sink's summaries out of `localStorage`. */
   persist?: boolean;
@@ -113,7 +127,10 @@ export interface SinkObject {
 
 export type Sink = SinkFunction | SinkObject;
 
-/** The loop was blocked at least from `startMs`, on the clock of `performance.now()`, for `durationMs`. */
+/**
+ * The loop was blocked at least from `startMs`, on the clock of `performance.now()`, for
+ * `durationMs`.
+ */
 export interface Stall {
   startMs: number;
   durationMs: number;
@@ -123,9 +140,15 @@ export interface Stall {
 export interface Plugin {
   /** The key of its evidence in `summary.plugins`. */
   name: string;
-  /** Read after `start`: how long samples of over a second wait for a call of `suspended`. Default 25. */
+  /**
+   * Read after `start`: how long samples of over a second wait for a call of `suspended`. Default
+   * 25.
+   */
   holdMs?: number;
-  /** Measuring begins, or begins again. Until it ends, `suspended` acts as if the page was hidden and shown again. */
+  /**
+   * Measuring begins, or begins again. Until it ends, `suspended` acts as if the page was hidden
+   * and shown again.
+   */
   start?(context: Labels, suspended: () => void): void;
   /** Measuring ends because the page is hidden or paused. */
   hide?(): void;
@@ -134,8 +157,9 @@ export interface Plugin {
   context?(context: Labels): void;
   stall?(stall: Stall): void;
   /**
-   * A window closes. Returns evidence for its summary, at most 16,384 characters as JSON, or nothing. With `canWait`
-   * the probe closed it unasked and another follows, so unfinished evidence can be kept for that one.
+   * A window closes. Returns evidence for its summary, at most 16,384 characters as JSON, or
+   * nothing. With `canWait` the probe closed it unasked and another follows, so unfinished evidence
+   * can be kept for that one.
    */
   close?(canWait?: boolean): unknown;
 }
@@ -174,7 +198,9 @@ export interface Options extends Settings {
   context?: LabelChanges;
   /** While `false`, nothing is measured, stored or sent. Default `true`. */
   consent?: boolean;
-  /** Whether undelivered summaries and a lowered tier are kept in `localStorage`. Default `true`. */
+  /**
+   * Whether undelivered summaries and a lowered tier are kept in `localStorage`. Default `true`.
+   */
   persist?: boolean;
   plugins?: readonly Plugin[];
   /** The tier to start from, by model or else by chipset. */

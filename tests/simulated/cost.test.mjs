@@ -13,7 +13,10 @@ const CLOCK_READ_MS = 0.005;
 const USER_AGENT =
   'Mozilla/5.0 (SMART-TV; LINUX; Tizen 5.5) AppleWebKit/537.36 (KHTML, like Gecko) 69.0.3497.106.1/5.5 TV Safari/537.36';
 
-/** The first hour of a TV whose every callback is up to 8 ms late, with a key press and some work every 5 s. */
+/**
+ * The first hour of a TV whose every callback is up to 8 ms late, with a key press and some work
+ * every 5 s.
+ */
 async function uploadsOfAnHour(seed, screens) {
   const random = seededRandom(seed);
   const page = new Page({ seed, clockReadMs: CLOCK_READ_MS });
@@ -60,7 +63,10 @@ test('four screens in each window take no more requests', async (t) => {
 });
 
 test('the default script never runs the engine that it does not use', async () => {
-  /** The translation keeps its memory in an `ArrayBuffer`, and the binary is unpacked into a `Uint8Array`. */
+  /**
+   * The translation keeps its memory in an `ArrayBuffer`, and the binary is unpacked into a
+   * `Uint8Array`.
+   */
   async function watch(globals) {
     const page = new Page({ script: 'loopscope.min.js', globals });
     page.evaluate(`var made = { buffers: 0, unpacked: 0 };

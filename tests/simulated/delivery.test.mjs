@@ -4,7 +4,9 @@ import { Device, Page } from '../support/simulated-page.mjs';
 import { assertValidSummary } from '../support/summary.mjs';
 
 const HOUR_MS = 3_600_000;
-/** Only explicit flushes and the first window close a window, and few samples keep the tests quick. */
+/**
+ * Only explicit flushes and the first window close a window, and few samples keep the tests quick.
+ */
 const QUIET = { flushIntervalMs: 2e9, sampleIntervalMs: HOUR_MS };
 
 /** A page with an `httpSink`, whose requests are logged and answered by `reply`. */

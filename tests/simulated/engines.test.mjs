@@ -10,7 +10,8 @@ async function playHardSession(page, seed, steps) {
   const random = seededRandom(seed);
   const { probe, summaries, errors } = await page.run({ sampleIntervalMs: 10, persist: false });
   for (let step = 0; step < steps; step++) {
-    // The longest stall that still counts, cut into pieces by context changes: the worst case for memory.
+    // The longest stall that still counts, cut into pieces by context changes: the worst case for
+    // memory.
     const pieces = step % 40 === 39 ? Array(58).fill(500) : [10 ** (random() * 3.3)];
     for (const ms of pieces) {
       probe.setContext({ screen: Math.floor(random() * 30) });

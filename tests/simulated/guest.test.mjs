@@ -1,4 +1,5 @@
-// The simulated page fails a test on any exception that escapes a task, and Node on any unhandled rejection.
+// The simulated page fails a test on any exception that escapes a task, and Node on any unhandled
+// rejection.
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { Page, seededRandom } from '../support/simulated-page.mjs';

@@ -4,7 +4,9 @@ import test from 'node:test';
 import { Device, Page } from '../support/simulated-page.mjs';
 import { mergedHistogram } from '../support/summary.mjs';
 
-/** Holds a summary on hide for one later attempt, as the sinks that go through a vendor's SDK do. */
+/**
+ * Holds a summary on hide for one later attempt, as the sinks that go through a vendor's SDK do.
+ */
 const holdingSink = (got) => ({
   id: 'sdk',
   send: ({ seq }) => got.push(seq),
@@ -74,7 +76,7 @@ test('a sink that stops the probe during a retry leaves no timer', async () => {
   assert.deepEqual([probe.status(), page.pending, page.listeners], ['stopped', [], []]);
 });
 
-test('a stop during the roll call leaves no record of it', async () => {
+test('a stop during the liveness ping leaves no record of it', async () => {
   const device = new Device();
   const first = await new Page({ device }).run();
   (await new Page({ device }).run()).probe.stop();

@@ -39,7 +39,10 @@ async function openPlayer(t) {
       window.video.mux.emit('play');
     };
   });
-  /** Ends the monitor and returns the dimensions of each view. A beacon leaves out values that have not changed. */
+  /**
+   * Ends the monitor and returns the dimensions of each view. A beacon leaves out values that have
+   * not changed.
+   */
   rig.views = async (count) => {
     await rig.page.evaluate(() => window.video.mux.destroy());
     const ends = () => rig.muxEvents.filter(({ e }) => e === 'viewend');

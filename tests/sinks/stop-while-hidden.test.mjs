@@ -1,4 +1,5 @@
-// A Datadog SDK sink sends nothing on hide, so `stop` must not let go of the only copy of that summary.
+// A Datadog SDK sink sends nothing on hide, so `stop` must not let go of the only copy of that
+// summary.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';

@@ -1,7 +1,10 @@
-// Cut-down engines lack the means for some signals. Those stay absent, and the others must not wait for them.
+// Cut-down engines lack the means for some signals. Those stay absent, and the others must not wait
+// for them.
 import type { SignalName } from '../types.js';
 
-/** `cpu` works from one tick of the clock to the next, which would be a long task on a coarser one. */
+/**
+ * `cpu` works from one tick of the clock to the next, which would be a long task on a coarser one.
+ */
 const COARSEST_CPU_CLOCK_MS = 2;
 
 export function canMeasure(signal: SignalName, clockStepMs: number): boolean {

@@ -1,4 +1,5 @@
-// Chromium before 49 and older WebKit stamp events with the wall clock. Newer engines use that of `performance.now()`.
+// Chromium before 49 and older WebKit stamp events with the wall clock. Newer engines use that of
+// `performance.now()`.
 import { pageClock } from '../clock.js';
 
 /** Both clocks are rounded, so a fresh stamp can lie a little ahead. */
@@ -7,7 +8,8 @@ const ROUNDING_MS = 20;
 /** In milliseconds. Negative if the stamp is missing or on neither clock. */
 export function ageOf({ timeStamp }: Event): number {
   let ageMs = pageClock().now() - timeStamp;
-  // The size of the stamp would not tell: a set that has not yet asked the network for the time lives in 1970.
+  // The size of the stamp would not tell: a set that has not yet asked the network for the time
+  // lives in 1970.
   if (ageMs < -ROUNDING_MS) ageMs = Date.now() - timeStamp;
   return timeStamp > 0 && ageMs >= -ROUNDING_MS ? Math.max(ageMs, 0) : -1;
 }

@@ -1,5 +1,6 @@
-// Zone.js, which Angular uses, wraps timers, listeners and promises. A pending wrapped timer keeps the app from ever
-// being stable, and each wrapped callback starts change detection. Zone keeps the originals under a prefix.
+// Zone.js, which Angular uses, wraps timers, listeners and promises. A pending wrapped timer keeps
+// the app from ever being stable, and each wrapped callback starts change detection. Zone keeps the
+// originals under a prefix.
 
 export function unpatched<T extends object, K extends keyof T & string>(target: T, name: K): T[K] {
   return (target as Record<string, T[K]>)['__zone_symbol__' + name] || target[name];

@@ -12,7 +12,10 @@ export function stamp(json: string): Summary {
   return summary;
 }
 
-/** Calls `onEnd` once, with the sink's result or its error. Returns a function that cancels the time-out. */
+/**
+ * Calls `onEnd` once, with the sink's result or its error. Returns a function that cancels the
+ * time-out.
+ */
 export function attempt(
   sink: SinkObject,
   json: string,
@@ -25,7 +28,8 @@ export function attempt(
     if (isOver) return;
     isOver = true;
     cancelTimeout();
-    // This may run inside the sink's own promise, where a throw would reach the page as an unhandled rejection.
+    // This may run inside the sink's own promise, where a throw would reach the page as an
+    // unhandled rejection.
     quietly(() => onEnd(hasArrived, outcome));
   };
   try {

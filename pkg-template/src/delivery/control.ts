@@ -17,8 +17,8 @@ interface Order {
 
 export interface RemoteControl {
   /** The least sample interval that is allowed: 0 with no order, `Infinity` when switched off. */
-  leastIntervalMs(): number;
-  hear(reply: unknown): void;
+  minIntervalMs(): number;
+  handleReply(reply: unknown): void;
   close: Cancel;
 }
 
@@ -28,27 +28,32 @@ export function createRemoteControl(
   onChange: () => void,
 ): RemoteControl {
   const key = CONTROL + appName;
-  let leastIntervalMs = 0;
+  let minIntervalMs = 0;
   let timer: number | undefined;
   let isClosed = false;
 
-  function obey(order?: Order): void {
+  function apply(order?: Order): void {
     const now = Date.now();
     clearTimer(timer);
-    leastIntervalMs = 0;
+    minIntervalMs = 0;
     // A clock that was set back would stretch the order, perhaps by years.
     if (order && now >= order.from && now < order.until) {
-      leastIntervalMs = order.off ? Infinity : order.intervalMs;
-      if (!isClosed) timer = setTimer(() => (obey(), onChange()), order.until - now);
+      minIntervalMs = order.off ? Infinity : order.intervalMs;
+      if (!isClosed) timer = setTimer(expire, order.until - now);
     } else {
       store.remove(key);
     }
   }
 
-  obey(readJson(store, key));
+  function expire(): void {
+    apply();
+    onChange();
+  }
+
+  apply(readJson(store, key));
   return {
-    leastIntervalMs: () => leastIntervalMs,
-    hear(reply) {
+    minIntervalMs: () => minIntervalMs,
+    handleReply(reply) {
       const control = isObject(reply) && reply.control;
       if (!isObject(control)) return;
       const from = Date.now();
@@ -60,7 +65,7 @@ export function createRemoteControl(
         until: from + Math.min(forMs, LONGEST_ORDER_MS),
       };
       store.set(key, JSON.stringify(order));
-      obey(order);
+      apply(order);
       onChange();
     },
     close() {

@@ -4,22 +4,24 @@ import { guard, type Report } from '../errors.js';
 import type { Config } from '../options.js';
 import type { Summary } from '../types.js';
 import { createRemoteControl, type RemoteControl } from './control.js';
-import { adoptLeftovers } from './leftovers.js';
+import { recoverStored } from './recover.js';
 import { createOutbox } from './outbox.js';
-import { createPresence, type Presence } from './presence.js';
+import { createCrashMarker, type CrashMarker } from './crash-marker.js';
 import { openStore } from './storage.js';
 
 /** Shared equally among the sinks. About eight hours of one screen at the default settings. */
 const OUTBOX_BYTES = 262144;
 
 export interface Delivery {
-  presence: Presence;
+  crashMarker: CrashMarker;
   control: RemoteControl;
   /** `done` runs when every sink has had its first attempt. */
   put(summary: Summary, isHiding: boolean, done?: () => void): void;
   setAwake(isAwake: boolean): void;
-  /** Leaves no timer or listener. `forget` also stops the attempts under way from storing anything. */
-  close(forget: boolean): void;
+  /**
+   * Leaves no timer or listener. `erase` also stops the attempts under way from storing anything.
+   */
+  close(erase: boolean): void;
 }
 
 export function createDelivery(
@@ -36,40 +38,42 @@ export function createDelivery(
       sink.persist === false ? openStore(false) : store,
       OUTBOX_BYTES / config.sink.length,
       report,
-      control.hear,
+      control.handleReply,
     ),
   );
-  const presence = createPresence(store, session, (dead) =>
-    guard(report, 'internal', () => adoptLeftovers(store, dead, session, config, outboxes)),
+  const crashMarker = createCrashMarker(store, session, (dead) =>
+    guard(report, 'internal', () => recoverStored(store, dead, session, config, outboxes)),
   );
   let isAwake = false;
-  const rouse = (): void => outboxes.forEach((outbox) => outbox.setAwake(isAwake));
+  const updateOutboxes = (): void => outboxes.forEach((outbox) => outbox.setAwake(isAwake));
   const cancels = [
-    listen(window, 'online', rouse),
+    listen(window, 'online', updateOutboxes),
     listen(window, 'storage', (event) =>
       outboxes.forEach((outbox) => outbox.recheck((event as StorageEvent).key)),
     ),
-    presence.close,
+    crashMarker.close,
     control.close,
   ];
 
   return {
-    presence,
+    crashMarker,
     control,
     put(summary, isHiding, done) {
       let waiting = outboxes.length;
-      outboxes.forEach((outbox) =>
-        outbox.put(summary, isHiding, done && (() => --waiting || done())),
-      );
+      const onAttempt = (): void => {
+        waiting--;
+        if (!waiting) done?.();
+      };
+      outboxes.forEach((outbox) => outbox.put(summary, isHiding, done && onAttempt));
     },
     setAwake(awake) {
       if (awake === isAwake) return;
       isAwake = awake;
-      rouse();
+      updateOutboxes();
     },
-    close(forget) {
+    close(erase) {
       cancels.forEach((cancel) => cancel());
-      outboxes.forEach((outbox) => outbox.close(forget));
+      outboxes.forEach((outbox) => outbox.close(erase));
     },
   };
 }

@@ -20,10 +20,10 @@ interface Entry {
   json: string;
   bytes: number;
   /** This summary and the lost ones that it tells of. */
-  worth: number;
+  summariesLostIfEvicted: number;
   /** Grows with each attempt and arrival, so that the entry that has waited longest goes next. */
   turn: number;
-  isBusy?: boolean;
+  isSending?: boolean;
   isStored?: boolean;
   /** It has had a beacon and no real attempt, and no later page will find it. */
   needsAttempt?: boolean;
@@ -41,8 +41,8 @@ export interface Outbox {
   recheck(storageKey: string | null): void;
   /** Retries run only while the outbox is awake. Waking it tries the backlog at once. */
   setAwake(isAwake: boolean): void;
-  /** Leaves no timer. `forget` also stops the attempts under way from storing anything. */
-  close(forget: boolean): void;
+  /** Leaves no timer. `erase` also stops the attempts under way from storing anything. */
+  close(erase: boolean): void;
 }
 
 export function entryKey(summary: Summary, sinkId: string): string {
@@ -61,16 +61,16 @@ export function createOutbox(
   let unstoredLost = 0;
   let turns = 0;
   let backOffMs = 0;
-  let quietUntil = 0;
+  let retryAfterUntil = 0;
   let timer = 0;
   let isAwake = false;
   let isInOutage = false;
   let isClosed = false;
-  let isForgotten = false;
+  let isErased = false;
 
   const lostKey = LOST + sink.id;
   const storedLost = (): number => Number(store.get(lostKey)) || 0;
-  const quietMs = (): number => quietUntil - pageClock().now();
+  const retryAfterLeftMs = (): number => retryAfterUntil - pageClock().now();
 
   function countLost(count: number): void {
     if (!store.set(lostKey, String(storedLost() + count))) unstoredLost += count;
@@ -84,10 +84,10 @@ export function createOutbox(
   function makeRoom(bytes: number): void {
     let excess = entries.reduce((sum, entry) => sum + entry.bytes, bytes - limitBytes);
     entries.forEach((entry) => {
-      if (excess <= 0 || entry.isBusy) return;
+      if (excess <= 0 || entry.isSending) return;
       excess -= entry.bytes;
       remove(entry);
-      countLost(entry.worth);
+      countLost(entry.summariesLostIfEvicted);
     });
   }
 
@@ -99,7 +99,7 @@ export function createOutbox(
       key: entryKey(summary, sink.id),
       json,
       bytes,
-      worth: 1 + (summary.dropped.summaries || 0),
+      summariesLostIfEvicted: 1 + (summary.dropped.summaries || 0),
       turn: turns++,
     };
     makeRoom(bytes);
@@ -110,13 +110,14 @@ export function createOutbox(
 
   function retryIn(delayMs: number): void {
     clearTimer(timer);
-    timer = isAwake && entries.length ? setTimer(sendBacklog, Math.max(delayMs, quietMs())) : 0;
+    timer =
+      isAwake && entries.length ? setTimer(sendBacklog, Math.max(delayMs, retryAfterLeftMs())) : 0;
   }
 
   function sendBacklog(): void {
     timer = 0;
     // The attempt under way comes back here when it ends.
-    if (entries.some((entry) => !!entry.isBusy)) return;
+    if (entries.some((entry) => !!entry.isSending)) return;
     const next = entries.slice().sort((a, b) => a.turn - b.turn)[0];
     if (next) send(next);
   }
@@ -125,18 +126,19 @@ export function createOutbox(
     const error = Object(cause) as SinkError;
     const isFinal = error.retryable === false;
     const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
-    const isNews = isFinal || !isInOutage;
+    const shouldReport = isFinal || !isInOutage;
     isInOutage ||= !isFinal;
     if (isFinal) {
       remove(entry);
-      countLost(entry.worth);
+      countLost(entry.summariesLostIfEvicted);
     }
-    if (retryAfterMs > 0) quietUntil = pageClock().now() + retryAfterMs * (1 + Math.random() / 10);
+    if (retryAfterMs > 0)
+      retryAfterUntil = pageClock().now() + retryAfterMs * (1 + Math.random() / 10);
     makeRoom(0);
     // Attempts that fail together count as one.
     if (!timer) backOffMs = Math.min(backOffMs * 2 || FIRST_RETRY_MS, LONGEST_RETRY_MS);
     if (!timer || retryAfterMs > 0) retryIn(backOffMs * (1 + Math.random()));
-    if (isNews)
+    if (shouldReport)
       report(
         createError(
           'sink-failed',
@@ -147,12 +149,12 @@ export function createOutbox(
   }
 
   function send(entry: Entry, done?: () => void): void {
-    entry.isBusy = true;
+    entry.isSending = true;
     entry.needsAttempt = false;
     entry.turn = turns++;
     const cancelTimeout = attempt(sink, entry.json, (hasArrived, outcome) => {
-      entry.isBusy = false;
-      if (isForgotten) return done?.();
+      entry.isSending = false;
+      if (isErased) return done?.();
       if (hasArrived) {
         backOffMs = 0;
         isInOutage = false;
@@ -177,7 +179,7 @@ export function createOutbox(
   return {
     put(original, isHiding, done) {
       // An earlier sink may have withdrawn consent.
-      if (isForgotten) return done?.();
+      if (isErased) return done?.();
       const summary = JSON.parse(JSON.stringify(original)) as Summary;
       const lost = unstoredLost + storedLost();
       if (lost) {
@@ -186,10 +188,11 @@ export function createOutbox(
         store.remove(lostKey);
       }
       const entry = add(summary);
-      if (quietMs() > 0) {
+      if (retryAfterLeftMs() > 0) {
         retryIn(0);
       } else if (isHiding && quietly(() => sink.beacon?.(stamp(entry.json)))) {
-        // Nobody acknowledges a beacon. Where a repeat does no harm, the entry waits for a real attempt.
+        // Nobody acknowledges a beacon. Where a repeat does no harm, the entry waits for a real
+        // attempt.
         if (!sink.removesRepeats) remove(entry);
         entry.needsAttempt = !entry.isStored;
       } else {
@@ -204,17 +207,17 @@ export function createOutbox(
     countLost,
     recheck(storageKey) {
       entries = entries.filter(
-        (entry) => PREFIX + entry.key !== storageKey || entry.isBusy || store.get(entry.key),
+        (entry) => PREFIX + entry.key !== storageKey || entry.isSending || store.get(entry.key),
       );
     },
     setAwake,
-    close(forget) {
+    close(erase) {
       isClosed = true;
-      isForgotten = forget;
+      isErased = erase;
       setAwake(false);
       entries.forEach((entry) => {
         entry.cancelTimeout?.();
-        if (entry.needsAttempt && !isForgotten && quietMs() <= 0) send(entry);
+        if (entry.needsAttempt && !isErased && retryAfterLeftMs() <= 0) send(entry);
       });
     },
   };

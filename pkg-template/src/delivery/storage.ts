@@ -1,7 +1,7 @@
 // The package's corner of `localStorage`, which may be absent, forbidden or full.
 //
-// Each record has a key of its own, so two pages of one origin never overwrite each other. `docs/delivery.md` lists
-// the keys: they are a stored format.
+// Each record has a key of its own, so two pages of one origin never overwrite each other.
+// `docs/delivery.md` lists the keys: they are a stored format.
 import { quietly } from '../errors.js';
 
 export const PREFIX = 'loopscope:1:';
@@ -20,7 +20,11 @@ export function openStore(isEnabled: boolean): Store {
     isEnabled ? quietly(() => work(localStorage)) : undefined;
   return {
     get: (key) => use((storage) => storage.getItem(PREFIX + key)),
-    set: (key, value) => !!use((storage) => (storage.setItem(PREFIX + key, value), true)),
+    set: (key, value) =>
+      !!use((storage) => {
+        storage.setItem(PREFIX + key, value);
+        return true;
+      }),
     remove: (key) => use((storage) => storage.removeItem(PREFIX + key)),
     keys(start) {
       const keys: string[] = [];

@@ -4,7 +4,7 @@ import { assign, change, type Changes, checkChanges, merge } from '../labels.js'
 import type { Labels } from '../types.js';
 import { detectTitan } from './titan.js';
 import { detectTizen } from './tizen.js';
-import type { Found } from './types.js';
+import type { SetLabel } from './types.js';
 import { detectVidaa } from './vidaa.js';
 import { detectWebOs } from './webos.js';
 
@@ -41,14 +41,14 @@ export function createDevice(): Device {
         userAgent: navigator.userAgent.slice(0, MAX_USER_AGENT_CHARS),
       });
       let isLate = false;
-      const found: Found = (key, read) => {
+      const setLabel: SetLabel = (key, read) => {
         const value = quietly(read);
         if (!value || typeof value !== 'string') return;
         assign(known, checkChanges('device', { [key]: value }));
         if (isLate) onLate();
       };
       [detectTizen, detectWebOs, detectVidaa, detectTitan].forEach((detect) =>
-        quietly(() => detect(found)),
+        quietly(() => detect(setLabel)),
       );
       isLate = true;
     },

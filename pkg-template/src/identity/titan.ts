@@ -1,5 +1,5 @@
 // Titan OS, where the app has loaded its SDK.
-import type { Found } from './types.js';
+import type { SetLabel } from './types.js';
 
 interface Globals {
   TitanSDK?: {
@@ -12,15 +12,15 @@ interface Globals {
   };
 }
 
-export function detectTitan(found: Found): void {
+export function detectTitan(setLabel: SetLabel): void {
   const { TitanSDK } = window as Globals;
   if (!TitanSDK) return;
-  found('platform', () => 'titanos');
+  setLabel('platform', () => 'titanos');
   TitanSDK.deviceInfo.getDeviceInfo().then(
     (info) => {
-      found('brand', () => info.Channel.brand);
-      found('chipset', () => info.Product.platform);
-      found('firmware', () => info.Product.firmwareVersion);
+      setLabel('brand', () => info.Channel.brand);
+      setLabel('chipset', () => info.Product.platform);
+      setLabel('firmware', () => info.Product.firmwareVersion);
     },
     () => undefined,
   );

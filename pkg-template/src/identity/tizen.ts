@@ -1,5 +1,5 @@
 // Samsung's Tizen.
-import type { Found } from './types.js';
+import type { SetLabel } from './types.js';
 
 interface Globals {
   /** Needs `webapis.js` and the `productinfo` privilege. */
@@ -17,22 +17,22 @@ interface Globals {
   };
 }
 
-export function detectTizen(found: Found): void {
+export function detectTizen(setLabel: SetLabel): void {
   const { webapis, tizen } = window as Globals;
   if (!tizen && !webapis?.productinfo) return;
   let hasModel: unknown;
-  found('platform', () => 'tizen');
-  found('brand', () => 'Samsung');
-  found('model', () => (hasModel = webapis!.productinfo.getRealModel()));
+  setLabel('platform', () => 'tizen');
+  setLabel('brand', () => 'Samsung');
+  setLabel('model', () => (hasModel = webapis!.productinfo.getRealModel()));
   // The code names the year and the board, which is the nearest that Tizen has to a chipset.
-  found('chipset', () => webapis!.productinfo.getModelCode());
-  found('firmware', () => webapis!.productinfo.getFirmware());
+  setLabel('chipset', () => webapis!.productinfo.getModelCode());
+  setLabel('firmware', () => webapis!.productinfo.getFirmware());
   if (hasModel) return;
   tizen?.systeminfo.getPropertyValue(
     'BUILD',
     (build) => {
-      found('model', () => build.model);
-      found('firmware', () => build.buildVersion);
+      setLabel('model', () => build.model);
+      setLabel('firmware', () => build.buildVersion);
     },
     () => undefined,
   );

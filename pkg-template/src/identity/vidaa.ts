@@ -1,15 +1,15 @@
 // VIDAA, on Hisense and other brands.
-import type { Found } from './types.js';
+import type { SetLabel } from './types.js';
 
-export function detectVidaa(found: Found): void {
+export function detectVidaa(setLabel: SetLabel): void {
   const ask = (name: string) => (): unknown =>
     (window as unknown as Record<string, () => unknown>)['Hisense_Get' + name]!();
-  found(
+  setLabel(
     'platform',
     () => ('Hisense_GetModelName' in window || 'Hisense_GetFirmWareVersion' in window) && 'vidaa',
   );
-  found('brand', ask('Brand'));
-  found('model', ask('ModelName'));
-  found('chipset', ask('ChipSetName'));
-  found('firmware', ask('FirmWareVersion'));
+  setLabel('brand', ask('Brand'));
+  setLabel('model', ask('ModelName'));
+  setLabel('chipset', ask('ChipSetName'));
+  setLabel('firmware', ask('FirmWareVersion'));
 }

@@ -3,10 +3,13 @@ import { quietly } from '../errors.js';
 import { isAmount } from './log.js';
 import type { Answer, Gauge, MemoryFacts } from './types.js';
 
-/** A request makes the engine collect garbage, so it is made on only this share of the rounds, at random. */
+/**
+ * A request makes the engine collect garbage, so it is made on only this share of the rounds, at
+ * random.
+ */
 const AGENT_CHANCE = 1 / 6;
-const MOST_PARTS = 6;
-const MOST_NAME_CHARS = 32;
+const MAX_PARTS = 6;
+const MAX_NAME_CHARS = 32;
 /** Where Chromium blurs the figures, they have three significant digits and start at 10 MB. */
 const COARSE_STEP_BYTES = 1e5;
 /** A live figure can repeat once or twice, since it is refreshed only every 50 ms. */
@@ -31,12 +34,12 @@ function largestParts({ breakdown }: Measurement): MemoryFacts {
   breakdown!.forEach((entry) => {
     if (!entry || !isAmount(entry.bytes)) return;
     const types = Array.isArray(entry.types) ? entry.types.slice().sort().join('+') : '';
-    const name = types.replace(/[^\w+ -]/g, '').slice(0, MOST_NAME_CHARS);
+    const name = types.replace(/[^\w+ -]/g, '').slice(0, MAX_NAME_CHARS);
     const known = parts.filter((part) => part[0] === name)[0];
     if (known) known[1] += Math.round(entry.bytes);
     else parts.push([name, Math.round(entry.bytes)]);
   });
-  return { breakdown: parts.sort((a, b) => b[1] - a[1]).slice(0, MOST_PARTS) };
+  return { breakdown: parts.sort((a, b) => b[1] - a[1]).slice(0, MAX_PARTS) };
 }
 
 export function engineGauge(): Gauge {
@@ -74,7 +77,8 @@ export function engineGauge(): Gauge {
     if (repeats >= FROZEN_REPEATS) facts.frozen = true;
     const isCoarse =
       used % COARSE_STEP_BYTES === 0 && heap.totalJSHeapSize % COARSE_STEP_BYTES === 0;
-    // A running page never has the same heap twice, so a repeat is a cached figure and would pass for a level floor.
+    // A running page never has the same heap twice, so a repeat is a cached figure and would pass
+    // for a level floor.
     answer(isCoarse ? 'coarseHeap' : 'heap', repeats ? undefined : used, facts);
   };
 }

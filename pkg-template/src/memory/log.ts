@@ -2,10 +2,13 @@
 import type { Labels } from '../types.js';
 import type { MemoryEvidence, MemoryFacts, MemoryPoint, MemorySeries } from './types.js';
 
-// 7 series of 60 points of up to 31 characters, the contexts and the facts stay under the limit of 16,384.
-const MOST_POINTS = 60;
-const MOST_CONTEXT_CHARS = 2000;
-const MOST_VALUE = 1e12;
+// 7 series of 60 points of up to 31 characters, the contexts and the facts stay under the limit of
+// 16,384.
+const MAX_POINTS = 60;
+const MAX_CONTEXT_CHARS = 2000;
+/** The rest is kept for contexts that are cut down to their screen. */
+const MAX_WHOLE_CONTEXT_CHARS = 1500;
+const MAX_VALUE = 1e12;
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
 
 interface Series {
@@ -25,14 +28,17 @@ export interface Log {
 
 /** Engines answer 0 for what they cannot measure. Only a CPU can truly be at 0. */
 export function isAmount(value: unknown): value is number {
-  return typeof value === 'number' && value >= 1 && value < MOST_VALUE;
+  return typeof value === 'number' && value >= 1 && value < MAX_VALUE;
 }
 
 function isLoad(value: unknown): value is number {
   return typeof value === 'number' && value >= 0 && value <= 1;
 }
 
-/** Of two readings of the memory in use, the lower is nearer the floor. For other figures that would be a bias. */
+/**
+ * Of two readings of the memory in use, the lower is nearer the floor. For other figures that would
+ * be a bias.
+ */
 function choose(name: MemorySeries, earlier: MemoryPoint, later: MemoryPoint): MemoryPoint {
   const hasFloor = name !== 'nodes' && name !== 'available' && name !== 'cpuLoad';
   return hasFloor && later[2] < earlier[2] ? later : earlier;
@@ -45,7 +51,7 @@ function append(name: MemorySeries, series: Series, point: MemoryPoint): void {
     points.push(choose(name, points.pop()!, point));
     return;
   }
-  if (points.length === MOST_POINTS) {
+  if (points.length === MAX_POINTS) {
     for (let index = 0; index < points.length; index++) {
       points.splice(index, 2, choose(name, points[index]!, points[index + 1]!));
     }
@@ -60,13 +66,17 @@ export function createLog(): Log {
   const allSeries: Partial<Record<MemorySeries, Series>> = {};
   const contexts: string[] = [];
 
+  function fits(json: string, maxChars: number): boolean {
+    return contexts.indexOf(json) >= 0 || (contexts.join() + json).length <= maxChars;
+  }
+
   function indexOf(context: Labels): number {
     // The screen is what a leak is placed by, so it is kept for as long as anything fits.
-    const choices = [JSON.stringify(context), JSON.stringify({ screen: context.screen })];
-    const fits = (json: string, rank: number): boolean =>
-      contexts.indexOf(json) >= 0 ||
-      (contexts.join() + json).length <= MOST_CONTEXT_CHARS * (rank ? 1 : 0.75);
-    const json = choices.filter(fits)[0] || OVERFLOW_CONTEXT;
+    const whole = JSON.stringify(context);
+    const screenOnly = JSON.stringify({ screen: context.screen });
+    let json = OVERFLOW_CONTEXT;
+    if (fits(whole, MAX_WHOLE_CONTEXT_CHARS)) json = whole;
+    else if (fits(screenOnly, MAX_CONTEXT_CHARS)) json = screenOnly;
     if (contexts.indexOf(json) < 0) {
       contexts.push(json);
       evidence.contexts.push(JSON.parse(json));
@@ -76,18 +86,15 @@ export function createLog(): Log {
 
   return {
     add(name, ms, context, value) {
-      const scale = name === 'cpuLoad' ? 1000 : 1;
-      if (!(name === 'cpuLoad' ? isLoad : isAmount)(value)) return;
+      const isValid = name === 'cpuLoad' ? isLoad : isAmount;
+      if (!isValid(value)) return;
+      const rounded = name === 'cpuLoad' ? Math.round(value * 1000) / 1000 : Math.round(value);
       const series = (allSeries[name] ||= {
         points: (evidence.series[name] = []),
         stride: 1,
         room: 0,
       });
-      append(name, series, [
-        Math.round(ms),
-        indexOf(context),
-        Math.round((value as number) * scale) / scale,
-      ]);
+      append(name, series, [Math.round(ms), indexOf(context), rounded]);
     },
     note(facts) {
       (Object.keys(facts) as (keyof MemoryFacts)[]).forEach(

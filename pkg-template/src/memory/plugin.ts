@@ -1,4 +1,5 @@
-// Asks each gauge at random intervals while the probe is measuring, and hands the readings over when a window closes.
+// Asks each gauge at random intervals while the probe is measuring, and hands the readings over
+// when a window closes.
 import { clearTimer, pageClock, setTimer } from '../clock.js';
 import { demand, quietly } from '../errors.js';
 import type { Labels, Plugin } from '../types.js';
@@ -14,8 +15,8 @@ import { createLog } from './log.js';
 import type { Answer, Gauge } from './types.js';
 
 const DEFAULT_INTERVAL_MS = 10000;
-const LEAST_INTERVAL_MS = 50;
-const MOST_INTERVAL_MS = 3600000;
+const MIN_INTERVAL_MS = 50;
+const MAX_INTERVAL_MS = 3600000;
 
 export interface MemoryOptions {
   /** The mean gap between readings. Default 10,000; 50 at the least. */
@@ -36,36 +37,44 @@ function check(options: MemoryOptions): { intervalMs: number; gauges: Gauge[] } 
   const { intervalMs = DEFAULT_INTERVAL_MS, read } = options;
   const isInRange =
     typeof intervalMs === 'number' &&
-    intervalMs >= LEAST_INTERVAL_MS &&
-    intervalMs <= MOST_INTERVAL_MS;
-  demand(isInRange, 'memory.intervalMs', 'from ' + LEAST_INTERVAL_MS + ' to ' + MOST_INTERVAL_MS);
+    intervalMs >= MIN_INTERVAL_MS &&
+    intervalMs <= MAX_INTERVAL_MS;
+  demand(isInRange, 'memory.intervalMs', 'from ' + MIN_INTERVAL_MS + ' to ' + MAX_INTERVAL_MS);
   demand(read === undefined || typeof read === 'function', 'memory.read', 'a function');
   const gauges = [engineGauge(), domNodes, tizenAvailableMemory, tizenCpuLoad];
   return { intervalMs, gauges: read ? gauges.concat(appGauge(read)) : gauges };
 }
 
-/** Samples the memory in use. It touches nothing until the probe starts it; a wrong option then goes to `onError`. */
+/**
+ * Samples the memory in use. It touches nothing until the probe starts it; a wrong option then goes
+ * to `onError`.
+ */
 export function memory(options: MemoryOptions = {}): Plugin {
   let isChecked = false;
   let settings: ReturnType<typeof check> | undefined;
   let log = createLog();
   let context: Labels = {};
-  /** From one `start` to its `hide` or `stop`. An answer counts only in the stretch that asked for it. */
-  let stretch: { startMs: number } | undefined;
-  /** The length of the earlier stretches. Hidden time is left out, so that it does not dilute a rate. */
+  /**
+   * From one `start` to its `hide` or `stop`. An answer counts only in the period that asked for
+   * it.
+   */
+  let period: { startMs: number } | undefined;
+  /**
+   * The length of the earlier periods. Hidden time is left out, so that it does not dilute a rate.
+   */
   let earlierMs = 0;
   let timerId: number | undefined;
-  const isAsked: boolean[] = [];
+  const isPending: boolean[] = [];
 
-  const measuredMs = (): number => earlierMs + (stretch ? pageClock().now() - stretch.startMs : 0);
+  const measuredMs = (): number => earlierMs + (period ? pageClock().now() - period.startMs : 0);
 
   function ask(gauge: Gauge, index: number): void {
-    const asking = stretch;
-    if (!asking || isAsked[index]) return;
-    isAsked[index] = true;
+    const askedIn = period;
+    if (!askedIn || isPending[index]) return;
+    isPending[index] = true;
     const answer: Answer = (series, value, facts) => {
-      isAsked[index] = false;
-      if (!series || stretch !== asking) return;
+      isPending[index] = false;
+      if (!series || period !== askedIn) return;
       quietly(() => {
         log.add(series, measuredMs(), context, value);
         log.note(facts || {});
@@ -86,14 +95,15 @@ export function memory(options: MemoryOptions = {}): Plugin {
       schedule();
       gauges.forEach(ask);
     };
-    // An even beat could fall in step with the garbage collector and always see the same height of the sawtooth.
+    // An even beat could fall in step with the garbage collector and always see the same height of
+    // the sawtooth.
     timerId = setTimer(() => quietly(round), intervalMs * (0.5 + Math.random()));
   }
 
   function end(): void {
     clearTimer(timerId);
     earlierMs = measuredMs();
-    stretch = timerId = undefined;
+    period = timerId = undefined;
   }
 
   return {
@@ -105,7 +115,7 @@ export function memory(options: MemoryOptions = {}): Plugin {
         settings = check(options);
       }
       context = current;
-      stretch = { startMs: pageClock().now() };
+      period = { startMs: pageClock().now() };
       schedule();
     },
     hide: end,

@@ -1,7 +1,10 @@
 // The evidence that the memory plugin adds to a summary.
 import type { Labels } from '../types.js';
 
-/** `agent`, `heap`, `coarseHeap` and `app` are bytes in use, by source. `available` is bytes; `cpuLoad` is 0 to 1. */
+/**
+ * `agent`, `heap`, `coarseHeap` and `app` are bytes in use, by source. `available` is bytes;
+ * `cpuLoad` is 0 to 1.
+ */
 export type MemorySeries =
   'agent' | 'heap' | 'coarseHeap' | 'app' | 'nodes' | 'available' | 'cpuLoad';
 
@@ -23,8 +26,13 @@ export interface MemoryEvidence extends MemoryFacts {
   series: Partial<Record<MemorySeries, MemoryPoint[]>>;
 }
 
-/** Takes a gauge's reading. With no value, or one that is no measurement, it only ends the request. */
+/**
+ * Takes a gauge's reading. With no value, or one that is no measurement, it only ends the request.
+ */
 export type Answer = (series?: MemorySeries, value?: unknown, facts?: MemoryFacts) => void;
 
-/** Reads one figure and answers once, now or later. It may throw instead, as where the engine lacks the API. */
+/**
+ * Reads one figure and answers once, now or later. It may throw instead, as where the engine lacks
+ * the API.
+ */
 export type Gauge = (answer: Answer) => void;

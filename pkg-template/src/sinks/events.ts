@@ -1,4 +1,5 @@
-// Turns a summary into one vendor-neutral event for each slice. docs/sinks.md fixes the format: vendors store it.
+// Turns a summary into one vendor-neutral event for each slice. docs/sinks.md fixes the format:
+// vendors store it.
 import { assign } from '../labels.js';
 import type { Labels, SignalSummary, Slice, Summary } from '../types.js';
 import { lagBuckets, type LagTimes, lagTimes } from './lag-times.js';
@@ -14,9 +15,15 @@ export interface SliceEvent {
   fields: Fields & LagTimes;
   /** Objects of figures: `probe`, `dropped` and one for each signal. */
   figures: Record<string, Fields>;
-  /** Objects of labels, the most useful first. Their keys may have been changed; `record` has the originals. */
+  /**
+   * Objects of labels, the most useful first. Their keys may have been changed; `record` has the
+   * originals.
+   */
   labels: Record<string, Labels>;
-  /** JSON of all that an importer needs, except the histograms. As text, no vendor reshapes or sums it. */
+  /**
+   * JSON of all that an importer needs, except the histograms. As text, no vendor reshapes or sums
+   * it.
+   */
   record: string;
 }
 

@@ -6,7 +6,10 @@ import { beacon, post } from './request.js';
 export interface HttpSinkOptions {
   /** They make every request need a CORS preflight, and rule out a beacon on hide. */
   headers?: Labels;
-  /** Finds the stored summaries of earlier launches. Default: the URL. Set it if that changes between launches. */
+  /**
+   * Finds the stored summaries of earlier launches. Default: the URL. Set it if that changes
+   * between launches.
+   */
   id?: string;
   /** `false` if the endpoint would count a repeated `session` and `seq` twice. Default `true`. */
   removesRepeats?: boolean;

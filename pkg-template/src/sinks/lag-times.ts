@@ -14,7 +14,10 @@ export type LagTimes = {
   hangMs: number;
 };
 
-/** Each `count` is the milliseconds that the bucket's samples stand for, so windows of any interval can be joined. */
+/**
+ * Each `count` is the milliseconds that the bucket's samples stand for, so windows of any interval
+ * can be joined.
+ */
 export function lagBuckets(slice: Slice, summary: Summary): Bucket[] {
   const { lag } = slice.signals;
   const buckets = lag ? readHistogram(lag.hdr) : [];

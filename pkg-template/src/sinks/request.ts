@@ -1,4 +1,5 @@
-// HTTP for sinks. It uses XMLHttpRequest, because old engines lack `fetch` or fail it in packaged apps.
+// HTTP for sinks. It uses XMLHttpRequest, because old engines lack `fetch` or fail it in packaged
+// apps.
 import type { Labels, SinkError } from '../types.js';
 
 const REQUEST_TIMEOUT_MS = 20000;
@@ -16,8 +17,8 @@ export function sinkError(message: string, retryable: boolean): SinkError {
 
 function statusError(request: XMLHttpRequest): SinkError {
   const { status } = request;
-  const isPassing = !status || status === 408 || status === 429 || status >= 500;
-  const error = sinkError(status ? 'HTTP ' + status : 'no response', isPassing);
+  const isTemporary = !status || status === 408 || status === 429 || status >= 500;
+  const error = sinkError(status ? 'HTTP ' + status : 'no response', isTemporary);
   // Asking for a header that CORS hides would log an error in the host's console.
   const header = (name: string): string =>
     (new RegExp('^' + name + ': *(.*)', 'im').exec(request.getAllResponseHeaders()) || [])[1] || '';
@@ -30,7 +31,10 @@ function statusError(request: XMLHttpRequest): SinkError {
   return error;
 }
 
-/** Posts `body`, as `text/plain` unless `headers` say otherwise. A 2xx resolves to what `read` makes of its text. */
+/**
+ * Posts `body`, as `text/plain` unless `headers` say otherwise. A 2xx resolves to what `read` makes
+ * of its text.
+ */
 export function post(
   url: string,
   body: string,

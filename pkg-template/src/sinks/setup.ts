@@ -18,7 +18,10 @@ export function isHttpUrl(value: unknown): value is string {
   return isText(value) && /^(https?:\/\/[^/\s]|\/)\S*$/i.test(value);
 }
 
-/** Stands in for a sink with a wrong option: `onError` hears which, and the app's other sinks carry on. */
+/**
+ * Stands in for a sink with a wrong option: `onError` hears which, and the app's other sinks carry
+ * on.
+ */
 export function refusingSink(name: string, problem: string): SinkObject {
   return {
     id: name + ':refused',
@@ -29,7 +32,10 @@ export function refusingSink(name: string, problem: string): SinkObject {
   };
 }
 
-/** Looks afresh on every attempt, because a loader snippet replaces its global. Throws a retryable error until ready. */
+/**
+ * Looks afresh on every attempt, because a loader snippet replaces its global. Throws a retryable
+ * error until ready.
+ */
 export function findSdk<Sdk>(
   given: SdkSinkOptions<Sdk>['sdk'],
   global: string,

@@ -1,4 +1,5 @@
-// A page with the built scripts and a vendor's SDK, whose only reachable server plays all three vendors.
+// A page with the built scripts and a vendor's SDK, whose only reachable server plays all three
+// vendors.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
@@ -60,7 +61,10 @@ export async function until(isDone) {
   }
 }
 
-/** Returns `open(t)`. A test fails if its page throws, breaks a vendor's limit or asks for any other server. */
+/**
+ * Returns `open(t)`. A test fails if its page throws, breaks a vendor's limit or asks for any other
+ * server.
+ */
 export function useRig() {
   let browser;
   before(async () => (browser = await launchChromium()));

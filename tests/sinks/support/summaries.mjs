@@ -2,7 +2,9 @@
 import { deflateSync, inflateSync } from 'node:zlib';
 import hdr from 'hdr-histogram-js';
 
-/** A signal as the probe writes it, with one stored zlib block, from `[milliseconds, count]` pairs. */
+/**
+ * A signal as the probe writes it, with one stored zlib block, from `[milliseconds, count]` pairs.
+ */
 export function signalOf(samples) {
   const histogram = hdr.build({
     highestTrackableValue: 60_000_000,
@@ -93,7 +95,10 @@ export function uncleanSummary(now) {
   );
 }
 
-/** Labels that a vendor would cut, nest, split or reserve; a histogram that needs two lists; plugin evidence. */
+/**
+ * Labels that a vendor would cut, nest, split or reserve; a histogram that needs two lists; plugin
+ * evidence.
+ */
 export function awkwardSummary(now) {
   const tags = {
     'a.b': 'x,y:z',

@@ -3,7 +3,10 @@ import { assign } from '../../labels.js';
 import type { Summary } from '../../types.js';
 import { toEvents } from '../events.js';
 
-/** One object for each slice. All is under one key, because Datadog reserves many names at the top of a log. */
+/**
+ * One object for each slice. All is under one key, because Datadog reserves many names at the top
+ * of a log.
+ */
 export function toAttributes(summary: Summary): { loopscope: object }[] {
   return toEvents(summary).map(({ fields, figures, labels, record }) => ({
     loopscope: [fields, labels, figures, { record }].reduce<object>(

@@ -38,7 +38,10 @@ function requestId(): string {
   );
 }
 
-/** No `date`, so Datadog uses the arrival: it drops a log dated over 18 hours ago, and a TV's clock can be years off. */
+/**
+ * No `date`, so Datadog uses the arrival: it drops a log dated over 18 hours ago, and a TV's clock
+ * can be years off.
+ */
 function toBody(summary: Summary, service: string | undefined): string {
   const { name, version, env } = summary.app;
   const ddtags = (env ? tag('env', env) + ',' : '') + tag('version', version);

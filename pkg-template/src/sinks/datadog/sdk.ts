@@ -28,8 +28,9 @@ function sdkSink<Sdk extends DatadogLogs | DatadogRum>(
       const sdk = findSdk(given, global, (found) => found.getInitConfiguration());
       toAttributes(summary).forEach((attributes) => emit(sdk, attributes));
     },
-    // The SDK empties its batch on hide before the probe hears of it, and keeps the next batch only in memory, where a
-    // suspended app loses it. So this beacon sends nothing, and the outbox holds the summary for its one real attempt.
+    // The SDK empties its batch on hide before the probe hears of it, and keeps the next batch only
+    // in memory, where a suspended app loses it. So this beacon sends nothing, and the outbox holds
+    // the summary for its one real attempt.
     beacon: () => true,
     removesRepeats: true,
   };

@@ -15,7 +15,10 @@ export interface MixpanelSinkOptions {
   region?: 'us' | 'eu' | 'in';
   /** The URL of a proxy, without `/track`. It wins over `region`. */
   host?: string;
-  /** `false` dates every event by its arrival: none is lost to a slow clock, but repeats may count. Default `true`. */
+  /**
+   * `false` dates every event by its arrival: none is lost to a slow clock, but repeats may count.
+   * Default `true`.
+   */
   trustClock?: boolean;
   /** Finds the stored summaries of earlier launches. Default: made from the token. */
   id?: string;
@@ -24,7 +27,10 @@ export interface MixpanelSinkOptions {
 /** A content type that needs no preflight. */
 const FORM = { 'Content-Type': 'application/x-www-form-urlencoded' };
 
-/** Mixpanel refuses with a 200. A 200 that is not its reply at all, such as a hotel's login page, is tried again. */
+/**
+ * Mixpanel refuses with a 200. A 200 that is not its reply at all, such as a hotel's login page, is
+ * tried again.
+ */
 function readReply(text: string): void {
   const reply = quietly(() => JSON.parse(text) as unknown);
   const { status = reply, error } = Object(reply) as { status?: unknown; error?: string };
@@ -60,7 +66,8 @@ export function mixpanelSink(options: MixpanelSinkOptions): SinkObject {
   return {
     id: id || 'mixpanel:' + token,
     send: (summary) => post(url, toBody(summary), FORM, readReply),
-    // The repeat that follows a beacon would count twice if it had no time, so such a summary takes a normal request.
+    // The repeat that follows a beacon would count twice if it had no time, so such a summary takes
+    // a normal request.
     beacon: (summary) => !(trustClock && !eventTime(summary)) && beacon(url, toBody(summary)),
     removesRepeats: trustClock,
   };

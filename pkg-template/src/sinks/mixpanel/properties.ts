@@ -11,7 +11,10 @@ const PIECES_PER_LIST = 15;
 /** Of Mixpanel's 254, the rest is for its SDK and the app's super properties. */
 const MAX_PROPERTIES = 200;
 
-/** Cuts between characters, where Mixpanel might cut inside one. Its SDK writes a surrogate pair as invalid UTF-8. */
+/**
+ * Cuts between characters, where Mixpanel might cut inside one. Its SDK writes a surrogate pair as
+ * invalid UTF-8.
+ */
 function fit(text: string): string {
   let bytes = 0;
   return text.replace(/[\ud800-\udbff][\udc00-\udfff]/g, '\ufffd').replace(/[^]/g, (character) => {
@@ -46,7 +49,10 @@ function eachField(
   });
 }
 
-/** One object for each slice. A label's name starts with its group, so it is never one that Mixpanel reserves. */
+/**
+ * One object for each slice. A label's name starts with its group, so it is never one that Mixpanel
+ * reserves.
+ */
 export function toProperties(summary: Summary, time: number | undefined): Properties[] {
   return toEvents(summary).map(({ fields, figures, labels, record }, index) => {
     const properties = assign<Properties>(

@@ -19,9 +19,13 @@ export interface Mixpanel {
 export function mixpanelSdkSink(options?: SdkSinkOptions<Mixpanel>): SinkObject {
   const { sdk: given, id } = options || {};
 
-  /** Whether the browser took every event. One that the SDK withholds, as after an opt-out, counts as taken. */
+  /**
+   * Whether the browser took every event. One that the SDK withholds, as after an opt-out, counts
+   * as taken.
+   */
   function track(summary: Summary, how: TrackOptions): boolean {
-    // The snippet's stub and an instance before `init` both have `track`, and only `__loaded` tells them apart.
+    // The snippet's stub and an instance before `init` both have `track`, and only `__loaded` tells
+    // them apart.
     const sdk = findSdk(given, 'mixpanel', (found) => (found as { __loaded?: boolean }).__loaded);
     return toProperties(summary, eventTime(summary))
       .map((properties) => sdk.track(EVENT_NAME, properties, how))
@@ -31,7 +35,8 @@ export function mixpanelSdkSink(options?: SdkSinkOptions<Mixpanel>): SinkObject 
   return {
     id: id || 'mixpanel:sdk',
     send: (summary) => void track(summary, {}),
-    // The SDK's queue is written asynchronously, which a page that is going away may not live to see.
+    // The SDK's queue is written asynchronously, which a page that is going away may not live to
+    // see.
     beacon: (summary) => track(summary, { transport: 'sendBeacon', send_immediately: true }),
     removesRepeats: false,
   };

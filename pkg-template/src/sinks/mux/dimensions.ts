@@ -5,7 +5,9 @@ import type { ViewFigures } from './view.js';
 
 export type FigureName = 'busyShare' | 'hangRate' | 'p50' | 'p90' | 'p99' | 'max';
 
-/** By `custom_1` to `custom_20`: a figure to report as a band, or a function that makes the text. */
+/**
+ * By `custom_1` to `custom_20`: a figure to report as a band, or a function that makes the text.
+ */
 export type Dimensions = Record<
   `custom_${number}`,
   FigureName | ((figures: ViewFigures) => string)
@@ -26,12 +28,16 @@ export function areDimensions(input: unknown): input is Dimensions {
   return Object.keys(input).length > 0 && Object.keys(input).every(isValid);
 }
 
-/** Mux filters and groups by equal text, so an exact number would give every view a group of its own. */
+/**
+ * Mux filters and groups by equal text, so an exact number would give every view a group of its
+ * own.
+ */
 function band(value: number, unit: string): string {
+  if (!value) return '0' + unit;
   const passed = EDGES.filter((edge) => edge <= value).length;
   const low = EDGES[passed - 1] || 0;
   const high = EDGES[passed];
-  return (value ? low + (high ? '-' + high : '+') : '0') + unit;
+  return high ? `${low}-${high}${unit}` : `${low}+${unit}`;
 }
 
 export function toData(dimensions: Dimensions, figures: ViewFigures | undefined): Labels {

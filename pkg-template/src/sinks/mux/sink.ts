@@ -12,7 +12,10 @@ export interface MuxSinkOptions {
   id?: string;
 }
 
-/** The monitored element or player, which has a `mux`; or a function that calls `mux.updateData(id, data)`. */
+/**
+ * The monitored element or player, which has a `mux`; or a function that calls
+ * `mux.updateData(id, data)`.
+ */
 export type MuxPlayer = object | ((data: Labels) => void);
 
 /** No method but `send` throws. */

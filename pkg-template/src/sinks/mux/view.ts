@@ -22,7 +22,9 @@ export interface View {
   figures(): ViewFigures | undefined;
 }
 
-/** Observed milliseconds by bucket top. A histogram has under 2,600 buckets, however long the view. */
+/**
+ * Observed milliseconds by bucket top. A histogram has under 2,600 buckets, however long the view.
+ */
 type Totals = Record<string, number>;
 
 function addTo(totals: Totals, summary: Summary): Totals {
@@ -56,8 +58,10 @@ export function createView(session: string, open: Summary | null): View {
       if (!observedMs) return undefined;
       const percentile = (percent: number): number => {
         let index = 0;
-        for (let sum = buckets[0]!.count; sum * 100 < observedMs * percent && buckets[index + 1];) {
-          sum += buckets[++index]!.count;
+        let passedMs = buckets[0]!.count;
+        while (passedMs * 100 < observedMs * percent && index + 1 < buckets.length) {
+          index++;
+          passedMs += buckets[index]!.count;
         }
         return buckets[index]!.ms;
       };

@@ -2,14 +2,17 @@
 import type { Config } from '../options.js';
 import type { Summary } from '../types.js';
 import { ENTRY, entryKey, type Outbox } from './outbox.js';
-import { MARKER } from './presence.js';
+import { MARKER } from './crash-marker.js';
 import { readJson, type Store } from './storage.js';
 
-/** Records that are not for this page may belong to another app of the origin, so they get time and room. */
+/**
+ * Records that are not for this page may belong to another app of the origin, so they get time and
+ * room.
+ */
 const FOREIGN_LIFE_MS = 7 * 86400000;
 const FOREIGN_CHARS = 262144;
 
-export function adoptLeftovers(
+export function recoverStored(
   store: Store,
   deadMarkers: string[],
   session: string,
@@ -40,12 +43,12 @@ export function adoptLeftovers(
   records.sort((a, b) => a.summary.start - b.summary.start || a.summary.seq - b.summary.seq);
   const foreign = records.filter(({ key, summary }) => {
     const isOwnMarker = key === MARKER + summary.session && summary.app.name === config.app.name;
-    const takers = outboxes.filter(
+    const owners = outboxes.filter(
       (_, index) => isOwnMarker || key === entryKey(summary, config.sink[index]!.id),
     );
-    takers.forEach((outbox) => outbox.adopt(summary));
+    owners.forEach((outbox) => outbox.adopt(summary));
     if (isOwnMarker) store.remove(key);
-    return !takers.length;
+    return !owners.length;
   });
   foreign.reverse().forEach(({ key, summary }) => {
     foreignChars += JSON.stringify(summary).length;
