@@ -5,9 +5,14 @@ export type Report = (error: LoopscopeError) => void;
 
 const PREFIX = 'Loopscope: ';
 
+/** The message of whatever was thrown. Empty if it has none. */
+export function describe(thrown: unknown): string {
+  return quietly(() => String((thrown as Error).message || thrown || '')) || '';
+}
+
 export function createError(code: ErrorCode, message: string, cause?: unknown): LoopscopeError {
-  const detail = quietly(() => cause && ': ' + ((cause as Error).message || (cause as string)));
-  const error = new Error(PREFIX + message + (detail || '')) as LoopscopeError;
+  const detail = describe(cause);
+  const error = new Error(PREFIX + message + (detail && ': ' + detail)) as LoopscopeError;
   error.code = code;
   error.cause = cause;
   return error;

@@ -58,8 +58,8 @@ export function merge(base: Changes, changes: Changes): Labels {
 }
 
 /** Applies what the app passed as `name` to `base`. */
-export function change(name: string, base: Changes, input: unknown): Labels {
+export function change(name: string, base: Changes, input: unknown, max = MAX_LABELS): Labels {
   const labels = merge(base, checkChanges(name, input));
-  demand(Object.keys(labels).length <= MAX_LABELS, name, 'at most ' + MAX_LABELS + ' labels');
+  demand(Object.keys(labels).length <= max, name, 'at most ' + max + ' labels');
   return labels;
 }

@@ -1,4 +1,5 @@
 // Checks what the app passes in. Each check throws an `invalid-option` error that names the option.
+import { createLog, type Log } from './debug.js';
 import { demand } from './errors.js';
 import { assign, change, isObject } from './labels.js';
 import type {
@@ -26,10 +27,15 @@ export const MAX_SAMPLE_INTERVAL_MS = 3600000;
 /** The longest delay that `setTimeout` takes. */
 const MAX_FLUSH_INTERVAL_MS = 2147483647;
 
+/** About two hours of one screen at the default settings. */
+const DEFAULT_OUTBOX_BYTES = 65536;
+
+const SETTINGS = ['sampleIntervalMs', 'flushIntervalMs', 'sampleRate', 'signals'];
 const RANGES: Record<string, [number, number] | undefined> = {
   sampleIntervalMs: [10, MAX_SAMPLE_INTERVAL_MS],
   flushIntervalMs: [100, MAX_FLUSH_INTERVAL_MS],
   sampleRate: [0, 1],
+  outboxBytes: [0, 4194304],
 };
 
 export interface Config extends Required<Settings> {
@@ -40,10 +46,14 @@ export interface Config extends Required<Settings> {
   context: Labels;
   consent: boolean;
   persist: boolean;
+  outboxBytes: number;
   plugins: Plugin[];
   tiers: unknown;
   onTier: ((tier: Tier) => void) | undefined;
   onError: unknown;
+  debug: unknown;
+  /** Present with `debug`. */
+  log?: Log | undefined;
 }
 
 /** The keys of `input` that have values, which must all be in `known`. */
@@ -72,7 +82,7 @@ function given(name: string, input: unknown, known: string[]): Record<string, un
 }
 
 export function checkSettings(settings: unknown): Settings {
-  return given('settings', settings, Object.keys(RANGES).concat('signals'));
+  return given('settings', settings, SETTINGS);
 }
 
 export function checkBoolean(name: string, value: unknown): void {
@@ -112,10 +122,12 @@ export function checkOptions(options: Options): Config {
     signals: SIGNALS,
     consent: true,
     persist: true,
+    outboxBytes: DEFAULT_OUTBOX_BYTES,
     plugins: [],
     tiers: undefined,
     onTier: undefined,
     onError: undefined,
+    debug: false,
   } as Config;
   assign(config, given('options', options, Object.keys(config)));
   const app = (config.app = change('app', {}, config.app));
@@ -135,5 +147,8 @@ export function checkOptions(options: Options): Config {
   demand(!config.tiers || isObject(config.tiers), 'tiers', 'an object');
   demand(!config.onTier || typeof config.onTier === 'function', 'onTier', 'a function');
   demand(!config.onError || typeof config.onError === 'function', 'onError', 'a function');
+  const isDebugValid = typeof config.debug === 'boolean' || typeof config.debug === 'function';
+  demand(isDebugValid, 'debug', 'true, false or a function');
+  config.log = createLog(config.debug);
   return config;
 }

@@ -57,3 +57,17 @@ export function chooseState(current: State, conditions: Conditions): SettledName
 export function toStatus(name: SettledName): Status {
   return name === 'hidden' ? 'paused' : name;
 }
+
+/** For the `debug` log: the states in which it is not plain why nothing is sent. */
+const EXPLANATIONS: Partial<Record<StateName, string>> = {
+  'no-consent': 'nothing is measured or sent until setConsent(true)',
+  'sampled-out': 'sampleRate left this session out, or the collector switched it off',
+  hidden: 'nothing is measured until the page is shown',
+  paused: 'nothing is measured until resume()',
+  running: 'a summary is sent when a window closes, or on flush()',
+};
+
+export function describeState(name: StateName): string {
+  const explanation = EXPLANATIONS[name];
+  return explanation ? name + ': ' + explanation : name;
+}

@@ -11,13 +11,21 @@ import { createMeter, type Meter, type MeterEvents } from './engine/meter.js';
 import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './engine/types.js';
 import { createError, type Report } from './errors.js';
 import type { Device } from './identity/index.js';
+import { toJson } from './json.js';
 import { assign } from './labels.js';
 import { measureLaunch } from './launch.js';
 import type { Config } from './options.js';
-import { chooseState, isFinal, type SettledName, type State, toStatus } from './session-state.js';
+import {
+  chooseState,
+  describeState,
+  isFinal,
+  type SettledName,
+  type State,
+  toStatus,
+} from './session-state.js';
 import { createSummaries, toCrashReport } from './summaries.js';
 import type { Tiering } from './tier.js';
-import type { Labels, LoopscopeError, Settings, Status, Summary } from './types.js';
+import type { Labels, LoopscopeError, Settings, SinkStatus, Status, Summary } from './types.js';
 import { watchVisibility } from './visibility.js';
 
 type Done = (() => void) | undefined;
@@ -29,6 +37,7 @@ export interface Session {
   openDelivery(): void;
   reconcile(): void;
   snapshot(): Summary | undefined;
+  sinkStatuses(): SinkStatus[];
   setContext(context: Labels): void;
   /** Brings the stored report of an unclean exit up to date. */
   saveCrashMarker(): void;
@@ -53,6 +62,8 @@ export interface SessionHost {
   report: Report;
   /** Runs a change that does not come from the app, then `reconcile`. */
   run(change?: () => void): void;
+  /** Called once, when the session has stopped or failed. */
+  onEnd(): void;
 }
 
 export function createSession(host: SessionHost): Session {
@@ -60,9 +71,9 @@ export function createSession(host: SessionHost): Session {
   // Under 1 even where a test has replaced `Math.random`, so that a rate of 1 takes every session.
   const samplingDraw = Math.random() % 1;
   const page = { isHidden: isPageHidden(), isPaused: false, isLaunching: true };
-  const summaries = createSummaries(device);
+  const summaries = createSummaries(device, () => delivery?.cohort());
   const deferred = createDeferred(run);
-  let state: State = { name: config.consent ? 'starting' : 'no-consent' };
+  let state: State = { name: config.consent ? 'starting' : 'idle' };
   /** There from the end of loading. */
   let meter: Meter | undefined;
   /** There while there is consent. */
@@ -80,7 +91,10 @@ export function createSession(host: SessionHost): Session {
 
   function setState(next: State): void {
     // Any call of the engine may have ended the session.
-    if (!isFinal(state)) state = next;
+    if (isFinal(state)) return;
+    const isNews = next.name !== state.name && next.name !== 'idle';
+    state = next;
+    if (isNews) config.log?.(describeState(next.name));
   }
 
   /** `Infinity` if the collector has switched the probe off. */
@@ -198,12 +212,14 @@ export function createSession(host: SessionHost): Session {
   }
 
   function end(how: 'failed' | 'stopped'): void {
+    const wasOver = isFinal(state);
     discardWindow(how);
     deferred.finish();
     meter = undefined;
     cancelLoad?.();
     listeners.forEach((stopListening) => stopListening());
     delivery?.close(false);
+    if (!wasOver) host.onEnd();
   }
 
   function fail(error: LoopscopeError): void {
@@ -220,7 +236,7 @@ export function createSession(host: SessionHost): Session {
   function saveCrashMarker(): void {
     if (delivery?.crashMarker.wasReported()) summaries.skipSeq();
     const open = config.persist && snapshot();
-    if (open) delivery?.crashMarker.save(toCrashReport(open));
+    if (open) delivery?.crashMarker.save(toCrashReport(open, config.context));
     else delivery?.crashMarker.clear();
   }
 
@@ -246,11 +262,15 @@ export function createSession(host: SessionHost): Session {
     openDelivery,
     reconcile,
     snapshot,
+    sinkStatuses: () => delivery?.status() || [],
     saveCrashMarker,
     setContext(context) {
-      const isNew = JSON.stringify(context) !== JSON.stringify(config.context);
+      if (context === config.context) return;
       config.context = context;
-      if (isNew && state.name === 'running') meter?.enter();
+      config.log?.('context ' + toJson(context));
+      if (state.name !== 'running') return;
+      meter?.enter();
+      delivery?.crashMarker.setContext(context);
     },
     markLaunched() {
       if (page.isLaunching && config.consent && !isPageHidden()) {
@@ -258,7 +278,10 @@ export function createSession(host: SessionHost): Session {
       }
       page.isLaunching = false;
     },
-    flush: (done) => closeWindow(FLUSH, done),
+    flush(done) {
+      if (state.name !== 'running') config.log?.('flush() has nothing to send: ' + wantedState());
+      closeWindow(FLUSH, done);
+    },
     stop(done) {
       closeWindow(STOP, done);
       end('stopped');

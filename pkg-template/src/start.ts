@@ -1,22 +1,19 @@
 // The object that the app holds. It checks each call and lets no exception out.
+import type { Cancel } from './clock.js';
+import { type ContextLayers, createContextLayers } from './context-layers.js';
 import { eraseStore } from './delivery/storage.js';
 import type { Loader } from './engine/types.js';
 import { createError, createReport, guard, quietly } from './errors.js';
 import { checkDevice, createDevice } from './identity/index.js';
-import { change } from './labels.js';
+import { merge } from './labels.js';
 import { checkBoolean, checkOptions, checkSettings } from './options.js';
+import { registerProbe } from './page-probes.js';
+import { tellPlugins } from './plugins.js';
+import { randomId } from './random.js';
 import { createSequencer } from './sequencer.js';
 import { createSession, type Session } from './session.js';
 import { createTiering } from './tier.js';
-import type { Labels, Options, Probe, Status, Tier } from './types.js';
-
-function randomId(): string {
-  // Old engines seed `Math.random` poorly, and sets of one model boot alike.
-  const words = quietly(() => crypto.getRandomValues(new Uint16Array(4)));
-  const word = (index: number): number => words?.[index] ?? Math.floor(Math.random() * 0x10000);
-  const fourHexDigits = (index: number): string => ('000' + word(index).toString(16)).slice(-4);
-  return [0, 1, 2, 3].map(fourHexDigits).join('');
-}
+import type { Options, PluginHost, Probe, Status, Summary, Tier } from './types.js';
 
 export function startWith(loaders: Loader[], options: Options): Probe {
   const id = randomId();
@@ -30,14 +27,25 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   let knownTier: Tier;
   let session: Session | undefined;
   /** As it will be once the calls so far have taken effect. */
-  let context: Labels;
+  let context: ContextLayers;
+  let unregister: Cancel | undefined;
   let isStopped = false;
   let withdrawals = 0;
 
-  function status(): Status {
-    if (session) guard(report, 'internal', session.openDelivery);
+  /** Provisional until storage has been read. */
+  function knownStatus(): Status {
     const state = session ? session.status() : 'failed';
     return isStopped && state !== 'failed' ? 'stopped' : state;
+  }
+
+  function status(): Status {
+    if (session) guard(report, 'internal', session.openDelivery);
+    return knownStatus();
+  }
+
+  function snapshot(): Summary | null {
+    if (!session || isStopped) return null;
+    return guard(report, 'internal', session.snapshot) || null;
   }
 
   function announceTier(): void {
@@ -67,19 +75,57 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   const outsideChanges = (done: unknown): (() => void) | undefined =>
     typeof done === 'function' ? () => callBack(done as () => void) : undefined;
 
-  // Ahead of the checks, so that the table applies even if another option is wrong.
-  quietly(() => device.override(checkDevice(options.device)));
-  guard(report, 'internal', () => {
+  function enqueueContext(live: Session): void {
+    const next = context.current();
+    enqueue(() => live.setContext(next));
+  }
+
+  const pluginHost: PluginHost = {
+    setContext: method((live, changes) => {
+      const before = context.current();
+      context.setByPlugin(changes);
+      // Plugins call this on every key press, mostly with nothing new.
+      if (context.current() !== before) enqueueContext(live);
+    }),
+    context: () => merge(context.current(), {}),
+    status: knownStatus,
+    tier: tiering.tier,
+    snapshot,
+    delivery: () => session?.sinkStatuses() || [],
+  };
+
+  function startSession(): void {
     const config = checkOptions(options);
-    context = config.context;
     checkDevice(config.device);
-    if (typeof document === 'undefined')
+    if (typeof document === 'undefined') {
       return report(createError('engine-failed', 'start() needs a browser page'));
-    session = createSession({ id, config, device, tiering, loaders, report, run: enqueueFirst });
-    enqueueFirst();
+    }
+    const onEnd = (): void => {
+      unregister?.();
+      tellPlugins(config.plugins, report, (plugin) => plugin.detach?.());
+    };
+    context = createContextLayers(config.context);
+    session = createSession({
+      id,
+      config,
+      device,
+      tiering,
+      loaders,
+      report,
+      run: enqueueFirst,
+      onEnd,
+    });
+    unregister = registerProbe(id, config.app.name as string);
+    enqueueFirst(() =>
+      tellPlugins(config.plugins, report, (plugin) => plugin.attach?.(pluginHost)),
+    );
     if (config.onTier) knownTier = tiering.tier();
     onTier = config.onTier;
-  });
+  }
+
+  // Ahead of the checks, so that the table applies even if another option is wrong.
+  quietly(() => device.override(checkDevice(options.device)));
+  guard(report, 'internal', startSession);
 
   return {
     session: id,
@@ -89,9 +135,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       if (typeof callback === 'function') callBack(() => callback(status()), true);
     },
     setContext: method((live, changes) => {
-      const next = change('context', context, changes);
-      context = next;
-      enqueue(() => live.setContext(next));
+      context.setByApp(changes);
+      enqueueContext(live);
     }),
     setDevice: method((live, changes) => {
       const checked = checkDevice(changes);
@@ -100,10 +145,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
         live.saveCrashMarker();
       });
     }),
-    snapshot() {
-      if (!session || isStopped) return null;
-      return guard(report, 'internal', session.snapshot) || null;
-    },
+    snapshot,
     flush(callback) {
       const done = outsideChanges(callback);
       // From inside a sink the window has only just closed, and closing it again would call the
@@ -115,6 +157,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       const done = outsideChanges(callback);
       if (!session || isStopped) return done?.();
       isStopped = true;
+      // At once, though the stop may have to wait its turn: the app may start another probe next.
+      unregister?.();
       const stop = (): void => session?.stop(done);
       if (sequencer.isInsideChange()) enqueueFirst(stop);
       else enqueue(stop);

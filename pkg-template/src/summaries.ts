@@ -2,7 +2,8 @@
 import type { Meter } from './engine/meter.js';
 import { type Closing, SNAPSHOT } from './engine/types.js';
 import type { Device } from './identity/index.js';
-import type { Summary, Tier } from './types.js';
+import { pageAgeMs } from './launch.js';
+import type { Labels, Summary, Tier } from './types.js';
 
 export interface Summaries {
   /** Whether no window has been closed yet. */
@@ -16,7 +17,7 @@ export interface Summaries {
   discardCounts(): void;
 }
 
-export function createSummaries(device: Device): Summaries {
+export function createSummaries(device: Device, readCohort: () => number | undefined): Summaries {
   let seq = 0;
   let errors = 0;
   let launchMs: number | undefined;
@@ -33,8 +34,13 @@ export function createSummaries(device: Device): Summaries {
     setLaunchMs: (ms) => (launchMs = ms),
     take(meter, closing, tier) {
       const isClosing = closing !== SNAPSHOT;
+      // Read before the plugins close, which takes time.
+      const closedAtMs = pageAgeMs();
       const summary = meter.take(closing, isClosing ? seq++ : seq, device.labels());
       if (summary) {
+        const cohort = readCohort();
+        if (cohort !== undefined) summary.cohort = cohort;
+        if (closedAtMs !== undefined) summary.ageMs = Math.max(closedAtMs - summary.durationMs, 0);
         summary.tier = tier;
         summary.errors = errors;
         if (launchMs !== undefined) summary.launchMs = launchMs;
@@ -47,14 +53,13 @@ export function createSummaries(device: Device): Summaries {
 }
 
 /** Turns a snapshot into the empty summary that the next launch sends if this session dies. */
-export function toCrashReport(snapshot: Summary): Summary {
+export function toCrashReport(snapshot: Summary, context: Labels): Summary {
   // The window itself may yet deliver it.
   delete snapshot.launchMs;
   snapshot.unclean = true;
   snapshot.durationMs = 0;
   snapshot.errors = 0;
-  // The context at the moment of death is unknown: storing each change would wear the flash.
-  snapshot.slices = [{ context: {}, activeMs: 0, signals: {} }];
+  snapshot.slices = [{ context, activeMs: 0, signals: {} }];
   snapshot.dropped = { hidden: 0, gap: 0, gapMs: 0 };
   return snapshot;
 }

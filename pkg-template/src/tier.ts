@@ -6,6 +6,7 @@
 import { openStore, readJson } from './delivery/storage.js';
 import { quietly } from './errors.js';
 import type { Device } from './identity/index.js';
+import { toJson } from './json.js';
 import type { Config } from './options.js';
 import type { Tier, TierTable } from './types.js';
 
@@ -75,7 +76,7 @@ export function createTiering(table: TierTable | undefined, device: Device): Tie
     demote({ app, persist }, rank) {
       if (rank > currentRank()) {
         const demotion = [TIERS[rank], Date.now(), app.version, device.labels().firmware];
-        openStore(persist).set(DEMOTION + app.name, JSON.stringify(demotion));
+        openStore(persist).set(DEMOTION + app.name, toJson(demotion));
       }
       measuredRank = Math.max(measuredRank, rank);
     },

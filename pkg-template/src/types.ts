@@ -74,6 +74,10 @@ export interface Summary {
   slices: Slice[];
   /** `summaries` counts earlier summaries that this sink will never get. */
   dropped: { hidden: number; gap: number; gapMs: number; summaries?: number };
+  /** From 0 to 31. The set draws it once and shares it with a 32nd of the fleet. */
+  cohort?: number;
+  /** From the start of navigation to the opening of the window. */
+  ageMs?: number;
   /** What `probe.tier()` was throughout the window. */
   tier?: Tier;
   /** From the start of navigation to `markLaunched()`. In one summary of a session at the most. */
@@ -136,6 +140,32 @@ export interface Stall {
   durationMs: number;
 }
 
+/** How delivery to one sink has gone since consent was given in this session. */
+export interface SinkStatus {
+  id: string;
+  /** Summaries in the outbox, those being sent included. */
+  waiting: number;
+  delivered: number;
+  /** Refused for good, or dropped from a full outbox. */
+  lost: number;
+  /** Why the latest attempt failed, if it did. */
+  error?: string;
+}
+
+/** What a plugin can ask of its probe. No method throws. */
+export interface PluginHost {
+  /** Changes the labels that plugins share, 12 at most. A label that the app has set wins. */
+  setContext(changes: LabelChanges): void;
+  /** The plugins' labels and the app's together. */
+  context(): Labels;
+  status(): Status;
+  tier(): Tier;
+  /** The open window, without evidence, or `null` when not running. */
+  snapshot(): Summary | null;
+  /** One for each sink, and none without consent. */
+  delivery(): SinkStatus[];
+}
+
 /** An optional feature. Every `start` is followed by one `hide` or `stop`. */
 export interface Plugin {
   /** The key of its evidence in `summary.plugins`. */
@@ -145,6 +175,10 @@ export interface Plugin {
    * 25.
    */
   holdMs?: number;
+  /** Called once, from the probe's `start` and before any other hook, whatever the status. */
+  attach?(host: PluginHost): void;
+  /** Called once, after every other hook, when the probe stops or fails: also while hidden. */
+  detach?(): void;
   /**
    * Measuring begins, or begins again. Until it ends, `suspended` acts as if the page was hidden
    * and shown again.
@@ -199,9 +233,11 @@ export interface Options extends Settings {
   /** While `false`, nothing is measured, stored or sent. Default `true`. */
   consent?: boolean;
   /**
-   * Whether undelivered summaries and a lowered tier are kept in `localStorage`. Default `true`.
+   * Whether anything, such as an undelivered summary, is kept in `localStorage`. Default `true`.
    */
   persist?: boolean;
+  /** The most that undelivered summaries may take, for all sinks together. Default 65,536. */
+  outboxBytes?: number;
   plugins?: readonly Plugin[];
   /** The tier to start from, by model or else by chipset. */
   tiers?: TierTable;
@@ -209,6 +245,8 @@ export interface Options extends Settings {
   onTier?: (tier: Tier) => void;
   /** Default: the console. */
   onError?: (error: LoopscopeError) => void;
+  /** Logs what the probe does and why it sends nothing: to the console, or to this function. */
+  debug?: boolean | ((line: string) => void);
 }
 
 /** No method throws, in any order of calls. */

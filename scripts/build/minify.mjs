@@ -2,11 +2,12 @@
 import { minify } from 'terser';
 
 /**
- * Renamed wherever they follow a dot or are a key. So none may be part of the public types, of a stored record, of the
- * summary or of anything that the core uses on the platform, and none may be reached through a string.
+ * Renamed wherever they follow a dot or are a key. So none may be part of the public types, of a
+ * stored record, of the summary or of anything that the core uses on the platform, and none may be
+ * reached through a string.
  */
 export const INTERNAL_NAMES = `
-  adopt attach begin bytes callBack cancelTimeout config countLost depth detect enqueue enter hear imports interject
+  adopt begin bytes callBack cancelTimeout config countLost depth detect enqueue enter hear imports interject
   isBusy isInsideChange json labels leastIntervalMs loaders needsEngine onDue onHidden onTrap override presence put
   recheck reconcile report run setAwake setPaused stalled summarize take timer turn wake wasReported work worth
   demote judged onVerdict recall tiering isStored needsAttempt press mark spread finish
@@ -26,7 +27,8 @@ export async function minifyEntry(entry, source) {
   const { code = '' } = await minify(source, {
     module: true,
     ecma: 5,
-    // Inlining functions that have variables saves characters, but breaks the repeats that gzip lives on.
+    // Inlining functions that have variables saves characters, but breaks the repeats that gzip
+    // lives on.
     compress: { passes: 3, arrows: false, pure_getters: 'strict', inline: 2, lhs_constants: false },
     mangle: { properties: CORE_ENTRIES.includes(entry) && properties },
     format: { ascii_only: true, webkit: true },

@@ -13,7 +13,10 @@ let browser;
 before(async () => (browser = await launchChromium()));
 after(() => browser.close());
 
-/** Opens `html` in a fresh profile. In the page, `begin(options)` starts a probe and waits until it has loaded. */
+/**
+ * Opens `html` in a fresh profile. In the page, `begin(options)` starts a probe and waits until it
+ * has loaded.
+ */
 async function open(t, html = script(), { reply, pages } = {}) {
   const server = await startServer({ pages: { '/': html, '/other': '', ...pages }, reply });
   const context = await browser.newContext();
@@ -189,7 +192,7 @@ test('a page that crashed is reported by the next launch', async (t) => {
   );
 });
 
-test('a living page answers the roll call of a second page', async (t) => {
+test('a living page answers the liveness ping of a second page', async (t) => {
   const { page, newPage } = await open(t);
   await page.evaluate(() => window.begin({ flushIntervalMs: 2e9 }));
   // Ends the short first window, whose closing would also rewrite the marker.

@@ -116,7 +116,7 @@ test('stop inside a stall keeps that stall, and leaves no timer, listener or sto
   probe.stop();
   assert.ok(summaries[0].slices[0].signals.lag.max > 450);
   assert.deepEqual(
-    [probe.status(), page.pending, page.listeners, page.device.items.size],
+    [probe.status(), page.pending, page.listeners, page.device.records.length],
     ['stopped', [], [], 0],
   );
 });

@@ -64,7 +64,7 @@ test('nothing of a discarded window comes back with new consent', async () => {
 test('withdrawal erases what is stored even if the probe failed to start', async () => {
   const page = new Page();
   (await page.run({ sink: offline })).probe.stop();
-  assert.equal(page.device.items.size, 1);
+  assert.equal(page.device.records.length, 1);
   page.start({ sampleIntervalMs: 1 }).probe.setConsent(false);
   assert.equal(page.device.items.size, 0);
 });

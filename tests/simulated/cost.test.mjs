@@ -162,10 +162,7 @@ test('a session that is stopped between any two tasks of its start-up leaves not
     }
     status = probe.status();
     probe.stop();
-    assert.deepEqual(
-      [page.pending, page.listeners, [...page.device.items], errors],
-      [[], [], [], []],
-    );
+    assert.deepEqual([page.pending, page.listeners, page.device.records, errors], [[], [], [], []]);
   }
   assert.ok(tasks > 4, `${tasks} tasks`);
 });
@@ -188,7 +185,7 @@ test('a window that has run its time is sent from a later task, or by whatever c
     assert.equal(sentInThatTask, 0);
     return {
       seqs: summaries.map(({ seq }) => seq),
-      stored: page.device.items.size,
+      stored: page.device.records.length,
       isIdle: !page.pending.length,
     };
   }

@@ -30,7 +30,7 @@ const offline = () => ({ status: 0 });
 const entries = (device) =>
   [...device.items.keys()].filter((key) => key.startsWith('loopscope:1:s:'));
 
-for (const status of [0, 408, 429, 500, 503]) {
+for (const status of [0, 401, 408, 429, 500, 503]) {
   test(`status ${status} is tried again, with a fresh stamp`, async () => {
     const { page, probe, requests, seqs } = await launch({
       reply: (_, count) => ({ status: count < 3 ? status : 200 }),
@@ -42,7 +42,7 @@ for (const status of [0, 408, 429, 500, 503]) {
   });
 }
 
-for (const status of [400, 401, 404, 413]) {
+for (const status of [400, 403, 404, 413]) {
   test(`status ${status} is final, and the loss is counted in the next summary`, async () => {
     const { page, probe, requests, seqs, errors } = await launch({
       reply: ({ seq }) => ({ status: seq ? 204 : status }),
@@ -150,7 +150,7 @@ test('the outbox is bounded in bytes; the oldest go first and every loss is coun
     await page.idle(20);
   }
   assert.ok(
-    page.device.storedChars < 262_144 * 1.15,
+    page.device.storedChars < 65_536 * 1.15,
     `${page.device.storedChars} characters with the keys`,
   );
   isOnline = true;
@@ -247,7 +247,7 @@ test('after a power cut the backlog arrives, and the dead session is reported on
   assert.equal(summaries[1].device.model, 'late');
   second.probe.stop();
   await second.page.idle(1000);
-  assert.equal(device.items.size, 0);
+  assert.equal(device.records.length, 0);
 });
 
 test('an app that always dies in its first second is still reported', async () => {
@@ -312,7 +312,7 @@ test('records of another app are left for a week, and damaged ones are counted a
     const { page, probe, requests } = await launch({ device });
     probe.stop();
     await page.idle(1000);
-    lost.push([requests.length, requests[0].summary.dropped.summaries, device.items.size]);
+    lost.push([requests.length, requests[0].summary.dropped.summaries, device.records.length]);
   }
   assert.deepEqual(lost, [
     [1, 1, 2],

@@ -71,7 +71,7 @@ test('1,000 summaries all arrive through 500s, 429s, resets, hangs, offline spel
   assert.deepEqual(arrived, made);
   assert.equal(Object.keys(faults).length, 7);
   assert.ok(repeats > 0);
-  assert.deepEqual([...device.items.keys()], []);
+  assert.deepEqual(device.records, []);
 });
 
 for (const [uplink, status] of [

@@ -76,7 +76,7 @@ test('a trap in the engine ends the probe, is reported once and leaves nothing b
       [['engine-failed', 'RuntimeError']],
     );
     assert.deepEqual(
-      [probe.status(), done, page.pending, page.listeners, page.device.items.size],
+      [probe.status(), done, page.pending, page.listeners, page.device.records.length],
       ['failed', 3, [], [], 0],
     );
   }

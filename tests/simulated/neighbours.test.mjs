@@ -81,7 +81,7 @@ test('a stop during the liveness ping leaves no record of it', async () => {
   const first = await new Page({ device }).run();
   (await new Page({ device }).run()).probe.stop();
   first.probe.stop();
-  assert.deepEqual([...device.items.keys()], []);
+  assert.deepEqual(device.records, []);
 });
 
 test('an outage that follows a refusal is reported', async () => {

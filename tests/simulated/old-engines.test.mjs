@@ -58,7 +58,7 @@ for (const [trouble, spoil] of [
     const { errors } = await page.run({ sink: page.httpSink() });
     page.setHidden(true);
     await page.idle(100);
-    assert.deepEqual([seqs, errors, page.device.items.size], [[0], [], 0]);
+    assert.deepEqual([seqs, errors, page.device.records.length], [[0], [], 0]);
   });
 }
 

@@ -87,7 +87,7 @@ test('the last window leaves by beacon, and the next launch does not repeat it',
   await launch();
   await rig.page.reload();
   await until(() => rig.logs.length);
-  assert.deepEqual(await rig.page.evaluate(() => Object.keys(localStorage)), []);
+  assert.deepEqual(await rig.page.evaluate(() => Object.keys(localStorage)), ['loopscope:1:g']);
   fromDatadog(rig.logs).forEach(assertValidSummary);
 });
 

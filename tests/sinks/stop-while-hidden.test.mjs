@@ -58,5 +58,5 @@ test('a stored summary waits for the next launch, and one without consent goes n
   withdrawn.page.setHidden(true);
   withdrawn.probe.setConsent(false);
   withdrawn.probe.stop();
-  assert.deepEqual([stored.seqs, stored.page.device.items.size, withdrawn.seqs], [[], 1, []]);
+  assert.deepEqual([stored.seqs, stored.page.device.records.length, withdrawn.seqs], [[], 1, []]);
 });

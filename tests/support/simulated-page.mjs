@@ -45,7 +45,9 @@ export class Device {
     this.now += ms;
   }
 
-  /** Time passes and tasks run as they become due. An exception that escapes a task fails the test. */
+  /**
+   * Time passes and tasks run as they become due. An exception that escapes a task fails the test.
+   */
   async idle(ms) {
     const end = this.now + ms;
     for (;;) {
@@ -62,6 +64,11 @@ export class Device {
     }
     this.now = Math.max(this.now, end);
     await realTick();
+  }
+
+  /** The keys in storage, but for the cohort's, which is the one record that is meant to stay. */
+  get records() {
+    return [...this.items.keys()].filter((key) => key !== 'loopscope:1:g');
   }
 
   get storedChars() {
@@ -94,15 +101,21 @@ export class Device {
 export class Page {
   listeners = [];
   consoleErrors = [];
+  consoleWarnings = [];
   beacons = [];
   acceptsBeacons = true;
   compiling = 0;
   /** The wasm instances' memories. */
   memories = [];
-  /** Answers a request with `{ status, headers, body, afterMs }`; a status of 0 is a network error. */
+  /**
+   * Answers a request with `{ status, headers, body, afterMs }`; a status of 0 is a network error.
+   */
   network = () => ({ status: 204 });
 
-  /** `clockReadMs` passes with each reading of the clock. Without it work takes no time, and there is no `cpu`. */
+  /**
+   * `clockReadMs` passes with each reading of the clock. Without it work takes no time, and there
+   * is no `cpu`.
+   */
   constructor({
     device = new Device(),
     script = 'loopscope.es5.min.js',
@@ -123,7 +136,16 @@ export class Page {
     const born = device.now;
     this.window = createContext({
       ...target(),
-      document: { ...target(), hidden: false },
+      document: {
+        ...target(),
+        hidden: false,
+        createEvent: () => ({
+          initEvent(type) {
+            this.type = type;
+          },
+        }),
+        dispatchEvent: (event) => this.emit(event.type, event),
+      },
       performance: { now: () => (device.now += clockReadMs) - born },
       setTimeout: (callback, ms) => device.queue(this, 'timer', ms, callback),
       clearTimeout: device.cancel,
@@ -145,7 +167,10 @@ export class Page {
         sendBeacon: (url, body) => this.acceptsBeacons && this.beacons.push(body) > 0,
       },
       localStorage: device.storageFor(this),
-      console: { error: (error) => this.consoleErrors.push(error) },
+      console: {
+        error: (error) => this.consoleErrors.push(error),
+        warn: (text) => this.consoleWarnings.push(text),
+      },
       crypto,
       atob,
       btoa,
@@ -166,7 +191,10 @@ export class Page {
     return new Script(code).runInContext(this.window);
   }
 
-  /** Starts a probe. Unless `options` say otherwise, its summaries go to `summaries` and its errors to `errors`. */
+  /**
+   * Starts a probe. Unless `options` say otherwise, its summaries go to `summaries` and its errors
+   * to `errors`.
+   */
   start(options = {}) {
     const summaries = [];
     const errors = [];

@@ -1,5 +1,6 @@
 // Keeps the collector's order to switch off or slow down, across launches, until its time is up.
 import { type Cancel, clearTimer, setTimer } from '../clock.js';
+import { toJson } from '../json.js';
 import { isObject } from '../labels.js';
 import { MAX_SAMPLE_INTERVAL_MS } from '../options.js';
 import { readJson, type Store } from './storage.js';
@@ -64,7 +65,7 @@ export function createRemoteControl(
         from,
         until: from + Math.min(forMs, LONGEST_ORDER_MS),
       };
-      store.set(key, JSON.stringify(order));
+      store.set(key, toJson(order));
       apply(order);
       onChange();
     },

@@ -2,25 +2,25 @@
 import { listen } from '../clock.js';
 import { guard, type Report } from '../errors.js';
 import type { Config } from '../options.js';
-import type { Summary } from '../types.js';
+import type { SinkStatus, Summary } from '../types.js';
+import { createBacklog } from './backlog.js';
+import { readOrDrawCohort } from './cohort.js';
 import { createRemoteControl, type RemoteControl } from './control.js';
-import { recoverStored } from './recover.js';
+import { type CrashMarker, createCrashMarker } from './crash-marker.js';
 import { createOutbox } from './outbox.js';
-import { createCrashMarker, type CrashMarker } from './crash-marker.js';
+import { recoverStored } from './recover.js';
 import { openStore } from './storage.js';
-
-/** Shared equally among the sinks. About eight hours of one screen at the default settings. */
-const OUTBOX_BYTES = 262144;
 
 export interface Delivery {
   crashMarker: CrashMarker;
   control: RemoteControl;
+  /** Drawn when first asked for, so a set that never measures has none. */
+  cohort(): number | undefined;
   /** `done` runs when every sink has had its first attempt. */
   put(summary: Summary, isHiding: boolean, done?: () => void): void;
+  status(): SinkStatus[];
   setAwake(isAwake: boolean): void;
-  /**
-   * Leaves no timer or listener. `erase` also stops the attempts under way from storing anything.
-   */
+  /** Leaves no timer or listener. `erase` also stops attempts under way from storing anything. */
   close(erase: boolean): void;
 }
 
@@ -32,25 +32,20 @@ export function createDelivery(
 ): Delivery {
   const store = openStore(config.persist);
   const control = createRemoteControl(store, config.app.name as string, onControl);
+  const backlog = createBacklog(store, config.outboxBytes);
+  const host = { backlog, report, log: config.log, onReply: control.handleReply };
   const outboxes = config.sink.map((sink) =>
-    createOutbox(
-      sink,
-      sink.persist === false ? openStore(false) : store,
-      OUTBOX_BYTES / config.sink.length,
-      report,
-      control.handleReply,
-    ),
+    createOutbox(sink, sink.persist === false ? openStore(false) : store, host),
   );
   const crashMarker = createCrashMarker(store, session, (dead) =>
     guard(report, 'internal', () => recoverStored(store, dead, session, config, outboxes)),
   );
+  let cohort: number | undefined;
   let isAwake = false;
   const updateOutboxes = (): void => outboxes.forEach((outbox) => outbox.setAwake(isAwake));
   const cancels = [
     listen(window, 'online', updateOutboxes),
-    listen(window, 'storage', (event) =>
-      outboxes.forEach((outbox) => outbox.recheck((event as StorageEvent).key)),
-    ),
+    listen(window, 'storage', (event) => backlog.recheck((event as StorageEvent).key)),
     crashMarker.close,
     control.close,
   ];
@@ -58,6 +53,7 @@ export function createDelivery(
   return {
     crashMarker,
     control,
+    cohort: () => (cohort ??= readOrDrawCohort(store)),
     put(summary, isHiding, done) {
       let waiting = outboxes.length;
       const onAttempt = (): void => {
@@ -66,12 +62,15 @@ export function createDelivery(
       };
       outboxes.forEach((outbox) => outbox.put(summary, isHiding, done && onAttempt));
     },
+    status: () => outboxes.map((outbox) => outbox.status()),
     setAwake(awake) {
       if (awake === isAwake) return;
       isAwake = awake;
       updateOutboxes();
     },
     close(erase) {
+      // What an attempt under way, a plugin or the log does next must not reach storage again.
+      if (erase) store.disable();
       cancels.forEach((cancel) => cancel());
       outboxes.forEach((outbox) => outbox.close(erase));
     },

@@ -1,63 +1,63 @@
-// One sink's queue: holds each summary until the sink has it.
+// One sink's queue: tries each summary until the sink has it.
 //
-// A new summary gets its first attempt at once. The backlog goes one at a time, with back-off.
-import { type Cancel, clearTimer, pageClock, setTimer } from '../clock.js';
-import { createError, quietly, type Report } from '../errors.js';
-import type { SinkError, SinkObject, Summary } from '../types.js';
+// A new summary gets its first attempt at once. Those that wait go one at a time, with back-off.
+import { clearTimer, pageClock, setTimer } from '../clock.js';
+import type { Log } from '../debug.js';
+import { createError, describe, quietly, type Report } from '../errors.js';
+import { assign } from '../labels.js';
+import type { SinkError, SinkObject, SinkStatus, Summary } from '../types.js';
 import { attempt, stamp } from './attempt.js';
-import { PREFIX, type Store } from './storage.js';
+import type { Backlog, Entry, Owner } from './backlog.js';
+import type { Store } from './storage.js';
 
 const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 150000;
 const LONGEST_RETRY_AFTER_MS = 3600000;
 
-/** The start of the keys of stored summaries: `s:SESSION:SEQ:SINK`. */
-export const ENTRY = 's:';
+/** The start of the keys that count a sink's lost summaries. */
 const LOST = 'l:';
 
-interface Entry {
-  key: string;
-  json: string;
-  bytes: number;
-  /** This summary and the lost ones that it tells of. */
-  summariesLostIfEvicted: number;
-  /** Grows with each attempt and arrival, so that the entry that has waited longest goes next. */
-  turn: number;
-  isSending?: boolean;
-  isStored?: boolean;
-  /** It has had a beacon and no real attempt, and no later page will find it. */
-  needsAttempt?: boolean;
-  /** Present while nobody waits for the attempt, so that `close` may leave no timer. */
-  cancelTimeout?: Cancel | undefined;
-}
-
 export interface Outbox {
-  /** `done` runs after the first attempt, or at once if the sink has asked for quiet. */
+  /** `done` runs after the first attempt, or at once if the sink has asked for a pause. */
   put(summary: Summary, isHiding: boolean, done?: () => void): void;
   /** Takes over a summary of an earlier page. */
   adopt(summary: Summary): void;
   countLost(count: number): void;
-  /** Lets an entry go if another page has removed its record, having delivered or erased it. */
-  recheck(storageKey: string | null): void;
-  /** Retries run only while the outbox is awake. Waking it tries the backlog at once. */
+  status(): SinkStatus;
+  /** Retries run only while the outbox is awake. Waking it tries what waits at once. */
   setAwake(isAwake: boolean): void;
   /** Leaves no timer. `erase` also stops the attempts under way from storing anything. */
   close(erase: boolean): void;
 }
 
-export function entryKey(summary: Summary, sinkId: string): string {
-  return ENTRY + summary.session + ':' + summary.seq + ':' + sinkId;
+export interface OutboxHost {
+  backlog: Backlog;
+  report: Report;
+  log: Log | undefined;
+  onReply(reply: unknown): void;
 }
 
-export function createOutbox(
-  sink: SinkObject,
-  store: Store,
-  limitBytes: number,
-  report: Report,
-  onReply: (reply: unknown) => void,
-): Outbox {
-  /** Oldest first. */
-  let entries: Entry[] = [];
+/**
+ * Release 0.1.0, which sent neither field, kept up to 256 KiB. What it left is not cut down to
+ * today's smaller limit.
+ */
+function isFromFirstRelease(summary: Summary): boolean {
+  return summary.ageMs === undefined && summary.cohort === undefined;
+}
+
+export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): Outbox {
+  const { backlog, report, log } = host;
+  const owner: Owner = {
+    id: sink.id,
+    store,
+    onEvicted(entry) {
+      countLost(entry.summariesLostIfEvicted);
+      totals.lost++;
+      logEntry(entry, 'was dropped, because outboxBytes is used up');
+    },
+  };
+  const totals: SinkStatus = { id: sink.id, waiting: 0, delivered: 0, lost: 0 };
+  const lostKey = LOST + sink.id;
   let unstoredLost = 0;
   let turns = 0;
   let backOffMs = 0;
@@ -68,58 +68,59 @@ export function createOutbox(
   let isClosed = false;
   let isErased = false;
 
-  const lostKey = LOST + sink.id;
+  const waiting = (): Entry[] => backlog.entriesOf(owner);
   const storedLost = (): number => Number(store.get(lostKey)) || 0;
   const retryAfterLeftMs = (): number => retryAfterUntil - pageClock().now();
+
+  function logEntry(entry: Entry, what: string): void {
+    log?.(`summary ${entry.seq} for ${sink.id} ${what}`);
+  }
 
   function countLost(count: number): void {
     if (!store.set(lostKey, String(storedLost() + count))) unstoredLost += count;
   }
 
-  function remove(entry: Entry): void {
-    entries = entries.filter((other) => other !== entry);
-    store.remove(entry.key);
+  /** A copy that tells of the summaries lost since the last. */
+  function withLosses(summary: Summary): Summary {
+    const lost = unstoredLost + storedLost();
+    if (!lost) return summary;
+    unstoredLost = 0;
+    store.remove(lostKey);
+    const dropped = assign({} as Summary['dropped'], summary.dropped);
+    dropped.summaries = lost;
+    return assign(assign({} as Summary, summary), { dropped });
   }
 
-  function makeRoom(bytes: number): void {
-    let excess = entries.reduce((sum, entry) => sum + entry.bytes, bytes - limitBytes);
-    entries.forEach((entry) => {
-      if (excess <= 0 || entry.isSending) return;
-      excess -= entry.bytes;
-      remove(entry);
-      countLost(entry.summariesLostIfEvicted);
-    });
-  }
-
-  function add(summary: Summary): Entry {
-    const json = JSON.stringify(summary);
-    // Browsers may keep any character outside ASCII in two bytes, and UTF-8 needs up to three.
-    const bytes = json.length + 2 * json.replace(/[ -~]+/g, '').length;
-    const entry: Entry = {
-      key: entryKey(summary, sink.id),
-      json,
-      bytes,
-      summariesLostIfEvicted: 1 + (summary.dropped.summaries || 0),
-      turn: turns++,
-    };
-    makeRoom(bytes);
-    entries.push(entry);
-    entry.isStored = store.set(entry.key, json);
+  function add(summary: Summary, isOutsideLimit?: boolean): Entry {
+    const entry = backlog.add(owner, summary, isOutsideLimit);
+    entry.turn = turns++;
     return entry;
   }
 
   function retryIn(delayMs: number): void {
     clearTimer(timer);
-    timer =
-      isAwake && entries.length ? setTimer(sendBacklog, Math.max(delayMs, retryAfterLeftMs())) : 0;
+    const isNeeded = isAwake && waiting().length > 0;
+    timer = isNeeded ? setTimer(sendNext, Math.max(delayMs, retryAfterLeftMs())) : 0;
   }
 
-  function sendBacklog(): void {
+  function sendNext(): void {
     timer = 0;
+    const entries = waiting();
     // The attempt under way comes back here when it ends.
     if (entries.some((entry) => !!entry.isSending)) return;
-    const next = entries.slice().sort((a, b) => a.turn - b.turn)[0];
+    const next = entries.sort((a, b) => a.turn! - b.turn!)[0];
     if (next) send(next);
+  }
+
+  function onSuccess(entry: Entry, reply: unknown): void {
+    backOffMs = 0;
+    isInOutage = false;
+    totals.delivered++;
+    delete totals.error;
+    backlog.remove(entry);
+    retryIn(0);
+    logEntry(entry, 'was delivered');
+    if (!isErased) quietly(() => host.onReply(reply));
   }
 
   function onFailure(entry: Entry, cause: unknown): void {
@@ -128,47 +129,46 @@ export function createOutbox(
     const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
     const shouldReport = isFinal || !isInOutage;
     isInOutage ||= !isFinal;
+    totals.error = describe(cause) || 'failed';
     if (isFinal) {
-      remove(entry);
+      backlog.remove(entry);
       countLost(entry.summariesLostIfEvicted);
+      totals.lost++;
     }
-    if (retryAfterMs > 0)
+    if (retryAfterMs > 0) {
       retryAfterUntil = pageClock().now() + retryAfterMs * (1 + Math.random() / 10);
-    makeRoom(0);
+    }
+    backlog.trim();
     // Attempts that fail together count as one.
     if (!timer) backOffMs = Math.min(backOffMs * 2 || FIRST_RETRY_MS, LONGEST_RETRY_MS);
     if (!timer || retryAfterMs > 0) retryIn(backOffMs * (1 + Math.random()));
-    if (shouldReport)
-      report(
-        createError(
-          'sink-failed',
-          isFinal ? 'a sink refused a summary' : 'a sink will be tried again',
-          cause,
-        ),
-      );
+    logEntry(entry, (isFinal ? 'was refused: ' : 'will be tried again: ') + totals.error);
+    const message = isFinal ? 'a sink refused a summary' : 'a sink will be tried again';
+    if (shouldReport) report(createError('sink-failed', message, cause));
   }
 
   function send(entry: Entry, done?: () => void): void {
     entry.isSending = true;
-    entry.needsAttempt = false;
+    entry.awaitsAttempt = false;
     entry.turn = turns++;
     const cancelTimeout = attempt(sink, entry.json, (hasArrived, outcome) => {
       entry.isSending = false;
-      if (isErased) return done?.();
-      if (hasArrived) {
-        backOffMs = 0;
-        isInOutage = false;
-        remove(entry);
-        retryIn(0);
-        quietly(() => onReply(outcome));
-      } else {
-        onFailure(entry, outcome);
-      }
+      if (!isErased) (hasArrived ? onSuccess : onFailure)(entry, outcome);
       done?.();
     });
     entry.cancelTimeout = done ? undefined : cancelTimeout;
     // The sink itself may have stopped the probe.
     if (isClosed) entry.cancelTimeout?.();
+  }
+
+  /** Whether the sink took it. */
+  function sendBeacon(entry: Entry): boolean {
+    if (!quietly(() => sink.beacon?.(stamp(entry.json)))) return false;
+    // Nobody acknowledges a beacon. Where a repeat does no harm, a real attempt follows.
+    entry.awaitsAttempt = true;
+    if (!sink.removesRepeats) backlog.remove(entry);
+    logEntry(entry, sink.removesRepeats ? 'waits until the page is back' : 'left in a beacon');
+    return true;
   }
 
   function setAwake(awake: boolean): void {
@@ -177,47 +177,34 @@ export function createOutbox(
   }
 
   return {
-    put(original, isHiding, done) {
+    put(summary, isHiding, done) {
       // An earlier sink may have withdrawn consent.
       if (isErased) return done?.();
-      const summary = JSON.parse(JSON.stringify(original)) as Summary;
-      const lost = unstoredLost + storedLost();
-      if (lost) {
-        summary.dropped.summaries = lost;
-        unstoredLost = 0;
-        store.remove(lostKey);
-      }
-      const entry = add(summary);
+      const entry = add(withLosses(summary));
       if (retryAfterLeftMs() > 0) {
         retryIn(0);
-      } else if (isHiding && quietly(() => sink.beacon?.(stamp(entry.json)))) {
-        // Nobody acknowledges a beacon. Where a repeat does no harm, the entry waits for a real
-        // attempt.
-        if (!sink.removesRepeats) remove(entry);
-        entry.needsAttempt = !entry.isStored;
-      } else {
+        logEntry(entry, 'waits for Retry-After');
+      } else if (!isHiding || !sendBeacon(entry)) {
         return send(entry, done);
       }
       done?.();
     },
     adopt(summary) {
-      add(summary);
+      add(summary, isFromFirstRelease(summary));
       if (!timer) retryIn(0);
     },
     countLost,
-    recheck(storageKey) {
-      entries = entries.filter(
-        (entry) => PREFIX + entry.key !== storageKey || entry.isSending || store.get(entry.key),
-      );
-    },
+    status: () => assign(assign({} as SinkStatus, totals), { waiting: waiting().length }),
     setAwake,
     close(erase) {
       isClosed = true;
       isErased = erase;
       setAwake(false);
-      entries.forEach((entry) => {
+      waiting().forEach((entry) => {
         entry.cancelTimeout?.();
-        if (entry.needsAttempt && !isErased && retryAfterLeftMs() <= 0) send(entry);
+        // No later page will find it, so this is its last chance.
+        const isLastChance = entry.awaitsAttempt && !entry.isStored;
+        if (isLastChance && !isErased && retryAfterLeftMs() <= 0) send(entry);
       });
     },
   };

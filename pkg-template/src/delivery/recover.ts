@@ -1,9 +1,11 @@
 // Takes over what earlier pages left in storage.
+import { toJson } from '../json.js';
 import type { Config } from '../options.js';
 import type { Summary } from '../types.js';
-import { ENTRY, entryKey, type Outbox } from './outbox.js';
+import { ENTRY, entryKey } from './backlog.js';
 import { MARKER } from './crash-marker.js';
-import { readJson, type Store } from './storage.js';
+import type { Outbox } from './outbox.js';
+import { hasRoomToSpare, readJson, type Store } from './storage.js';
 
 /**
  * Records that are not for this page may belong to another app of the origin, so they get time and
@@ -50,8 +52,10 @@ export function recoverStored(
     if (isOwnMarker) store.remove(key);
     return !owners.length;
   });
+  const maxForeignChars = foreign.length && hasRoomToSpare(store) ? FOREIGN_CHARS : 0;
   foreign.reverse().forEach(({ key, summary }) => {
-    foreignChars += JSON.stringify(summary).length;
-    if (foreignChars > FOREIGN_CHARS || Date.now() - summary.start > FOREIGN_LIFE_MS) discard(key);
+    foreignChars += toJson(summary).length;
+    const isExpired = Date.now() - summary.start > FOREIGN_LIFE_MS;
+    if (isExpired || foreignChars > maxForeignChars) discard(key);
   });
 }

@@ -6,12 +6,19 @@ import { quietly } from '../errors.js';
 
 export const PREFIX = 'loopscope:1:';
 
+/** The key of the record that `hasRoomToSpare` writes and removes. */
+const ROOM_TEST = 'x';
+/** What the app must still be able to write, for a backlog to stay in storage. */
+const SPARE_CHARS = 262144;
+
 export interface Store {
   get(key: string): string | null | undefined;
   /** Whether it was stored. */
   set(key: string, value: string): boolean;
   remove(key: string): void;
   keys(start: string): string[];
+  /** From now on it holds nothing, and leaves storage alone. */
+  disable(): void;
 }
 
 /** A store that is not `isEnabled` holds nothing. */
@@ -36,7 +43,17 @@ export function openStore(isEnabled: boolean): Store {
       });
       return keys;
     },
+    disable: () => (isEnabled = false),
   };
+}
+
+/** Browsers tell neither the quota nor what is left of it, so the only way to know is to try. */
+export function hasRoomToSpare(store: Store): boolean {
+  let filler = ' ';
+  while (filler.length < SPARE_CHARS) filler += filler;
+  const fits = store.set(ROOM_TEST, filler);
+  store.remove(ROOM_TEST);
+  return fits;
 }
 
 export function eraseStore(): void {

@@ -4,6 +4,7 @@ import { canMeasure } from '../compat/can-the-engine-measure.js';
 import { ageOf } from '../compat/how-old-is-the-event.js';
 import { isPageHidden } from '../compat/is-the-page-hidden.js';
 import { guard, type Report } from '../errors.js';
+import { toJson } from '../json.js';
 import { merge } from '../labels.js';
 import { type Config, SIGNALS } from '../options.js';
 import { addEvidence, tellPlugins } from '../plugins.js';
@@ -26,7 +27,10 @@ export interface Meter {
 }
 
 export interface MeterEvents {
-  /** `isRoutine` if the window has run its time, and was not cut short by a long stall or a full table. */
+  /**
+   * `isRoutine` if the window has run its time, and was not cut short by a long stall or a full
+   * table.
+   */
   onDue(isRoutine: boolean): void;
   /** `lag` has stayed at the level of a lower tier. */
   onVerdict(rank: number): void;
@@ -63,8 +67,8 @@ export function createMeter(
   }
 
   const scheduler = createScheduler(
-    // This runs about twice a second with cold caches, where a function costs more to enter than to run. So an
-    // ordinary wake-up calls nothing but the engine.
+    // This runs about twice a second with cold caches, where a function costs more to enter than to
+    // run. So an ordinary wake-up calls nothing but the engine.
     (wake) => {
       if (!intervalMs) return;
       if (page.hidden !== false && isPageHidden()) return events.onHidden();
@@ -95,7 +99,7 @@ export function createMeter(
     begin(sampleIntervalMs, opensSession) {
       const signals = config.signals.filter((signal) => canMeasure(signal, clockStepMs));
       const mask = signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
-      const context = JSON.stringify(config.context);
+      const context = toJson(config.context);
       tell((plugin) => {
         plugin.start?.(merge(config.context, {}), events.onHidden);
         scheduler.holdMs ||= plugin.holdMs;
@@ -117,7 +121,7 @@ export function createMeter(
       );
     },
     enter() {
-      call(() => engine.enter(JSON.stringify(config.context)));
+      call(() => engine.enter(toJson(config.context)));
       tell((plugin) => plugin.context?.(merge(config.context, {})));
     },
     take(closing, seq, device) {

@@ -1,4 +1,5 @@
 // Holds the readings of one window, within the size that evidence may have.
+import { toJson } from '../json.js';
 import type { Labels } from '../types.js';
 import type { MemoryEvidence, MemoryFacts, MemoryPoint, MemorySeries } from './types.js';
 
@@ -72,8 +73,8 @@ export function createLog(): Log {
 
   function indexOf(context: Labels): number {
     // The screen is what a leak is placed by, so it is kept for as long as anything fits.
-    const whole = JSON.stringify(context);
-    const screenOnly = JSON.stringify({ screen: context.screen });
+    const whole = toJson(context);
+    const screenOnly = toJson({ screen: context.screen });
     let json = OVERFLOW_CONTEXT;
     if (fits(whole, MAX_WHOLE_CONTEXT_CHARS)) json = whole;
     else if (fits(screenOnly, MAX_CONTEXT_CHARS)) json = screenOnly;

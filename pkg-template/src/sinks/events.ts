@@ -1,5 +1,6 @@
 // Turns a summary into one vendor-neutral event for each slice. docs/sinks.md fixes the format:
 // vendors store it.
+import { toJson } from '../json.js';
 import { assign } from '../labels.js';
 import type { Labels, SignalSummary, Slice, Summary } from '../types.js';
 import { lagBuckets, type LagTimes, lagTimes } from './lag-times.js';
@@ -46,7 +47,7 @@ function recordOf(summary: Summary, slice: Slice, index: number): string {
     slices: [assign(assign({} as Slice, slice), { signals })],
   });
   if (index) delete part.plugins;
-  return JSON.stringify({
+  return toJson({
     format: FORMAT,
     slice: index,
     sliceCount: summary.slices.length,

@@ -15,10 +15,17 @@ export function sinkError(message: string, retryable: boolean): SinkError {
   return error;
 }
 
-function statusError(request: XMLHttpRequest): SinkError {
+/** Which statuses are tried again, unless a sink knows better. */
+export function isTemporary(status: number): boolean {
+  return status === 408 || status === 429 || status >= 500;
+}
+
+function statusError(request: XMLHttpRequest, isRetryable: typeof isTemporary): SinkError {
   const { status } = request;
-  const isTemporary = !status || status === 408 || status === 429 || status >= 500;
-  const error = sinkError(status ? 'HTTP ' + status : 'no response', isTemporary);
+  const error = sinkError(
+    status ? 'HTTP ' + status : 'no response',
+    !status || isRetryable(status),
+  );
   // Asking for a header that CORS hides would log an error in the host's console.
   const header = (name: string): string =>
     (new RegExp('^' + name + ': *(.*)', 'im').exec(request.getAllResponseHeaders()) || [])[1] || '';
@@ -40,6 +47,7 @@ export function post(
   body: string,
   headers: Labels,
   read: (text: string) => unknown,
+  isRetryable = isTemporary,
 ): Thenable {
   const request = new XMLHttpRequest();
   const waiting: (() => void)[] = [];
@@ -57,7 +65,7 @@ export function post(
       const settle = (): void => {
         let value;
         try {
-          if (request.status < 200 || request.status > 299) throw statusError(request);
+          if (request.status < 200 || request.status > 299) throw statusError(request, isRetryable);
           value = read(request.responseText);
         } catch (error) {
           return onError(error as SinkError);

@@ -1,4 +1,5 @@
 // Posts logs to Datadog's browser intake, with no SDK.
+import { toJson } from '../../json.js';
 import { assign } from '../../labels.js';
 import type { SinkObject, Summary } from '../../types.js';
 import { EVENT_NAME } from '../events.js';
@@ -47,7 +48,7 @@ function toBody(summary: Summary, service: string | undefined): string {
   const ddtags = (env ? tag('env', env) + ',' : '') + tag('version', version);
   return toAttributes(summary)
     .map((attributes) =>
-      JSON.stringify(
+      toJson(
         assign<object>(
           { message: EVENT_NAME, status: 'info', service: service || name, ddtags },
           attributes,

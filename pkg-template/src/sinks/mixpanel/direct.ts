@@ -1,5 +1,6 @@
 // Posts events to Mixpanel's `/track`, with no SDK.
 import { quietly } from '../../errors.js';
+import { toJson } from '../../json.js';
 import { assign } from '../../labels.js';
 import type { SinkObject, Summary } from '../../types.js';
 import { EVENT_NAME } from '../events.js';
@@ -60,7 +61,7 @@ export function mixpanelSink(options: MixpanelSinkOptions): SinkObject {
         properties: assign(properties, { token, distinct_id: '' }),
       }),
     );
-    return 'data=' + encodeURIComponent(JSON.stringify(events));
+    return 'data=' + encodeURIComponent(toJson(events));
   }
 
   return {
