@@ -16,6 +16,7 @@ const DEFAULT_SUITES = [
   'testing',
   'demo',
   'fleet',
+  'release',
   'docs',
 ];
 
