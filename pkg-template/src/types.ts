@@ -96,6 +96,8 @@ export interface SinkError extends Error {
   retryable?: boolean;
   /** Sends nothing to this sink for so long. */
   retryAfterMs?: number;
+  /** `true` has the summary tried again without a word to `onError`. */
+  expected?: boolean;
 }
 
 /** What a sink's result may hold, as `{ control }`, to turn the probe off or slow it down. */

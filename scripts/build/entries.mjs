@@ -9,7 +9,7 @@ export const ENTRIES = [
   { name: 'es5', script: 'loopscope.es5.min.js', gzipBudget: 24 * KB },
   { name: 'memory', script: 'loopscope.memory.min.js', gzipBudget: 3 * KB },
   { name: 'hangs', script: 'loopscope.hangs.min.js', gzipBudget: 5 * KB },
-  ...['datadog', 'mixpanel', 'mux', 'testing'].map((name) => ({
+  ...['datadog', 'mixpanel', 'mux', 'otlp', 'testing'].map((name) => ({
     name,
     script: `loopscope.${name}.min.js`,
     gzipBudget: 3 * KB,

@@ -1,12 +1,14 @@
-// Reads an export back from real receivers and compares it with `report`, since a 200 does not prove that it was kept.
+// Reads an export back from real receivers and compares it with `report`, since a 200 does not
+// prove that it was kept.
 import assert from 'node:assert/strict';
-import { readdirSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { after, it } from 'node:test';
 import { buildCommand } from '../../scripts/lib/command.mjs';
-import { debianPackage, pythonEnvironment } from '../../scripts/lib/packages.mjs';
+import { debianPackage } from '../../scripts/lib/packages.mjs';
 import { startFleet, summaryOf } from '../fleet/support.mjs';
 import { ask, freeAddress, launch } from './programs.mjs';
+import { percentile, pointsIn, startRotel } from './rotel.mjs';
 
 const HOUR_MS = 3_600_000;
 const PERCENTILES = { p50: 0.5, p75: 0.75, p90: 0.9, p99: 0.99 };
@@ -33,8 +35,9 @@ await fleet.post(
 );
 
 /**
- * `read(signal, figure)` gives the receiver's `{ labels, value }` for each model, where a figure is `count`, a
- * counter's name or a share. Counts must be the report's, and percentiles within one bucket at `scale` of its.
+ * `read(signal, figure)` gives the receiver's `{ labels, value }` for each model, where a figure is
+ * `count`, a counter's name or a share. Counts must be the report's, and percentiles within one
+ * bucket at `scale` of its.
  */
 async function compare(t, scale, read) {
   const errors = [];
@@ -187,50 +190,8 @@ for (const scale of [3, 5]) {
   });
 }
 
-/** The data points in rotel's account of what it decoded. */
-function pointsIn(log) {
-  return log.split(/^Metric #\d+$/m).flatMap((metric) => {
-    const [head, ...points] = metric.split(/^\w+DataPoints #\d+$/m);
-    return points.map((point) => ({
-      name: /Name: loopscope\.(\w+)/.exec(head)[1],
-      isDelta: head.includes('AGGREGATION_TEMPORALITY_DELTA'),
-      labels: {
-        model: /model: Str\((.*?)\)$/ms.exec(point)[1],
-        synthetic: /synthetic: Str\((\w+)\)/.exec(point)?.[1],
-      },
-      value: Number(/^(?:Count|Value): (\d+)/m.exec(point)[1]),
-      buckets: [...point.matchAll(/^Bucket \((\S+), (\S+)\], Count: (\d+)/gm)].map((all) =>
-        all.slice(1).map(Number),
-      ),
-    }));
-  });
-}
-
-/** The geometric middle of the bucket in which `share` is reached. */
-function percentile(buckets, share) {
-  let left = share * buckets.reduce((sum, [, , count]) => sum + count, 0);
-  const [low, high] = buckets.sort(([a], [b]) => a - b).find(([, , count]) => (left -= count) <= 0);
-  return Math.sqrt(low * high);
-}
-
 it('gives rotel deltas that add up to the figures of the report', async (t) => {
-  const [address, grpc] = [await freeAddress(), await freeAddress()];
-  const libraries = join(pythonEnvironment('rotel==0.0.1a15'), 'lib');
-  const program = join(libraries, readdirSync(libraries)[0], 'site-packages/rotel/rotel-agent');
-  // Its own telemetry is off unless it is asked for.
-  const rotel = launch(t, program, [
-    ...[
-      'start',
-      '--otlp-http-endpoint',
-      address,
-      '--otlp-grpc-endpoint',
-      grpc,
-      '--exporter',
-      'blackhole',
-    ],
-    ...['--debug-log', 'metrics', '--debug-log-verbosity', 'detailed'],
-  ]);
-  await rotel.until(() => fetch(`http://${address}/`));
+  const { address, rotel } = await startRotel(t);
   const env = { ...process.env, OTEL_EXPORTER_OTLP_ENDPOINT: `http://${address}` };
   // As for Datadog, where the header alone chooses deltas.
   Object.assign(env, {

@@ -7,6 +7,7 @@ import { until, useRig } from './support/rig.mjs';
 import {
   awkwardSummary,
   largestSummary,
+  timedSummary,
   typicalSummary,
   uncleanSummary,
 } from './support/summaries.mjs';
@@ -108,17 +109,26 @@ for (const [name, global, sink, received] of [
   ['logs', 'DD_LOGS', 'datadogLogsSink', (rig) => rig.logs],
   ['rum', 'DD_RUM', 'datadogRumSink', (rig) => rig.actions.map((action) => action.context)],
 ]) {
-  const init = ({ page, url }) =>
+  const callInit = ({ page, url }, options) =>
     page.evaluate(
-      ([global, proxy]) =>
-        window[global].init({
+      ([global, options]) => window[global].init(options),
+      [
+        global,
+        {
           clientToken: 'pub1',
           applicationId: 'app',
-          proxy,
+          proxy: url,
           telemetrySampleRate: 0,
-        }),
-      [global, url],
+          ...options,
+        },
+      ],
     );
+  const hasSession = ({ page }) =>
+    page.evaluate((global) => !!window[global].getInternalContext(), global);
+  async function init(rig, options) {
+    await callInit(rig, options);
+    await until(() => hasSession(rig));
+  }
   // The SDK sends its batch when the page is about to go.
   const flushUntil = (rig, isDone) =>
     until(async () => {
@@ -172,4 +182,78 @@ for (const [name, global, sink, received] of [
     assert.equal(last().length, 1);
     fromDatadog(last()).forEach(assertValidSummary);
   });
+
+  test(`on file://, summaries wait until ${global} is given a place for its session`, async (t) => {
+    const rig = await open(t);
+    const launch = async (initOptions) => {
+      await rig.openAsFile();
+      await rig.load(name);
+      await callInit(rig, initOptions);
+      await rig.page.evaluate((sink) => window.startProbe(Loopscope[sink]()), sink);
+    };
+    await launch();
+    const [session, errors] = await rig.page.evaluate(async () => {
+      await window.sample();
+      await new Promise((resolve) => window.probe.stop(resolve));
+      return [window.probe.session, window.errors];
+    });
+    assert.match(
+      errors[0],
+      /tried again: DD_\w+ has no session.*sessionPersistence: 'local-storage'/,
+    );
+
+    await launch({ sessionPersistence: 'local-storage' });
+    await flushUntil(rig, () =>
+      received(rig).some(({ loopscope }) => loopscope.session === session),
+    );
+    assert.deepEqual(await rig.page.evaluate(() => window.errors), []);
+  });
+
+  test(`nothing is lost while the session of ${global} is expired`, async (t) => {
+    const rig = await open(t);
+    await rig.load(name);
+    await rig.page.clock.install();
+    await init(rig);
+    // Standby: the session lapses after 15 minutes without activity.
+    await rig.page.clock.fastForward('30:00');
+    await until(async () => !(await hasSession(rig)));
+    const hand = () =>
+      rig.page.evaluate(
+        ([sink, summary]) => window.attempt(Loopscope[sink](), summary),
+        [sink, uncleanSummary()],
+      );
+    // Logs need no living session. Actions do, and the viewer's next key starts one.
+    if (name === 'rum') {
+      const { retryable, message } = await hand();
+      assert.deepEqual([retryable, /expired/.test(message)], [true, true]);
+      await rig.page.keyboard.press('ArrowDown');
+      await until(() => hasSession(rig));
+    }
+    assert.equal(await hand(), 'delivered');
+    await flushUntil(rig, () => received(rig).length);
+    assert.equal(received(rig).length, 1);
+  });
 }
+
+test('timings, the cohort and the age are facets, and any number of timings arrives whole', async (t) => {
+  const rig = await open(t);
+  const summaries = [timedSummary(2), { ...timedSummary(32), seq: 7 }];
+  for (const summary of summaries) {
+    await rig.page.evaluate(
+      ([proxy, summary]) => Loopscope.datadogSink({ clientToken: 'pub1', proxy }).send(summary),
+      [rig.url, summary],
+    );
+  }
+  const { cohort, ageMs, timing } = rig.logs[0].loopscope;
+  assert.deepEqual([cohort, ageMs, rig.logs[1].loopscope.timing], [0, 630_000, undefined]);
+  assert.deepEqual(timing['open-details'], {
+    count: 4,
+    sumMs: 1003.516,
+    p50: 200.703,
+    p75: 200.703,
+    p90: 401.407,
+    p99: 401.407,
+    max: 401.407,
+  });
+  assert.deepEqual(fromDatadog(rig.logs), summaries);
+});

@@ -6,6 +6,7 @@ import { until, useRig } from './support/rig.mjs';
 import {
   awkwardSummary,
   largestSummary,
+  timedSummary,
   typicalSummary,
   uncleanSummary,
 } from './support/summaries.mjs';
@@ -161,4 +162,22 @@ test('a summary is let go when the viewer has opted out in the SDK', async (t) =
     rig.events.map(({ event }) => event),
     ['$opt_in'],
   );
+});
+
+test('timings, the cohort and the age are properties, and any number of timings arrives whole', async (t) => {
+  const rig = await open(t);
+  const summaries = [timedSummary(2), { ...timedSummary(32), seq: 7 }];
+  for (const summary of summaries) {
+    await rig.page.evaluate(
+      ([host, summary]) => Loopscope.mixpanelSink({ token: 't', host }).send(summary),
+      [rig.url, summary],
+    );
+  }
+  const names = ['cohort', 'ageMs', 'timing_open-details_count', 'timing_open-details_sumMs'];
+  assert.deepEqual(
+    names.map((name) => rig.events[0].properties[name]),
+    [0, 630_000, 4, 1003.516],
+  );
+  assert.equal(rig.events[2].properties.context_screen, 'home');
+  assert.deepEqual(fromMixpanel(rig.events), summaries);
 });

@@ -165,3 +165,31 @@ test('a probe that is not measuring leaves the views untouched', () => {
   }
   assert.deepEqual(updates, []);
 });
+
+test('a dimension can be the longest of a timing that ended during the view', () => {
+  const written = [];
+  const sink = loadOffline('mux').muxSink({
+    dimensions: {
+      custom_1: 'timing.rebuffer',
+      custom_2: 'timing.constructor',
+      custom_3: (_, timings) => timings.rebuffer?.count,
+    },
+  });
+  function withRebuffers(seq, samples) {
+    const summary = windowOf(seq, [[1, 10 + samples.length]]);
+    summary.slices[0].signals['timing.rebuffer'] = signalOf(samples);
+    return summary;
+  }
+  const earlier = [9000, 1];
+  const probe = { session: '9f2c41d07be35a68', snapshot: () => withRebuffers(0, [earlier]) };
+  const player = (data) => written.push(Object.values(data));
+  sink.startView(probe, player);
+  sink.send(withRebuffers(0, [earlier, [300, 2]]));
+  sink.send(withRebuffers(1, [[1200, 1]]));
+  sink.startView(probe, player);
+  assert.deepEqual(written, [
+    ['200-500ms', 'none', '2'],
+    ['1000-2000ms', 'none', '3'],
+    ['none', 'none', 'none'],
+  ]);
+});

@@ -42,13 +42,16 @@ export function assertValidSummary(summary) {
     assertLabels(slice.context);
     assert.ok(slice.activeMs >= 0 && slice.activeMs <= summary.durationMs + 1);
     for (const [name, signal] of Object.entries(slice.signals)) {
-      assert.ok(SIGNALS.includes(name), name);
+      assert.ok(SIGNALS.includes(name) || /^timing\.[\w-]{1,64}$/.test(name), name);
       assertValidSignal(signal);
     }
   }
 }
 
-/** One histogram, in microseconds, of `signal` over the slices whose context has every label of `context`. */
+/**
+ * One histogram, in microseconds, of `signal` over the slices whose context has every label of
+ * `context`.
+ */
 export function mergedHistogram(summaries, signal, context = {}) {
   const merged = hdr.build({
     highestTrackableValue: 60_000_000,

@@ -127,8 +127,8 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
     const error = Object(cause) as SinkError;
     const isFinal = error.retryable === false;
     const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
-    const shouldReport = isFinal || !isInOutage;
-    isInOutage ||= !isFinal;
+    const startsOutage = !isFinal && !isInOutage && !error.expected;
+    isInOutage ||= startsOutage;
     totals.error = describe(cause) || 'failed';
     if (isFinal) {
       backlog.remove(entry);
@@ -144,7 +144,7 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
     if (!timer || retryAfterMs > 0) retryIn(backOffMs * (1 + Math.random()));
     logEntry(entry, (isFinal ? 'was refused: ' : 'will be tried again: ') + totals.error);
     const message = isFinal ? 'a sink refused a summary' : 'a sink will be tried again';
-    if (shouldReport) report(createError('sink-failed', message, cause));
+    if (isFinal || startsOutage) report(createError('sink-failed', message, cause));
   }
 
   function send(entry: Entry, done?: () => void): void {

@@ -44,7 +44,7 @@ function statusError(request: XMLHttpRequest, isRetryable: typeof isTemporary): 
  */
 export function post(
   url: string,
-  body: string,
+  body: string | Uint8Array<ArrayBuffer>,
   headers: Labels,
   read: (text: string) => unknown,
   isRetryable = isTemporary,

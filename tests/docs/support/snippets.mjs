@@ -21,8 +21,8 @@ export const NOT_RUN = [
   { match: /^\[Unit\]/, why: 'it needs systemd' },
   { match: /^scrape_configs:/, why: 'it needs Prometheus' },
   { match: /^while \(place < kept/, why: 'it quotes one line of an example' },
-  { match: /^\{"format":1,/, why: 'it is an abridged record' },
-  { match: /^(Regression, cause|Loopscope: lag in)/, why: 'it is output' },
+  { match: /^\{("format":1|"unclean":true),/, why: 'it is an abridged record' },
+  { match: /^(Regression, cause|Loopscope: (lag in|loading))/, why: 'it is output' },
   { match: /^TV: +schedule/, why: 'it is a diagram' },
 ];
 

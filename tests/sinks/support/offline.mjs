@@ -8,9 +8,17 @@ export function loadOffline(name) {
     open(_, url) {
       this.url = url;
     }
-    setRequestHeader() {}
+    headers = {};
+    setRequestHeader(name, value) {
+      this.headers[name] = value;
+    }
+    getAllResponseHeaders = () => '';
     send(body) {
-      requests.push({ url: this.url, body });
+      const reply = (status, responseText = '') => {
+        Object.assign(this, { readyState: 4, status, responseText });
+        this.onreadystatechange();
+      };
+      requests.push({ url: this.url, headers: this.headers, body, reply });
     }
   }
   const self = {};

@@ -7,7 +7,8 @@ export function rebuild(parts) {
   for (const { record, hdr } of parts) {
     const { format, slice: index, sliceCount, summary } = JSON.parse(record);
     assert.equal(format, 1);
-    for (const [name, signal] of Object.entries(summary.slices[0].signals)) signal.hdr = hdr(name);
+    for (const [name, signal] of Object.entries(summary.slices[0].signals))
+      signal.hdr ??= hdr(name);
     const key = `${summary.session}:${summary.seq}`;
     if (!found.has(key)) found.set(key, Array.from({ length: sliceCount }));
     found.get(key)[index] ??= summary;

@@ -1,10 +1,13 @@
 // A page with the built scripts and a vendor's SDK, whose only reachable server plays all three
 // vendors.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
 import { after, before } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { pathToFileURL } from 'node:url';
 import { launchChromium } from '../../support/chromium.mjs';
 import { startServer } from '../../support/server.mjs';
 import { readDatadog, readMixpanel } from './intakes.mjs';
@@ -138,7 +141,17 @@ export function useRig() {
           'utf8',
         ),
       });
+    let folder;
+    t.after(() => folder && rmSync(folder, { recursive: true }));
+    /** Opens the page as a packaged app is opened, where there are no cookies. */
+    function openAsFile() {
+      folder ??= mkdtempSync(join(tmpdir(), 'loopscope-app-'));
+      const dist = new URL('../../../dist/', import.meta.url);
+      writeFileSync(join(folder, 'index.html'), PAGE.replaceAll('"/dist/', `"${dist}`));
+      return page.goto(pathToFileURL(join(folder, 'index.html')).href);
+    }
     return Object.assign(rig, {
+      openAsFile,
       page,
       load,
       url: server.url,

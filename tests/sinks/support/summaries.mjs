@@ -86,6 +86,20 @@ export function typicalSummary(changes = {}, now = Date.now()) {
   };
 }
 
+/** With a cohort, an age and `count` timings, of which the first is `open-details`. */
+export function timedSummary(count = 2, now = Date.now()) {
+  const summary = typicalSummary({ seq: 6, cohort: 0, ageMs: 630_000 }, now);
+  const { signals } = summary.slices[0];
+  signals['timing.open-details'] = signalOf([
+    [200, 3],
+    [400, 1],
+  ]);
+  for (let index = 1; index < count; index++) {
+    signals[`timing.${String(index).padEnd(64, '_')}`] = signalOf([[10 * index, index]]);
+  }
+  return summary;
+}
+
 export function uncleanSummary(now) {
   const slices = [{ context: {}, activeMs: 0, signals: {} }];
   const dropped = { hidden: 0, gap: 0, gapMs: 0 };

@@ -8,10 +8,9 @@ import { toEvents } from '../events.js';
  * of a log.
  */
 export function toAttributes(summary: Summary): { loopscope: object }[] {
-  return toEvents(summary).map(({ fields, figures, labels, record }) => ({
-    loopscope: [fields, labels, figures, { record }].reduce<object>(
-      (all, part) => assign(all, part),
-      {},
-    ),
-  }));
+  return toEvents(summary).map(({ fields, figures, timings, labels, record }) => {
+    const timing = Object.keys(timings).length ? { timing: timings } : {};
+    const parts: object[] = [fields, labels, figures, timing, { record }];
+    return { loopscope: parts.reduce((all, part) => assign(all, part), {}) };
+  });
 }

@@ -54,7 +54,7 @@ function eachField(
  * reserves.
  */
 export function toProperties(summary: Summary, time: number | undefined): Properties[] {
-  return toEvents(summary).map(({ fields, figures, labels, record }, index) => {
+  return toEvents(summary).map(({ fields, figures, timings, labels, record }, index) => {
     const properties = assign<Properties>(
       { $insert_id: [summary.session, summary.seq, index].join('-') },
       fields,
@@ -65,6 +65,7 @@ export function toProperties(summary: Summary, time: number | undefined): Proper
       if (key === 'hdr') putPieces(properties, name, value as string);
       else properties[name] = value;
     });
+    eachField(timings, (name, value) => (properties['timing_' + name] = value));
     // Labels go last, because one that finds no room is still in the record.
     let room = MAX_PROPERTIES - Object.keys(properties).length;
     eachField(labels, (name, value) => {

@@ -1,4 +1,4 @@
-// Writes the `lag` of a video view into its custom dimensions, through the app's `mux-embed`.
+// Writes the figures of a video view into its custom dimensions, through the app's `mux-embed`.
 import { quietly } from '../../errors.js';
 import type { Labels, Probe, SinkObject } from '../../types.js';
 import { sinkError } from '../request.js';
@@ -50,9 +50,10 @@ export function muxSink(options: MuxSinkOptions): MuxSink {
 
   function write(player: MuxPlayer, view: View): void {
     const figures = view.figures();
-    if (!figures) return;
+    const timings = view.timings();
+    if (!figures && !Object.keys(timings).length) return;
     hasWritten = true;
-    update(player, toData(dimensions, figures));
+    update(player, toData(dimensions, figures, timings));
   }
 
   return {
@@ -75,7 +76,8 @@ export function muxSink(options: MuxSinkOptions): MuxSink {
         view: createView(probe.session, probe.snapshot()),
       }));
       // Mux carries values over into the next view.
-      if (hasWritten) quietly(() => update(player, toData(dimensions, undefined)));
+      if (hasWritten)
+        quietly(() => update(player, toData(dimensions, undefined, Object.create(null))));
     },
     endView() {
       const ended = current;
