@@ -113,12 +113,43 @@ test('a stored backlog leaves storage as the app fills it, and returns when ther
   assert.ok(storedFor(page.device, 'a').length >= 100);
 });
 
+test('the backlog leaves storage at once when a write of its own fails', async () => {
+  const page = new Page();
+  const { probe } = await fill(page, { sink: switchedSink('a') }, 100);
+  page.device.quotaChars = page.device.storedChars + 100;
+  probe.flush();
+  assert.deepEqual(
+    storedFor(page.device, 'a').map(([, json]) => JSON.parse(json).seq),
+    [100],
+  );
+});
+
+test('the check for room is rare, and is not made for a few summaries', async () => {
+  const page = new Page();
+  const { localStorage } = page.window;
+  const { setItem } = localStorage;
+  let checks = 0;
+  localStorage.setItem = (key, value) => {
+    if (value.length > 100_000) checks++;
+    setItem(key, value);
+  };
+  const { probe } = await fill(page, { sink: switchedSink('a') }, 5);
+  await page.idle(HOUR_MS);
+  assert.equal(checks, 0);
+  for (let seconds = 0; seconds < 300; seconds++) {
+    probe.flush();
+    await page.idle(1000);
+  }
+  assert.equal(checks, 10);
+});
+
 test('records that no sink claims give way too', async () => {
   const device = new Device();
   (await fill(new Page({ device }), { sink: switchedSink('old') }, 50)).probe.stop();
   device.quotaChars = 100_000;
   await new Page({ device }).run();
-  assert.deepEqual(storedFor(device, 'old'), []);
+  const bytes = bytesFor(device, 'old');
+  assert.ok(bytes > 7000 && bytes <= 8192, `${bytes} bytes`);
 });
 
 test('a backlog of the first release, which had a larger limit, is kept whole', async () => {

@@ -7,8 +7,10 @@ import { hasRoomToSpare, PREFIX, type Store } from './storage.js';
 
 /** The start of the keys of stored summaries: `s:SESSION:SEQ:SINK`. */
 export const ENTRY = 's:';
-/** The check writes a long string, so its answer is used for this long. */
-const ROOM_CHECK_INTERVAL_MS = 60000;
+// The check for room writes a long string, which takes milliseconds. So it is not made for the few
+// summaries that wait in normal use, and its answer is used for a while.
+export const SMALL_BACKLOG_CHARS = 8192;
+const ROOM_CHECK_INTERVAL_MS = 30000;
 
 /** A sink, as the backlog knows it. */
 export interface Owner {
@@ -100,23 +102,33 @@ export function createBacklog(store: Store, limitBytes: number): Backlog {
     }
   }
 
-  /** Where the app is short of storage, all but each sink's newest entry wait in memory alone. */
-  function updateStorage(): void {
-    const owners = entries.map((entry) => entry.owner);
-    const isNewest = owners.map((owner, index) => owners.lastIndexOf(owner) === index);
-    const hasOlder = isNewest.indexOf(false) >= 0;
+  function checkRoom(persistent: Entry[]): void {
     const now = pageClock().now();
-    if (hasOlder && now - roomCheckedAt >= ROOM_CHECK_INTERVAL_MS) {
+    if (persistent.reduce((sum, { json }) => sum + json.length, 0) <= SMALL_BACKLOG_CHARS) {
+      hasRoom = true;
+    } else if (now - roomCheckedAt >= ROOM_CHECK_INTERVAL_MS) {
       roomCheckedAt = now;
       hasRoom = hasRoomToSpare(store);
     }
-    entries.forEach((entry, index) => {
-      if (hasRoom || isNewest[index]) {
-        entry.isStored ||= entry.owner.store.set(entry.key, entry.json);
-      } else {
-        entry.owner.store.remove(entry.key);
-        entry.isStored = false;
-      }
+  }
+
+  function save(entry: Entry): boolean {
+    return (entry.isStored ||= store.set(entry.key, entry.json));
+  }
+
+  /** Where the app is short of storage, all but each sink's newest entry wait in memory alone. */
+  function updateStorage(): void {
+    const persistent = entries.filter((entry) => entry.owner.store === store);
+    checkRoom(persistent);
+    // A write that fails says the same as the check, and sooner.
+    hasRoom &&= persistent.every(save);
+    if (hasRoom) return;
+    const owners = persistent.map((entry) => entry.owner);
+    // Oldest first, so that the room is free by the time the newest is written.
+    persistent.forEach((entry, index) => {
+      if (owners.lastIndexOf(entry.owner) === index) return save(entry);
+      store.remove(entry.key);
+      entry.isStored = false;
     });
   }
 

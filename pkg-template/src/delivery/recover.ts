@@ -2,7 +2,7 @@
 import { toJson } from '../json.js';
 import type { Config } from '../options.js';
 import type { Summary } from '../types.js';
-import { ENTRY, entryKey } from './backlog.js';
+import { ENTRY, entryKey, SMALL_BACKLOG_CHARS } from './backlog.js';
 import { MARKER } from './crash-marker.js';
 import type { Outbox } from './outbox.js';
 import { hasRoomToSpare, readJson, type Store } from './storage.js';
@@ -52,7 +52,8 @@ export function recoverStored(
     if (isOwnMarker) store.remove(key);
     return !owners.length;
   });
-  const maxForeignChars = foreign.length && hasRoomToSpare(store) ? FOREIGN_CHARS : 0;
+  const mustGiveWay = toJson(foreign).length > SMALL_BACKLOG_CHARS && !hasRoomToSpare(store);
+  const maxForeignChars = mustGiveWay ? SMALL_BACKLOG_CHARS : FOREIGN_CHARS;
   foreign.reverse().forEach(({ key, summary }) => {
     foreignChars += toJson(summary).length;
     const isExpired = Date.now() - summary.start > FOREIGN_LIFE_MS;
