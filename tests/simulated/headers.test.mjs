@@ -50,6 +50,12 @@ for (const [shape, headers] of Object.entries({
   });
 }
 
+test('with no headers the type is stated, because an old WebKit picks another', async () => {
+  const { probe, requests } = await launch(undefined);
+  probe.flush();
+  assert.deepEqual(requests[0].headers, { 'Content-Type': 'text/plain;charset=UTF-8' });
+});
+
 test('summaries outlast an expired token, and each attempt asks for the current one', async () => {
   let token = 'expired';
   const arrived = [];

@@ -54,7 +54,10 @@ export function post(
   let isOver = false;
   request.open('POST', url);
   request.timeout = REQUEST_TIMEOUT_MS;
-  Object.keys(headers).forEach((name) => request.setRequestHeader(name, headers[name]!));
+  const names = Object.keys(headers);
+  // WebKit 538 would label the text `application/xml`, which is no type that is spared a preflight.
+  if (!names.length) request.setRequestHeader('Content-Type', 'text/plain;charset=UTF-8');
+  names.forEach((name) => request.setRequestHeader(name, headers[name]!));
   request.onreadystatechange = () => {
     isOver = request.readyState === 4;
     if (isOver) waiting.splice(0, waiting.length).forEach((settle) => settle());
