@@ -6,7 +6,7 @@
 mod signal;
 
 use serde::Serialize;
-pub use signal::{Distribution, Signal, Signals};
+pub use signal::{Distribution, Signal, Signals, TIMING_PREFIX};
 use std::collections::BTreeMap;
 
 /// The value of [`Summary::v`].
@@ -32,7 +32,7 @@ pub struct Measured<T = String, L = Labels> {
     /// How long the window was open.
     pub duration_ms: f64,
     /// One for each context that was current in the window.
-    pub slices: Vec<Slice<T, L>>,
+    pub slices: Vec<Slice<T, L, Signal>>,
     /// What was left out.
     pub dropped: Dropped,
 }
@@ -55,6 +55,12 @@ pub struct Summary<T = String, L = Labels> {
     pub start: f64,
     /// How long the window was open.
     pub duration_ms: f64,
+    /// The time from the start of navigation to the opening of the window.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub age_ms: Option<f64>,
+    /// From 0 to 31. A set draws it once, so that its sessions can be judged together.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub cohort: Option<u32>,
     /// When this copy left the device, on the same clock as `start`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sent: Option<f64>,
@@ -69,7 +75,7 @@ pub struct Summary<T = String, L = Labels> {
     /// How the samples were taken.
     pub probe: ProbeInfo<T>,
     /// One for each context that was current in the window.
-    pub slices: Vec<Slice<T, L>>,
+    pub slices: Vec<Slice<T, L, String>>,
     /// What was left out.
     #[serde(default)]
     pub dropped: Dropped,
@@ -122,13 +128,19 @@ fn every_session() -> f64 {
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "read", derive(serde::Deserialize))]
 #[serde(rename_all = "camelCase")]
-pub struct Slice<T = String, L = Labels> {
+#[cfg_attr(
+    feature = "read",
+    serde(bound(
+        deserialize = "L: serde::Deserialize<'de>, Signals<T, K>: serde::Deserialize<'de>"
+    ))
+)]
+pub struct Slice<T = String, L = Labels, K = Signal> {
     /// The labels that were current.
     pub context: L,
     /// How long they were current.
     pub active_ms: f64,
     /// The signals that have samples.
-    pub signals: Signals<T>,
+    pub signals: Signals<T, K>,
 }
 
 /// Measurements that were not the app's fault and so became no samples.
@@ -146,3 +158,6 @@ pub struct Dropped {
     #[cfg_attr(not(feature = "read"), serde(skip))]
     pub summaries: u32,
 }
+
+/// A slice as a reader has it, with its signals by name.
+pub type NamedSlice = Slice<String, Labels, String>;

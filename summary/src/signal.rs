@@ -1,6 +1,9 @@
 //! The signals of a slice and their distributions.
 
-use serde::ser::{Serialize, SerializeStruct, Serializer};
+use serde::ser::{Serialize, Serializer};
+
+/// What comes before the name of a duration that the app or a plugin measured.
+pub const TIMING_PREFIX: &str = "timing.";
 
 /// A kind of measurement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -73,52 +76,61 @@ pub struct Distribution<T = String> {
     pub hdr: T,
 }
 
-/// Distributions by signal: an object on the wire.
+/// Distributions by the signal's name: an object on the wire.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub struct Signals<T = String>(pub Vec<(Signal, Distribution<T>)>);
+pub struct Signals<T = String, K = Signal>(pub Vec<(K, Distribution<T>)>);
 
-impl<T: Serialize> Serialize for Signals<T> {
+impl Serialize for Signal {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        // A struct rather than a map: it shares its code with the other objects, which keeps the device build small.
-        let mut object = serializer.serialize_struct("Signals", self.0.len())?;
-        for (signal, distribution) in &self.0 {
-            object.serialize_field(signal.name(), distribution)?;
-        }
-        object.end()
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl<T: Serialize, K: Serialize> Serialize for Signals<T, K> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(name, distribution)| (name, distribution)))
     }
 }
 
 #[cfg(feature = "read")]
 mod read {
-    use super::{Signal, Signals};
+    use super::{Signal, Signals, TIMING_PREFIX};
     use serde::de::{Deserialize, Deserializer, Error, IgnoredAny, MapAccess, Visitor};
     use std::marker::PhantomData;
+
+    /// Far more than the probe sends. It keeps the search for a repeated name short.
+    const MAX_SIGNALS: usize = 256;
 
     struct KnownSignals<T>(PhantomData<T>);
 
     impl<'de, T: Deserialize<'de>> Visitor<'de> for KnownSignals<T> {
-        type Value = Signals<T>;
+        type Value = Signals<T, String>;
 
         fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
             formatter.write_str("an object of signals")
         }
 
-        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Signals<T>, M::Error> {
+        fn visit_map<M: MapAccess<'de>>(self, mut map: M) -> Result<Self::Value, M::Error> {
             let mut signals = Vec::new();
             while let Some(name) = map.next_key::<String>()? {
-                match Signal::from_name(&name) {
-                    Some(signal) if signals.iter().any(|(seen, _)| *seen == signal) => {
-                        return Err(M::Error::duplicate_field(signal.name()));
-                    }
-                    Some(signal) => signals.push((signal, map.next_value()?)),
-                    None => _ = map.next_value::<IgnoredAny>()?,
+                if Signal::from_name(&name).is_none() && !name.starts_with(TIMING_PREFIX) {
+                    // A later probe's signal can have any shape.
+                    map.next_value::<IgnoredAny>()?;
+                } else if signals.iter().any(|(seen, _)| *seen == name) {
+                    return Err(M::Error::custom(format_args!("duplicate field `{name}`")));
+                } else if signals.len() == MAX_SIGNALS {
+                    return Err(M::Error::custom(format_args!(
+                        "a slice is past the limit of {MAX_SIGNALS} signals"
+                    )));
+                } else {
+                    signals.push((name, map.next_value()?));
                 }
             }
             Ok(Signals(signals))
         }
     }
 
-    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Signals<T> {
+    impl<'de, T: Deserialize<'de>> Deserialize<'de> for Signals<T, String> {
         fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
             deserializer.deserialize_map(KnownSignals(PhantomData))
         }

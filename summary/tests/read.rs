@@ -1,6 +1,6 @@
 //! What readers accept.
 
-use loopscope_summary::{Dropped, Signal, Summary};
+use loopscope_summary::{Dropped, Summary};
 use serde_json::{Value, json};
 
 fn least_summary() -> Value {
@@ -25,9 +25,10 @@ fn unknown_fields_and_signals_are_ignored() {
     let mut newer = least_summary();
     newer["future"] = json!([1]);
     newer["slices"][0]["signals"]["future"] = json!({"shape": "other"});
+    newer["slices"][0]["signals"]["timing.search"] = json!({"hdr": "HISTF"});
     let summary: Summary = serde_json::from_value(newer).unwrap();
-    let signals: Vec<_> = summary.slices[0].signals.0.iter().map(|(signal, _)| *signal).collect();
-    assert_eq!(signals, [Signal::Lag]);
+    let signals: Vec<_> = summary.slices[0].signals.0.iter().map(|(name, _)| name).collect();
+    assert_eq!(signals, ["lag", "timing.search"]);
 }
 
 #[test]

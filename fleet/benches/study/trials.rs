@@ -4,12 +4,12 @@ use super::fleet::{Data, Firmware, MODELS, Model, Slowed};
 use loopscope::answers::report::PERCENTILES;
 use loopscope::ingest::simulate::dice::Dice;
 use loopscope::model::histogram::Histogram;
+use loopscope::model::signal::Signal;
 use loopscope::stats::changes::{Cause, Cell, Change, Population, Tests, Versions};
 use loopscope::stats::impostors::{Crowd, split};
 use loopscope::stats::interval::quantile_interval;
 use loopscope::stats::merge_session_groups;
 use loopscope::stats::significance::{LeastEffect, discovery_limit};
-use loopscope_summary::Signal;
 
 /// A question, and whether this run got it right.
 pub type Outcome = (String, bool);

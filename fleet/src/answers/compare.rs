@@ -7,6 +7,7 @@ use crate::model::query::{
     parse_signal,
 };
 use crate::model::record::SESSION_GROUPS;
+use crate::model::signal::Signal;
 use crate::model::text::{count, figure, printable};
 use crate::stats::clock_step_ms;
 use crate::stats::contrast::{self, Place, Shift};
@@ -79,7 +80,7 @@ pub struct Comparison {
     pub v: u32,
     pub verdict: Verdict,
     pub summary: String,
-    pub signal: &'static str,
+    pub signal: Signal,
     pub stat: String,
     pub base: Side,
     pub candidate: Side,
@@ -178,7 +179,7 @@ impl Request {
             v: 1,
             verdict,
             summary: printable(&reason),
-            signal: signal.name(),
+            signal,
             stat: self.stat.to_lowercase(),
             base: side(0, &self.base, shift.map(|shift| shift.before_ms)),
             candidate: side(1, &self.candidate, shift.map(|shift| shift.after_ms)),

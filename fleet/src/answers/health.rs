@@ -3,11 +3,12 @@
 use crate::answers::memory;
 use crate::model::histogram::{Histogram, bucket_of};
 use crate::model::query::{Filter, Query, comparable_within};
+use crate::model::signal::Signal;
 use crate::model::text::{figure, percent};
 use crate::model::time::HOUR_MS;
 use crate::store::{Group, Store};
 use anyhow::Result;
-use loopscope_summary::{BUSY_MICROS, Signal};
+use loopscope_summary::BUSY_MICROS;
 use serde::Serialize;
 
 /// A CPU that takes this many times as long as the others with its engine is slow.

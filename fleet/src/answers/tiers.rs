@@ -3,11 +3,11 @@
 use crate::answers::insights;
 use crate::model::histogram::Histogram;
 use crate::model::query::{Dimension, Filter, Query};
+use crate::model::signal::Signal;
 use crate::stats::significance::LEAST_SESSIONS;
 use crate::stats::{clock_step_ms, interval::quantile_interval, merge_session_groups};
 use crate::store::{Group, Store};
 use anyhow::Result;
-use loopscope_summary::Signal;
 use serde::Serialize;
 use std::collections::BTreeMap;
 

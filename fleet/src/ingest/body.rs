@@ -1,7 +1,7 @@
 //! Splits a request's body into summaries, so that a bad one does not cost the good ones beside it.
 
 use super::limits::MAX_SUMMARIES;
-use super::read_summary;
+use super::summary::read_summary;
 use crate::model::record::Record;
 use anyhow::{Result, ensure};
 use serde_json::value::RawValue;

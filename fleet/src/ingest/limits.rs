@@ -20,6 +20,8 @@ pub const MAX_USER_AGENT_CHARS: usize = 512;
 pub const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
 /// Of a window, which can include a very long standby.
 pub const MAX_SPAN_MS: f64 = 366.0 * 86_400_000.0;
+/// Of `ageMs`: a set-top box can keep one page open for years.
+pub const MAX_AGE_MS: f64 = 100.0 * MAX_SPAN_MS;
 /// That one slice's `lag` samples stand for: bounds how far one summary can pull the fleet's figures.
 pub const MAX_OBSERVED_MS: u64 = 31 * 86_400_000;
 /// Of `probe.sampleIntervalMs`.

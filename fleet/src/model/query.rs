@@ -1,9 +1,9 @@
 //! What can be asked of a store: dimensions, conditions and a span of time.
 
+use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::parse_moment;
 use anyhow::{Context, Result, bail, ensure};
-use loopscope_summary::Signal;
 use std::collections::BTreeSet;
 use wildmatch::WildMatchPattern;
 
@@ -221,11 +221,12 @@ pub fn comparable_within(signal: Signal) -> Vec<Dimension> {
 
 /// The signal that a user means by `name`.
 pub fn parse_signal(name: &str) -> Result<Signal> {
-    Signal::from_name(&name.trim().to_lowercase()).with_context(|| {
+    let exact = Signal::from_name(name.trim());
+    exact.or_else(|| Signal::from_name(&name.trim().to_lowercase())).with_context(|| {
         format!(
             "there is no signal {:?}; choose from {}",
             excerpt(name),
-            Signal::ALL.map(Signal::name).join(", ")
+            Signal::ALL.each_ref().map(Signal::name).join(", ")
         )
     })
 }

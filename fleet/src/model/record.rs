@@ -1,9 +1,10 @@
 //! A summary after validation: what every store keeps.
 
 use crate::model::histogram::Histogram;
-use loopscope_summary::{Dropped, Labels, Signal};
+use crate::model::signal::Signal;
+use loopscope_summary::{Dropped, Labels};
 
-/// Sessions are hashed into this many groups, over which uncertainty is estimated.
+/// How many jackknife groups there are, over which uncertainty is estimated.
 pub const SESSION_GROUPS: usize = 32;
 
 /// The label that marks made-up data, with the value `true`.
@@ -27,10 +28,14 @@ pub struct Record {
     pub seq: i64,
     /// Raw samples whose sessions are unknown: `session` is only an identity, and they give no intervals.
     pub is_sessionless: bool,
+    /// Which 32nd of the fleet its set belongs to, if the set keeps that.
+    pub cohort: Option<u8>,
     /// When the window opened, in epoch milliseconds, corrected for the device's clock.
     pub time_ms: i64,
     /// How long it was open.
     pub duration_ms: u64,
+    /// How long the page had been open when the window opened, if the device says.
+    pub age_ms: Option<u64>,
     /// By dimension name: `version`, `model`, `tags.partner`. No value is empty.
     pub labels: Labels,
     /// The milliseconds that each `lag` sample stands for.
@@ -83,9 +88,16 @@ pub struct RecordSlice {
     pub signals: Vec<(Signal, Histogram)>,
 }
 
-/// A hash of a session's id that never changes, since stores keep it. Its remainder by [`SESSION_GROUPS`] is the group.
+/// A hash of a session's id that never changes, since stores keep it.
 pub fn session_hash(session: &str) -> u64 {
     xxhash_rust::xxh3::xxh3_64(session.as_bytes())
+}
+
+/// The group, below [`SESSION_GROUPS`], with which a window is left out when uncertainty is
+/// estimated. The sessions of one set are alike, so the cohort keeps them together. Without a
+/// cohort, each session is taken for another set.
+pub fn jackknife_group(cohort: Option<u8>, session_hash: u64) -> u8 {
+    (cohort.map_or(session_hash, u64::from) % SESSION_GROUPS as u64) as u8
 }
 
 /// Whether the session with this hash is in a sample of one in `one_in`. It does not depend on the session's group.

@@ -1,8 +1,8 @@
 //! Finds a model or chipset whose sessions fall into two separate populations, and the label that tells them apart.
 
 use super::significance::LEAST_SESSIONS;
+use crate::model::group::SessionScalar;
 use crate::model::histogram::top_ms;
-use crate::store::SessionScalar;
 use statrs::distribution::{Binomial, DiscreteCDF};
 use std::collections::BTreeMap;
 

@@ -1,6 +1,6 @@
 //! False-discovery control, and the least effect worth telling.
 
-use loopscope_summary::Signal;
+use crate::model::signal::Signal;
 
 /// The expected share of insights that are false.
 const FALSE_DISCOVERY_RATE: f64 = 0.02;

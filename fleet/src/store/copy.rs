@@ -1,8 +1,8 @@
 //! Copies all of a SQLite store into another store.
 
 use super::sqlite::Sqlite;
-use super::{IfMissing, Outcome, Store};
 use crate::model::record::Record;
+use crate::store::interface::{IfMissing, Outcome, Store};
 use anyhow::{Context, Result};
 use std::path::Path;
 

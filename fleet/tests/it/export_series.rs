@@ -1,12 +1,13 @@
 //! Which series an export has, over days.
 
 use crate::export_delivery::{MIDNIGHT_MS, plan};
+use loopscope::model::signal::Signal;
 use loopscope::model::time::HOUR_MS;
 use loopscope::outputs::export::exponential::Exponential;
 use loopscope::outputs::export::figures::{Figures, OVERFLOW};
 use loopscope::outputs::export::plan::Temporality;
 use loopscope::outputs::export::roster::{Advance, Roster};
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use std::collections::BTreeSet;
 
 /// Takes in one hour with ten places. `weights` are by the value of `model`, or for `cpu` of `browser`.

@@ -1,6 +1,6 @@
 //! Importing raw samples.
 
-use crate::ingest::import::{import, utf16};
+use crate::import::{import, utf16};
 use crate::support::Folder;
 use serde_json::json;
 

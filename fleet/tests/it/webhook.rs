@@ -1,6 +1,6 @@
 //! `insights --webhook`, against a stand-in for Slack on loopback.
 
-use crate::answers::hangs::{block, is_new};
+use crate::hangs::{block, is_new};
 use crate::scenario::fleet;
 use crate::support::{BINARY, Folder, summary};
 use serde_json::Value;

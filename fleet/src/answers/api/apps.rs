@@ -2,10 +2,10 @@
 
 use super::users_fault;
 use crate::model::query::{Dimension, Filter, Query, Selection};
+use crate::model::signal::Signal;
 use crate::stats::releases::Releases;
 use crate::store::Store;
 use anyhow::Result;
-use loopscope_summary::Signal;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 

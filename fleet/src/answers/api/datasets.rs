@@ -3,11 +3,12 @@
 use crate::answers::report::PERCENTILES;
 use crate::model::histogram::bucket_of;
 use crate::model::query::comparable_within;
+use crate::model::signal::Signal;
 use crate::model::time::HOUR_MS;
 use crate::stats::clock_step_ms;
 use crate::stats::interval::{quantile_interval, share_error};
 use crate::store::Group;
-use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels, Signal};
+use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use serde::Serialize;
 use statrs::distribution::ContinuousCDF;
 use std::collections::BTreeMap;
@@ -28,7 +29,7 @@ pub type Device<'a> = (&'a str, Vec<&'a Group>);
 
 #[derive(Serialize)]
 pub struct Metric {
-    identifier: &'static str,
+    identifier: String,
     unit: Unit,
     pub datasets: Vec<Dataset>,
 }
@@ -79,7 +80,7 @@ impl Measure {
         ])
     }
 
-    pub fn name(self) -> &'static str {
+    pub fn name(&self) -> &str {
         match self {
             Self::Latency(signal) => signal.name(),
             Self::HangRate => "hangRate",
@@ -94,11 +95,12 @@ impl Measure {
     }
 
     /// The signals whose insights are about it.
-    pub fn analyses(self) -> Vec<&'static str> {
+    pub fn analyses(&self) -> Vec<&str> {
         match self {
             Self::ErrorRate => vec!["errors"],
             Self::HangRate => vec![Signal::Lag.name(), "hangs"],
-            _ => vec![self.signal().name()],
+            Self::BusyShare => vec![Signal::Lag.name()],
+            Self::Latency(signal) => vec![signal.name()],
         }
     }
 
@@ -158,7 +160,7 @@ impl Measure {
                 }),
             }
         }
-        Metric { identifier: self.name(), unit: Unit { identifier, display_name }, datasets }
+        Metric { identifier: self.name().into(), unit: Unit { identifier, display_name }, datasets }
     }
 }
 

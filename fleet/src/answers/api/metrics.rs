@@ -4,10 +4,10 @@ use super::datasets::{Device, Measure, Metric};
 use super::{NotFound, apps, users_fault};
 use crate::answers::insights::{self, Insight, Kind};
 use crate::model::query::{Condition, Dimension, Filter, Query, Selection, comparable_within};
+use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::store::{Group, Store};
 use anyhow::{Result, anyhow, ensure};
-use loopscope_summary::Signal;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -102,7 +102,10 @@ impl Request {
         if let Some(name) =
             self.metric_types.iter().find(|name| !Measure::all().any(|each| is_named(&each, name)))
         {
-            let choices = Measure::all().map(Measure::name).collect::<Vec<_>>().join(", ");
+            let choices = Measure::all()
+                .map(|measure| measure.name().to_owned())
+                .collect::<Vec<_>>()
+                .join(", ");
             return Err(users_fault(anyhow!(
                 "there is no metric {:?}; choose from {choices}",
                 excerpt(name)

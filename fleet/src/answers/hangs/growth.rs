@@ -3,7 +3,6 @@
 use super::signatures::{Id, Name, Past};
 use super::{Hangs, Stack, label};
 use crate::model::query::Dimension;
-use crate::model::record::{SESSION_GROUPS, session_hash};
 use crate::stats::blocking::{self, Shift};
 use crate::stats::contrast::Place;
 use crate::store::Attachment;
@@ -98,7 +97,7 @@ impl<'a> Sessions<'a> {
             let stratum = *strata
                 .entry(names.map(|name| session.first.value(name)).collect::<Vec<_>>())
                 .or_insert(next);
-            let group = (session_hash(&session.first.session) % SESSION_GROUPS as u64) as u8;
+            let group = session.first.jackknife_group();
             Some((Place { stratum: [stratum, 0, 0, 0], is_after }, group, session))
         });
         Sides { members: members.collect(), versions: &self.versions }

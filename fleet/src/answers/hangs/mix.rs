@@ -4,9 +4,10 @@
 
 use super::context_value;
 use crate::model::query::{Dimension, Filter, Query};
+use crate::model::signal::Signal;
 use crate::store::{Store, TooManyGroups};
 use anyhow::Result;
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use std::collections::BTreeMap;
 
 /// The share of its time that each model, in each version, spends in each context.

@@ -4,12 +4,12 @@ use super::fleet::{Detail, Fleet};
 use super::impostors::Impostor;
 use super::{Evidence, Insight, Kind, Scope};
 use crate::model::query::{Condition, Query, parse_percentile, parse_signal};
+use crate::model::signal::Signal;
 use crate::model::text::{excerpt, figure, printable};
 use crate::stats::budget;
 use crate::stats::changes::{Cause, Population};
 use crate::stats::significance::LeastEffect;
 use anyhow::{Context, Result, ensure};
-use loopscope_summary::Signal;
 use regex::Regex;
 use std::collections::BTreeSet;
 use std::sync::LazyLock;
@@ -119,7 +119,7 @@ impl Budget {
                 evidence,
             );
             let insight = Insight {
-                signal: self.signal.name(),
+                signal: self.signal.name().into(),
                 link: common.evidence.link(self.signal.name()),
                 stat: self.stat.clone(),
                 before: self.limit_ms,

@@ -55,7 +55,7 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
             Evidence::of_release(latest),
         );
         let insight = Insight {
-            signal: SIGNAL,
+            signal: SIGNAL.into(),
             stat: "share".into(),
             before,
             after,

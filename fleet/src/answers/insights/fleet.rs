@@ -4,13 +4,14 @@ use super::Scope;
 use super::impostors::Impostor;
 use crate::model::histogram::top_ms;
 use crate::model::query::{BadRequest, CONTEXT, Dimension, Query, comparable_within};
+use crate::model::signal::Signal;
 use crate::model::text::printable;
 use crate::stats::changes::{Cell, Population};
 use crate::stats::releases::Releases;
 use crate::stats::{clock_step_ms, order};
 use crate::store::{Group, Store, TooManyGroups};
 use anyhow::{Result, ensure};
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The start of every key. A session has one value of each.

@@ -48,7 +48,7 @@ pub struct Insight {
     pub kind: Kind,
     pub cause: Cause,
     pub app: String,
-    pub signal: &'static str,
+    pub signal: String,
     pub stat: String,
     pub population: Labels,
     pub before: f64,

@@ -121,7 +121,7 @@ impl Test {
         let common = scope.insight(Kind::Leak, Cause::App, population, "", Evidence::default());
         Insight {
             id: format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes())),
-            signal: SIGNAL,
+            signal: SIGNAL.into(),
             stat: "rate".into(),
             after: self.growth.rate,
             interval: self.growth.interval,

@@ -12,6 +12,7 @@ mod scope;
 pub mod text;
 
 use crate::model::query::{Condition, Dimension, Filter, Query, Selection, parse_signal};
+use crate::model::signal::Signal;
 use crate::model::text::{count, label, printable};
 use crate::stats::changes::{Population, Tests};
 use crate::stats::significance::{LEAST_SESSIONS, LeastEffect, discovery_limit};
@@ -23,7 +24,6 @@ pub use fleet::alike_dimensions;
 pub use hangs::Grown;
 use hangs::Watched;
 pub use insight::{Details, Evidence, Insight, Insights, Kind, OtherStat};
-use loopscope_summary::Signal;
 use scope::Scope;
 use std::collections::BTreeSet;
 
@@ -126,7 +126,7 @@ impl Plan {
 
     /// Whether a signal of the default set is analysed.
     fn includes(&self, name: &str) -> bool {
-        self.signal.map(Signal::name).or(self.other).is_none_or(|chosen| chosen == name)
+        self.signal.as_ref().map(Signal::name).or(self.other).is_none_or(|chosen| chosen == name)
     }
 
     /// Finds the insights of every app.

@@ -2,10 +2,11 @@
 
 use super::{Details, Evidence, Insight, Kind, Plan};
 use crate::model::query::{Condition, Dimension, Filter, Query};
+use crate::model::signal::Signal;
 use crate::model::text::label;
 use crate::stats::changes::Cause;
 use crate::store::Store;
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 
 /// The work on one signal of one app.
 #[derive(Clone)]
@@ -52,7 +53,7 @@ impl Scope<'_> {
     /// Likewise, about something that is not this scope's signal.
     pub fn insight_about(
         &self,
-        signal: &'static str,
+        signal: &str,
         kind: Kind,
         cause: Cause,
         population: Labels,
@@ -83,7 +84,7 @@ impl Scope<'_> {
             kind,
             cause,
             app: self.app.clone(),
-            signal,
+            signal: signal.into(),
             stat: String::new(),
             population,
             before: 0.0,

@@ -25,7 +25,7 @@ pub fn affected(insight: &Insight) -> String {
 
 /// What its link leads to.
 pub fn link_text(insight: &Insight) -> &'static str {
-    match insight.signal {
+    match insight.signal.as_str() {
         leaks::SIGNAL => "See the memory",
         errors::SIGNAL => "See the error rate",
         hangs::SIGNAL => "See the call stacks",

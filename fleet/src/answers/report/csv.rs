@@ -54,7 +54,7 @@ pub fn render(report: &Report) -> Result<String> {
             .chain(figures.map(|value| value.map(|value| value.to_string()).unwrap_or_default()));
         writer.write_record(
             cells
-                .chain([modes, report.signal.into(), row.synthetic.to_string()])
+                .chain([modes, report.signal.to_string(), row.synthetic.to_string()])
                 .chain(evidence(row)),
         )?;
     }

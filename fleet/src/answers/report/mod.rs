@@ -10,6 +10,7 @@ use crate::answers::memory::Usage;
 use crate::model::histogram::Histogram;
 use crate::model::query::{Dimension, Query, Selection, comparable_within, parse_signal};
 use crate::model::record::PLUGINS_LABEL;
+use crate::model::signal::Signal;
 use crate::model::text::{count, label};
 use crate::stats::{clock_step_ms, interval::quantile_interval, modes};
 use crate::store::{Group, Store};
@@ -153,7 +154,7 @@ impl Plan {
         rows.truncate(self.request.limit.unwrap_or(usize::MAX));
         Ok(Report {
             v: 1,
-            signal: self.query.signal.name(),
+            signal: self.query.signal,
             synthetic,
             by,
             omitted_groups: all_groups - rows.len(),
@@ -174,7 +175,7 @@ pub struct Report {
     /// The version of the JSON's shape.
     pub v: u32,
     /// The signal's name.
-    pub signal: &'static str,
+    pub signal: Signal,
     /// Whether any of the data is made up.
     pub synthetic: bool,
     /// The dimensions, as the user wrote them.

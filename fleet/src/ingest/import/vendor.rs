@@ -111,7 +111,7 @@ fn part(
     let signals = record.pointer_mut("/summary/slices/0/signals").and_then(Value::as_object_mut);
     for (name, signal) in signals.into_iter().flatten() {
         // A later probe's signal is ignored here as it is in a summary.
-        let is_known = loopscope_summary::Signal::from_name(name).is_some();
+        let is_known = crate::model::signal::Signal::from_name(name).is_some();
         let hdr = hdr(name).or((!is_known).then(String::new)).with_context(|| {
             format!("the event lacks its {name} histogram; a Datadog CSV needs the column @loopscope.{name}.hdr")
         })?;

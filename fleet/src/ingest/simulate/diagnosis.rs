@@ -5,7 +5,8 @@ use super::dice::Dice;
 use super::{distribution, hangs, memory};
 use crate::model::histogram::Histogram;
 use crate::model::record::session_hash;
-use loopscope_summary::{Signal, Slice, Summary};
+use crate::model::signal::Signal;
+use loopscope_summary::{NamedSlice as Slice, Summary};
 use serde_json::json;
 
 /// The share of sessions that run the plugins.
@@ -44,10 +45,13 @@ impl Viewing<'_> {
         let wait_ms = model.typical_ms_in(&slice.context)
             * self.hardware
             * model.release_slowdown(self.version);
-        let mut add = |signal, interval_ms: f64, draw: &dyn Fn(&mut Dice) -> f64| {
+        let mut add = |signal: Signal, interval_ms: f64, draw: &dyn Fn(&mut Dice) -> f64| {
             let count = dice.round(slice.active_ms / interval_ms);
             let histogram = Histogram::of_ms((0..count).map(|_| draw(dice)));
-            slice.signals.0.extend((count > 0).then(|| (signal, distribution(&histogram))));
+            slice
+                .signals
+                .0
+                .extend((count > 0).then(|| (signal.name().into(), distribution(&histogram))));
         };
         if slice.context.get("activity").is_some_and(|activity| activity == "scrolling") {
             add(Signal::Input, KEY_INTERVAL_MS, &|dice| {

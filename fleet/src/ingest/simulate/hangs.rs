@@ -2,7 +2,7 @@
 
 use super::diagnosis::Viewing;
 use super::dice::Dice;
-use loopscope_summary::Slice;
+use loopscope_summary::NamedSlice as Slice;
 use serde_json::{Value, json};
 
 const LEAST_STALL_MS: f64 = 50.0;

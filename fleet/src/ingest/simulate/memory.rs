@@ -5,7 +5,7 @@ use super::diagnosis::Viewing;
 use super::dice::Dice;
 use crate::answers::memory::sessions::BYTES_PER_MB;
 use crate::model::time::HOUR_MS;
-use loopscope_summary::Slice;
+use loopscope_summary::NamedSlice as Slice;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 

@@ -7,12 +7,13 @@ mod hangs;
 mod memory;
 
 use crate::model::histogram::{Histogram, wire};
+use crate::model::signal::Signal;
 use crate::model::time::DAY_MS;
 use cast::{ACTIVITIES, CAST, Model, VERSIONS};
 use diagnosis::Viewing;
 use dice::Dice;
 use loopscope_summary::{
-    Distribution, Dropped, Labels, ProbeInfo, Signal, Signals, Slice, Summary, VERSION,
+    Distribution, Dropped, Labels, NamedSlice as Slice, ProbeInfo, Signals, Summary, VERSION,
 };
 
 const WINDOW_SAMPLES: usize = 300;
@@ -56,6 +57,8 @@ impl Fleet {
             start: (self.until_ms as f64 - (1.0 - progress) * f64::from(self.days) * DAY_MS as f64)
                 .floor(),
             duration_ms: 0.0,
+            age_ms: None,
+            cohort: None,
             sent: None,
             app: labels([("name", "synthetic-tv"), ("version", version)]),
             tags: labels([("synthetic", "true")]),
@@ -122,10 +125,10 @@ fn slices(dice: &mut Dice, model: &Model, speed: f64, samples: usize) -> Vec<Sli
     let slice = |(activity, samples): (usize, usize)| {
         let typical_ms = model.typical_ms[activity] * speed;
         let rounds = samples.div_ceil(10);
-        let mut signal = |signal, count, draw: &dyn Fn(&mut Dice) -> f64| {
+        let mut signal = |signal: Signal, count, draw: &dyn Fn(&mut Dice) -> f64| {
             let values = (0..count).map(|_| draw(dice)).collect::<Vec<_>>();
             (
-                signal,
+                signal.name().into(),
                 distribution(&Histogram::of_ms(
                     values.into_iter().map(|ms| dice.read_clock(ms, model.clock_step_ms)),
                 )),

@@ -1,6 +1,6 @@
 //! The browser engine and its major version.
 
-use super::after;
+use super::token::after;
 
 /// The first match wins: EdgeHTML also says `Chrome/`, and LG's browser spells it with a zero.
 const TOKENS: [(&str, &str); 7] = [

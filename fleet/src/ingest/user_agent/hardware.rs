@@ -1,6 +1,6 @@
 //! The brand and the model, which each platform puts in a place of its own.
 
-use super::after;
+use super::token::after;
 
 /// Makers write their names in several ways, and a brand must be one group in a report.
 const SPELLINGS: [(&str, &str); 11] = [

@@ -2,6 +2,7 @@
 
 mod browser;
 mod hardware;
+mod token;
 
 use super::limits::MAX_VALUE_CHARS;
 
@@ -60,10 +61,4 @@ fn platform(user_agent: &str) -> &'static str {
         }
         None => "",
     }
-}
-
-/// What follows the first `token`.
-fn after<'a>(text: &'a str, token: &str) -> Option<&'a str> {
-    // `contains` is vectorised and `split_once` is not, and most tokens are absent.
-    text.contains(token).then(|| text.split_once(token)).flatten().map(|(_, rest)| rest)
 }

@@ -1,6 +1,16 @@
 //! Adds up very many small histograms: quickly where there are few sums, and in little memory where there are many.
 
-use super::{BUCKETS, Histogram, compact};
+use super::buckets::BUCKETS;
+use super::sparse::{Histogram, compact};
+
+impl Histogram {
+    /// The sum of several histograms.
+    pub fn merged<'a>(parts: impl IntoIterator<Item = &'a Self>) -> Self {
+        let (mut sum, mut budget) = (Accumulator::default(), DenseBudget::default());
+        parts.into_iter().for_each(|part| sum.add(&part.buckets, 1, &mut budget));
+        sum.finish()
+    }
+}
 
 /// How many more accumulators may become arrays, which are fast but take 20 KB each.
 pub struct DenseBudget(usize);

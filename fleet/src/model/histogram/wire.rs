@@ -1,6 +1,7 @@
 //! HdrHistogram's compressed base64 form.
 
-use super::{Histogram, bucket_of};
+use super::buckets::bucket_of;
+use super::sparse::Histogram;
 use anyhow::{Context, Result, bail, ensure};
 use base64::prelude::*;
 use loopscope_summary::{HIGHEST_MICROS, LOWEST_MICROS, SIGNIFICANT_DIGITS};

@@ -4,9 +4,10 @@ use super::exponential::Exponential;
 use super::plan::Plan;
 use crate::model::query::{Dimension, Filter, Query, comparable_within};
 use crate::model::record::SYNTHETIC_LABEL;
+use crate::model::signal::Signal;
 use crate::store::{Group, Store, TooManyGroups};
 use anyhow::Result;
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 

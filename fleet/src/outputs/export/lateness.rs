@@ -3,9 +3,9 @@
 use super::figures;
 use super::health::Health;
 use super::plan::Plan;
+use crate::model::signal::Signal;
 use crate::model::time::{HOUR_MS, moment};
 use crate::store::Store;
-use loopscope_summary::Signal;
 use std::collections::VecDeque;
 
 /// The start of each interval that has yet to be looked at again, and the observed time that it had.

@@ -13,10 +13,11 @@ pub mod roster;
 pub mod state;
 pub mod waiting;
 
+use crate::model::signal::Signal;
 use crate::model::time::{HOUR_MS, moment};
 use crate::store::Store;
 use anyhow::{Context, Result, ensure};
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use opentelemetry_proto::tonic::metrics::v1::ResourceMetrics;
 use plan::Plan;
 use state::{State, StateFile};

@@ -5,10 +5,10 @@ use crate::model::query::{
     BUILT_IN, Condition, Dimension, Selection, comparable_within, parse_signal,
 };
 use crate::model::record::SYNTHETIC_LABEL;
+use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::{moment, parse_age, parse_delay};
 use anyhow::{Result, ensure};
-use loopscope_summary::Signal;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 

@@ -6,8 +6,9 @@
 
 use super::figures::{Figures, OVERFLOW, Point, overflow_of};
 use super::plan::{Plan, Temporality};
+use crate::model::signal::Signal;
 use crate::model::time::{DAY_MS, HOUR_MS};
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use serde::{Deserialize, Serialize};
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -3,8 +3,8 @@
 use super::address::{Address, INSIGHTS, RESOURCES};
 use super::frame::Medium;
 use crate::answers::insights::OTHER_SIGNALS;
+use crate::model::signal::Signal;
 use crate::model::text::{NONE, printable};
-use loopscope_summary::Signal;
 use maud::{Markup, html};
 
 /// The form, if there is a server to answer it, and a chip for each filter.
@@ -98,7 +98,7 @@ fn form(address: &Address) -> Markup {
                     "Signal"
                     select name="signal" {
                         @if address.path == INSIGHTS { option value="" { "the usual" } }
-                        @for name in Signal::ALL.map(Signal::name).into_iter().chain(others.clone()) {
+                        @for name in Signal::ALL.iter().map(Signal::name).chain(others.clone()) {
                             option selected[name.eq_ignore_ascii_case(chosen)] { (name) }
                         }
                     }

@@ -80,7 +80,7 @@ pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Sid
 
 /// The whole document.
 pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
-    let signal = parse_signal(address.request.signal.as_deref().unwrap_or("lag"))?.name();
+    let signal = parse_signal(address.request.signal.as_deref().unwrap_or("lag"))?;
     let series: Vec<_> = sides
         .iter()
         .filter_map(|side| Some(Series { label: side.name.into(), ..side.row.as_ref()?.into() }))
@@ -95,7 +95,7 @@ pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
     let content = html! {
         (filters::bar(address, Medium::Served))
         @if series.is_empty() {
-            (notice::no_match(signal))
+            (notice::no_match(signal.name()))
         } @else {
             section.card id="overlay" {
                 header { h1 { (title) (synthetic_badge(is_synthetic)) } (filters::scale_switch(address)) }

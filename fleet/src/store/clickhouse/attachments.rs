@@ -4,8 +4,8 @@ use super::binary::Decode;
 use super::client::Client;
 use super::schema::LABEL_COLUMNS;
 use super::sql::{literal, rows};
+use crate::model::attachment::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
 use crate::model::query::Filter;
-use crate::store::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
 use anyhow::Result;
 use loopscope_summary::Labels;
 use std::collections::HashMap;
@@ -60,6 +60,7 @@ pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachment
                 labels,
                 sample_rate,
                 json,
+                ..Attachment::default()
             });
             Ok(())
         })?;

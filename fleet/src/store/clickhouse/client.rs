@@ -2,8 +2,9 @@
 
 use super::address::Address;
 use super::binary::Decode;
+use crate::model::group::TooManyGroups;
 use crate::model::text::printable;
-use crate::store::{TooManyGroups, Unavailable};
+use crate::store::interface::Unavailable;
 use crate::system::outbound;
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::*;

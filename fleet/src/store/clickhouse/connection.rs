@@ -4,7 +4,7 @@ use super::address::Address;
 use super::client::Client;
 use super::labels::KnownLabels;
 use super::schema::{Layout, VERSION, column_names};
-use crate::store::IfMissing;
+use crate::store::interface::IfMissing;
 use anyhow::{Result, ensure};
 use std::sync::Mutex;
 

@@ -6,7 +6,7 @@ use super::client::Client;
 use super::schema::insert_target;
 use super::sql::id_lists;
 use crate::model::record::Record;
-use crate::store::limit_passed;
+use crate::store::limits::limit_passed;
 use anyhow::Result;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::HashMap;

@@ -14,9 +14,11 @@ mod sql;
 mod sums;
 mod write;
 
-use super::{Attachments, Group, IfMissing, Outcome, SessionGroup, Store};
+use crate::model::attachment::Attachments;
+use crate::model::group::{Group, SessionGroup};
 use crate::model::query::{Filter, Query};
 use crate::model::record::Record;
+use crate::store::interface::{IfMissing, Outcome, Store};
 use address::Address;
 use anyhow::Result;
 use binary::Encode;

@@ -2,11 +2,11 @@
 
 use super::binary::{Encode, encode_array};
 use super::schema::LABEL_COLUMNS;
+use crate::model::group::LagTimes;
 use crate::model::histogram::{Histogram, bucket_of};
 use crate::model::record::{Record, RecordSlice, is_synthetic, session_hash};
-use crate::store::LagTimes;
+use crate::model::signal::Signal;
 use anyhow::Result;
-use loopscope_summary::Signal;
 use serde_json::value::RawValue;
 use std::collections::BTreeMap;
 

@@ -3,10 +3,10 @@
 use super::binary::Decode;
 use super::client::Client;
 use super::sql::{Key, rows};
+use crate::model::group::{MAX_GROUPS, SessionGroup, SessionScalar, TooManyGroups};
 use crate::model::query::Query;
-use crate::store::{MAX_GROUPS, SessionGroup, SessionScalar, TooManyGroups};
+use crate::model::signal::Signal;
 use anyhow::{Result, ensure};
-use loopscope_summary::Signal;
 use std::collections::BTreeMap;
 
 pub fn sessions(client: &Client, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {

@@ -1,8 +1,8 @@
 //! The tables, on one server or on a cluster. `docs/clickhouse.md` says why they are so.
 
 use super::address::check_name;
+use crate::model::signal::Signal;
 use anyhow::Result;
-use loopscope_summary::Signal;
 
 /// Of these tables. A change to them needs the next number and a migration.
 pub const VERSION: u8 = 1;

@@ -3,10 +3,11 @@
 use super::binary::Decode;
 use super::client::Client;
 use super::sql::{Key, rows};
+use crate::model::group::{Group, LagTimes, MAX_GROUPS, TooManyGroups};
 use crate::model::histogram::Histogram;
 use crate::model::query::Query;
 use crate::model::record::SESSION_GROUPS;
-use crate::store::{Group, LagTimes, MAX_GROUPS, TooManyGroups, first_day_of_exits};
+use crate::store::interface::first_day_of_exits;
 use anyhow::{Result, ensure};
 use std::collections::BTreeMap;
 

@@ -11,7 +11,7 @@ use super::rows::{self, Identity};
 use super::schema::insert_target;
 use super::sql::id_lists;
 use crate::model::record::Record;
-use crate::store::Outcome;
+use crate::store::interface::Outcome;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
 

@@ -1,10 +1,10 @@
 //! Reads one plugin's evidence.
 
 use super::scan::label_set;
+use crate::model::attachment::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
 use crate::model::query::{Condition, Filter};
 use crate::model::record::{is_sampled, session_hash};
 use crate::model::time;
-use crate::store::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
 use anyhow::Result;
 use rusqlite::Connection;
 use std::collections::HashMap;
@@ -57,6 +57,7 @@ pub fn read(db: &Connection, filter: &Filter, plugin: &str) -> Result<Attachment
             labels: labels.clone(),
             sample_rate,
             json,
+            ..Attachment::default()
         };
         bytes += size(&item);
         found.items.push(item);

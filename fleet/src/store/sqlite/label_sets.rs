@@ -1,6 +1,6 @@
 //! Gives each distinct set of labels a number, within the limits on distinct values.
 
-use crate::store::limit_passed;
+use crate::store::limits::limit_passed;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use rusqlite::{Connection, OptionalExtension};

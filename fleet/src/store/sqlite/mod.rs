@@ -9,9 +9,11 @@ mod slices;
 mod sums;
 mod write;
 
-use super::{Attachments, Group, IfMissing, Outcome, SessionGroup, Store};
+use crate::model::attachment::Attachments;
+use crate::model::group::{Group, SessionGroup};
 use crate::model::query::{Filter, Query};
 use crate::model::record::Record;
+use crate::store::interface::{IfMissing, Outcome, Store};
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use std::collections::BTreeSet;

@@ -3,8 +3,9 @@
 use super::scan::{DAMAGED, label_set};
 use super::slices;
 use crate::model::record::{Record, RecordSlice};
+use crate::model::signal::Signal;
 use anyhow::{Context, Result};
-use loopscope_summary::{Dropped, Labels, Signal};
+use loopscope_summary::{Dropped, Labels};
 use rusqlite::Connection;
 use std::collections::HashMap;
 
@@ -45,7 +46,7 @@ pub fn for_each(db: &Connection, mut visit: impl FnMut(Record) -> Result<()>) ->
                 summaries: row.get("dropped_summaries")?,
             },
             evidence: row.get("evidence")?,
-            slices: Vec::new(),
+            ..Record::default()
         };
         let mut blob = row.get_ref("slices")?.as_blob()?;
         while !blob.is_empty() {

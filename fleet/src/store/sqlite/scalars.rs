@@ -1,9 +1,9 @@
 //! Reduces each session's samples in each group to one figure.
 
 use super::scan::{DAMAGED, scan};
+use crate::model::group::{SessionGroup, SessionScalar};
 use crate::model::query::Query;
 use crate::model::record::is_sampled;
-use crate::store::{SessionGroup, SessionScalar};
 use anyhow::{Context, Result};
 use rusqlite::Connection;
 use std::collections::BTreeMap;

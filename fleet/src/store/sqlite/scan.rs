@@ -3,10 +3,10 @@
 //! Conditions and keys are worked out once for each distinct set of labels, not for each row. No user text enters SQL.
 
 use super::slices::{self, StoredSlice};
+use crate::model::group::{MAX_GROUPS, TooManyGroups};
 use crate::model::query::{Dimension, Filter};
 use crate::model::record::{is_synthetic, session_hash};
 use crate::model::time::{self, HOUR_MS};
-use crate::store::{MAX_GROUPS, TooManyGroups};
 use anyhow::{Context, Result, ensure};
 use loopscope_summary::Labels;
 use rusqlite::Connection;

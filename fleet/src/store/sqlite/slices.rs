@@ -8,7 +8,7 @@
 use crate::model::histogram::BUCKETS;
 use crate::model::histogram::wire::{read_varint, write_varint};
 use crate::model::record::RecordSlice;
-use loopscope_summary::Signal;
+use crate::model::signal::Signal;
 
 pub fn append(blob: &mut Vec<u8>, context: i64, slice: &RecordSlice) {
     let (mut signals, mut counts) = (Vec::with_capacity(1024), Vec::with_capacity(1024));
@@ -19,7 +19,10 @@ pub fn append(blob: &mut Vec<u8>, context: i64, slice: &RecordSlice) {
             write_varint(&mut counts, count);
             previous = bucket;
         }
-        write_varint(&mut signals, *signal as u64);
+        write_varint(
+            &mut signals,
+            Signal::ALL.iter().position(|each| each == signal).unwrap_or(Signal::ALL.len()) as u64,
+        );
         append_sized(&mut signals, &mut counts);
     }
     write_varint(blob, context as u64);
@@ -57,7 +60,7 @@ impl StoredSlice<'_> {
         let mut signals = self.signals;
         while !signals.is_empty() {
             let (number, mut counts) = (read_varint(&mut signals)?, take_sized(&mut signals)?);
-            if number == signal as u64 {
+            if Signal::ALL.get(number as usize) == Some(&signal) {
                 let mut bucket = 0u64;
                 while !counts.is_empty() {
                     bucket = bucket

@@ -1,13 +1,14 @@
 //! Adds up the slices of each group.
 
 use super::scan::{DAMAGED, label_set, scan};
+use crate::model::group::{Group, LagTimes};
 use crate::model::histogram::{Accumulator, DenseBudget, bucket_of};
 use crate::model::query::Query;
 use crate::model::record::{SESSION_GROUPS, session_hash};
+use crate::model::signal::Signal;
 use crate::model::time::DAY_MS;
-use crate::store::{Group, LagTimes, first_day_of_exits};
+use crate::store::interface::first_day_of_exits;
 use anyhow::{Context, Result};
-use loopscope_summary::Signal;
 use rusqlite::Connection;
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::BTreeMap;

@@ -4,7 +4,7 @@ use super::label_sets::{self, LabelSets};
 use super::slices;
 use crate::model::record::Record;
 use crate::model::time::day_number;
-use crate::store::Outcome;
+use crate::store::interface::Outcome;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior::Immediate, params};
 

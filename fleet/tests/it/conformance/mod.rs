@@ -7,9 +7,9 @@ use crate::support::Folder;
 use loopscope::model::histogram::Histogram;
 use loopscope::model::query::{Condition, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
+use loopscope::model::signal::Signal;
 use loopscope::model::time::{DAY_MS, HOUR_MS};
 use loopscope::store::{MAX_ATTACHMENT_BYTES, MAX_GROUPS, Outcome, Source, Store, TooManyGroups};
-use loopscope_summary::Signal;
 use random::MIDNIGHT_MS;
 use std::collections::BTreeSet;
 

@@ -3,9 +3,9 @@
 use loopscope::model::histogram::{Histogram, bucket_of, top_ms};
 use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
+use loopscope::model::signal::Signal;
 use loopscope::model::time;
 use loopscope::store::{Attachment, Group, LagTimes, SessionGroup, SessionScalar};
-use loopscope_summary::Signal;
 use std::collections::{BTreeMap, BTreeSet};
 
 type Row<'a> = (&'a Record, &'a RecordSlice);
@@ -171,6 +171,7 @@ pub fn attachments(records: &[Record], filter: &Filter, plugin: &str) -> Vec<Att
             labels: labels.into(),
             sample_rate,
             json,
+            ..Attachment::default()
         })
     };
     let kept = records.iter().filter(|record| is_kept((record, &RecordSlice::default()), &filter));

@@ -4,8 +4,9 @@ use fastrand::Rng;
 use loopscope::model::histogram::Histogram;
 use loopscope::model::query::{Condition, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice};
+use loopscope::model::signal::Signal;
 use loopscope::model::time::HOUR_MS;
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use std::collections::BTreeSet;
 
 /// 2026-03-01.

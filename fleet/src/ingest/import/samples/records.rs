@@ -15,10 +15,11 @@ use crate::ingest::{add_label, derive_from_user_agent, limits::MAX_KEY_CHARS};
 use crate::model::histogram::{Histogram, bucket_of};
 use crate::model::query::CONTEXT;
 use crate::model::record::{Record, RecordSlice};
+use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::HOUR_MS;
 use anyhow::{Context, Result, bail, ensure};
-use loopscope_summary::{Labels, Signal};
+use loopscope_summary::Labels;
 use std::collections::HashMap;
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 

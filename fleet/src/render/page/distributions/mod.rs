@@ -37,7 +37,7 @@ impl Page<'_> {
         let content = html! {
             (filters::bar(self.address, self.medium))
             @if whole.is_none() && report.groups.is_empty() {
-                (notice::no_match(report.signal))
+                (notice::no_match(report.signal.name()))
             } @else {
                 @if let Some(row) = whole {
                     (whole::section(self, row)?)

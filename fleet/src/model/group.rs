@@ -1,0 +1,120 @@
+//! A store's answer to a query: the merged figures of each combination of values.
+
+use crate::model::histogram::{Histogram, bucket_of};
+use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
+
+/// The most groups that a store returns at once.
+pub const MAX_GROUPS: usize = 200_000;
+
+/// The error of a query that would pass [`MAX_GROUPS`].
+#[derive(Debug)]
+pub struct TooManyGroups;
+
+impl std::fmt::Display for TooManyGroups {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        write!(
+            formatter,
+            "the answer is past the limit of {MAX_GROUPS} groups: filter, or use fewer dimensions"
+        )
+    }
+}
+
+/// The times, in milliseconds, that `lag` samples stand for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct LagTimes {
+    /// All samples.
+    pub observed_ms: u64,
+    /// Those over 50 ms.
+    pub busy_ms: u64,
+    /// Those over 250 ms.
+    pub hang_ms: u64,
+    /// `observed_ms` with each slice's divided by its sample rate and rounded: the time of all sessions, measured or not.
+    pub represented_ms: u64,
+}
+
+impl LagTimes {
+    /// Of one slice, from its unweighted counts in ascending buckets.
+    pub fn of(lag: &[(u16, u64)], sample_interval_ms: u64, sample_rate: f64) -> Self {
+        // A sample is over a limit if the top of its bucket is.
+        let [observed_ms, busy_ms, hang_ms] =
+            [0, bucket_of(BUSY_MICROS + 1), bucket_of(HANG_MICROS + 1)].map(|first| {
+                let over = lag.iter().rev().take_while(|(bucket, _)| *bucket >= first);
+                over.map(|(_, count)| count).sum::<u64>() * sample_interval_ms
+            });
+        Self {
+            observed_ms,
+            busy_ms,
+            hang_ms,
+            represented_ms: (observed_ms as f64 / sample_rate).round() as u64,
+        }
+    }
+
+    /// Adds `other` to these.
+    pub fn add(&mut self, other: Self) {
+        self.observed_ms += other.observed_ms;
+        self.busy_ms += other.busy_ms;
+        self.hang_ms += other.hang_ms;
+        self.represented_ms = self.represented_ms.saturating_add(other.represented_ms);
+    }
+}
+
+/// The data that has one combination of values. All figures are whole numbers, so that every store agrees exactly.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Group {
+    /// The value of each of the query's dimensions; empty where it is missing.
+    pub key: Vec<String>,
+    /// How many samples there are, unweighted.
+    pub samples: u64,
+    /// The weighted samples of each session group that has any, by ascending group number.
+    pub by_session_group: Vec<(u8, Histogram)>,
+    /// The weighted samples of each context, in order, if the query asked for them.
+    pub by_context: Vec<(Labels, Histogram)>,
+    /// The steps of the clocks that took the samples, counted once for each sample.
+    pub clock_steps: Histogram,
+    /// From `lag`, whichever signal was asked for.
+    pub lag: LagTimes,
+    /// Distinct sessions that have samples here or, unless contexts are asked about, that reported an unclean exit here.
+    pub sessions: u64,
+    /// Those of them with a hang here.
+    pub sessions_with_hang: u64,
+    /// Those of them that ended uncleanly, wherever and however much later.
+    pub unclean_sessions: u64,
+    /// For each session group that counts errors, its windows by their number of errors, as if that were microseconds.
+    /// Empty if contexts are asked about, since errors belong to the whole window.
+    pub error_windows: Vec<(u8, Histogram)>,
+    /// The uncaught errors in those windows.
+    pub errors: u64,
+    /// Their total length.
+    pub error_time_ms: u64,
+    /// Whether the sessions of some samples are unknown.
+    pub has_sessionless: bool,
+    /// Whether some samples are made up.
+    pub has_synthetic: bool,
+}
+
+impl Group {
+    /// All its weighted samples.
+    pub fn histogram(&self) -> Histogram {
+        Histogram::merged(self.by_session_group.iter().map(|(_, histogram)| histogram))
+    }
+}
+
+/// What one session has in one group, as a single figure.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct SessionScalar {
+    /// See [`crate::model::record::session_hash`].
+    pub session: u64,
+    /// How many samples it has here.
+    pub samples: u64,
+    /// The sum of their buckets' numbers. A bucket's number grows by 128 with each doubling of the latency.
+    pub bucket_sum: u64,
+}
+
+/// The sessions that have one combination of values.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SessionGroup {
+    /// As in [`Group`].
+    pub key: Vec<String>,
+    /// In the order of their hashes.
+    pub sessions: Vec<SessionScalar>,
+}
