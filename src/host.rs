@@ -1,6 +1,7 @@
 //! What the probe needs from the page it runs in.
 
 use crate::Millis;
+use serde::Serialize;
 
 /// Names one of the probe's callbacks. The host passes it back to [`Probe::wake`](crate::Probe::wake).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -23,7 +24,7 @@ impl Wake {
 /// The clock, the queues and the dice. Each request calls back once, never from inside the request.
 pub trait Host {
     /// Text as the host holds it.
-    type Text;
+    type Text: Serialize;
 
     /// Encodes `bytes` as standard base64.
     fn base64(&self, bytes: &[u8]) -> Self::Text;

@@ -22,9 +22,12 @@ mod signals;
 mod tests;
 mod tier;
 mod time;
+mod window;
 
 pub use contexts::MAX_CONTEXTS;
+pub use counts::Series;
 pub use host::{Host, Wake};
 pub use probe::{Closing, Config, Probe};
 pub use signals::SignalSet;
 pub use time::Millis;
+pub use window::{Distribution, Dropped, Slice, Window};

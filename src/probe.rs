@@ -5,8 +5,9 @@ use crate::counts::Sample;
 use crate::flush::FlushSchedule;
 use crate::recorder::{Recorder, Stopwatch};
 use crate::signals::{cpu::Cpu, frames::Frames, input::Input, lag::Lag, queues::Queues};
-use crate::{Host, Millis, SignalSet, Wake};
-use loopscope_summary::{Dropped, Measured, Signal, Slice};
+use crate::{Dropped, Host, Millis, Series, SignalSet, Slice, Wake, Window};
+use loopscope_summary::Signal;
+use serde::Serialize;
 
 /// A longer silence is taken for standby, not for a stall.
 pub(crate) const GAP_LIMIT: Millis = Millis(30_000.0);
@@ -64,7 +65,7 @@ pub struct Probe<H, C> {
     dropped: Dropped,
 }
 
-impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
+impl<H: Host, C: Clone + PartialEq + Serialize> Probe<H, C> {
     /// Starts measuring in `context`. Contexts that do not fit in a window are recorded under `overflow`.
     pub fn start(host: H, config: Config, context: C, overflow: C) -> Self {
         let mut recorder = Recorder::new(overflow);
@@ -122,7 +123,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
                 if let Some(time) = self.cpu.wake(host, self.config.sample_interval) {
                     recorder.count(Sample {
                         slot: *current,
-                        signal: Signal::Cpu,
+                        series: Signal::Cpu.into(),
                         value: time.into(),
                     });
                 }
@@ -144,6 +145,13 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         }
     }
 
+    /// Counts a duration that was measured elsewhere. True if the window should now be closed.
+    pub fn record(&mut self, timing: Series, duration: Millis, context: &C) -> bool {
+        let slot = self.recorder.contexts.slot_for(context);
+        self.recorder.count(Sample { slot, series: timing, value: duration.into() });
+        self.recorder.counts.is_full
+    }
+
     /// Makes `context` current. Samples that are already due stay with the old one.
     pub fn set_context(&mut self, context: C) {
         let now = self.host.now();
@@ -161,7 +169,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
     }
 
     /// The window's part of a summary. After [`Closing::Stop`] or [`Closing::Hide`] the probe is spent.
-    pub fn summarize<L: From<C>>(&mut self, closing: Closing) -> Measured<H::Text, L> {
+    pub fn summarize(&mut self, closing: Closing) -> Window<C, H::Text> {
         let now = self.host.now();
         self.advance(now);
         if closing == Closing::Stop {
@@ -177,25 +185,25 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             self.dropped.hidden = pending;
         }
         let duration_ms = (now - self.window_start).rounded();
-        let measured = Measured { duration_ms, slices: self.slices(), dropped: self.dropped };
+        let window = Window { duration_ms, slices: self.slices(), dropped: self.dropped };
         match closing {
             Closing::Snapshot => {}
             Closing::Due | Closing::Flush => self.open_next_window(now),
             Closing::Stop | Closing::Hide => self.host.cancel_all(),
         }
-        measured
+        window
     }
 
-    fn slices<L: From<C>>(&mut self) -> Vec<Slice<H::Text, L>> {
+    fn slices(&mut self) -> Vec<Slice<C, H::Text>> {
         let Recorder { contexts, counts, .. } = &mut self.recorder;
         let mut slices = Vec::new();
         for (slot, entry) in (0..).map(Slot).zip(&contexts.entries) {
             let active_ms = entry.active.rounded();
             if entry.has_samples || active_ms > 0.0 || slot == self.current {
                 slices.push(Slice {
-                    context: entry.context.clone().into(),
+                    context: entry.context.clone(),
                     active_ms,
-                    signals: counts.signals_of(&self.host, slot),
+                    distributions: counts.distributions(&self.host, slot),
                 });
             }
         }

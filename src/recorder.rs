@@ -45,7 +45,7 @@ impl<C: Clone + PartialEq> Recorder<C> {
 
     pub fn record(&mut self, host: &impl Host, signal: Signal, watch: Stopwatch, now: Millis) {
         let wait = now - watch.since;
-        let sample = Sample { slot: watch.slot, signal, value: wait.into() };
+        let sample = Sample { slot: watch.slot, series: signal.into(), value: wait.into() };
         if signal == Signal::Lag
             && sample.value > Micros(BUSY_MICROS)
             && watch.since > self.stall_end
@@ -84,7 +84,7 @@ impl<C: Clone + PartialEq> Recorder<C> {
     /// Counts a sample that is no wait, or one that is beyond suspicion.
     pub fn count(&mut self, sample: Sample) {
         self.contexts.entry(sample.slot).has_samples = true;
-        if sample.signal == Signal::Lag {
+        if sample.series == Signal::Lag.into() {
             self.judge.count(sample.value);
         }
         self.counts.record(sample);

@@ -1,74 +1,117 @@
-// Turns what the wasm tools write into the modules that `pkg-template/src/engine/generated.d.ts` declares.
+// Turns what the wasm tools write into the modules that `engine/generated.d.ts` declares.
 //
-// The tools' versions are pinned. If an upgrade changes their output, a pattern stops matching and the build fails.
+// Generated code is edited only where old engines or separate instances need it. The tools'
+// versions are pinned. If an upgrade changes their output, a pattern stops matching and the build
+// fails.
 
 const SHIMS = '../../pkg-template/src/compat/which-built-ins-are-missing';
-/** Exports that take and return plain numbers, and so need no glue. */
-const UNWRAPPED = ['wake', 'press'];
+
+/** @typedef {{ reason: string, pattern: RegExp, replacement: string }} Rewrite */
+
+/** @type {Rewrite[]} */
+const GLUE_REWRITES = [
+  {
+    reason: 'Each instance needs glue of its own, so the module becomes the body of a function',
+    pattern: /^export /gm,
+    replacement: '',
+  },
+  {
+    reason:
+      'Without WebAssembly, memory grows but the old buffer is not detached, so views go stale',
+    pattern: /cachedUint8ArrayMemory0\.byteLength === 0/,
+    replacement: 'cachedUint8ArrayMemory0.buffer !== wasm.memory.buffer',
+  },
+  {
+    reason: 'WebKit 538 has no Array.prototype.fill',
+    pattern: /\.fill\(undefined\)/,
+    replacement: '',
+  },
+  {
+    reason: 'WebKit 538 has no TextDecoder, so decodeText comes from the shims',
+    pattern: /^let cachedTextDecoder[^]*?return cachedTextDecoder\.decode\(bytes\);\n}/m,
+    replacement: '',
+  },
+];
+
+/** @type {Rewrite[]} */
+const TRANSLATION_REWRITES = [
+  {
+    reason: 'Each instance is given its imports as an argument',
+    pattern: /^import .*/,
+    replacement: '',
+  },
+  {
+    reason: 'Each call makes an instance, in place of the one that the module would export',
+    pattern: /^var retasmFunc[^]*/m,
+    replacement: 'return asmFunc(imports);',
+  },
+  {
+    reason: 'WebKit 538 has neither Math.imul nor Math.clz32, so they come from the shims',
+    pattern: /Math\.(imul|clz32)/g,
+    replacement: '$1',
+  },
+];
+
+/** Built-ins that the translation could call, that old engines lack and that have no shim. */
+const UNSHIMMED = /Math_(fround|trunc)\(|\.(fill|copyWithin|slice)\(/;
 
 /**
  * @param {string} code
- * @param {[RegExp, string | ((...groups: string[]) => string)][]} edits
+ * @param {Rewrite[]} rewrites
  */
-function rewrite(code, edits) {
-  return edits.reduce((text, [pattern, replacement]) => {
-    if (text.search(pattern) < 0) throw new Error(`generated code no longer matches ${pattern}`);
-    return text.replace(pattern, typeof replacement === 'string' ? () => replacement : replacement);
-  }, code);
+function rewrite(code, rewrites) {
+  for (const { reason, pattern, replacement } of rewrites) {
+    if (code.search(pattern) < 0) {
+      throw new Error(`generated code no longer matches ${pattern}. ${reason}.`);
+    }
+    code = code.replace(pattern, replacement);
+  }
+  return code;
 }
 
-/**
- * The inverse of `pkg-template/src/engine/unpack.ts`.
- * @param {number[]} ranks
- */
-function pack(ranks) {
-  const character = (/** @type {number} */ digit) =>
-    String.fromCharCode(40 + digit + (40 + digit >= 92 ? 1 : 0));
-  return ranks
-    .map((rank) => ['', '#', '$', '%'][Math.floor(rank / 85)] + character(rank % 85))
-    .join('');
+// The packed form, which `pkg-template/src/engine/unpack.ts` describes and reads.
+const FIRST_CHAR = 40;
+const BACKSLASH = 92;
+const RANKS_PER_PREFIX = 85;
+const PREFIXES = ['', '#', '$', '%'];
+
+/** @param {number} rank from 0 to 255 */
+function packRank(rank) {
+  const prefix = PREFIXES[Math.floor(rank / RANKS_PER_PREFIX)];
+  const code = FIRST_CHAR + (rank % RANKS_PER_PREFIX);
+  return prefix + String.fromCharCode(code < BACKSLASH ? code : code + 1);
 }
 
 /** @param {Uint8Array} binary */
 export function binaryModule(binary) {
   const uses = new Array(256).fill(0);
   for (const byte of binary) uses[byte]++;
-  const byteOfRank = [...uses.keys()].sort((a, b) => uses[b] - uses[a]);
-  const packed = pack([...binary].map((byte) => byteOfRank.indexOf(byte)));
-  return `export const packed = "${packed}";\nexport const table = "${pack(byteOfRank)}";\n`;
+  const commonestFirst = [...uses.keys()].sort((a, b) => uses[b] - uses[a]);
+  const packed = [...binary].map((byte) => packRank(commonestFirst.indexOf(byte))).join('');
+  const table = commonestFirst.map(packRank).join('');
+  return `export const packed = "${packed}";\nexport const table = "${table}";\n`;
 }
 
 /**
  * @param {string} glue wasm-bindgen's, for bundlers
- * @param {{ imports: string[][], exports: string[][] }} names the long names and their short forms in the binary
+ * @param {{ imports: string[][], exports: string[][] }} names each name in the glue, followed by
+ *   its short form in the binary. An import starts with its module.
  */
 export function glueModule(glue, names) {
-  const shortExport = Object.fromEntries(names.exports);
-  const api = [...glue.matchAll(/^export function ([a-z]\w*)[^]*?\bwasm\.(\w+)/gm)].map(
-    ([, name, exported]) =>
-      UNWRAPPED.includes(name) ? `${name}: exports.${shortExport[exported]}` : name,
-  );
-  const body = rewrite(glue, [
-    [/^export /gm, ''],
-    [/\bwasm\.(\w+)/g, (_, name) => `wasm.${shortExport[name]}`],
-    // A cached view would go stale: the translation's memory grows without detaching the old buffer.
-    [/cachedUint8ArrayMemory0 === null \|\| cachedUint8ArrayMemory0\.byteLength === 0/, 'true'],
-    [/new Array\((\d+)\)\.fill\(undefined\)/, (_, length) => `new Array(${length})`],
-    // Both engines convert their own arguments, and no address has its top bit set.
-    [/(?<=const val\d+ = )\+/g, ''],
-    [/ptr = ptr >>> 0;| \/ 1\b/g, ''],
-    [/(?<!function )getObject\((\w+)\)/g, (_, index) => `heap[${index}]`],
-    [/^function (__wbg_log_\w+)[^]*?^}/m, (_, name) => `const ${name} = Math.log;`],
-    [/new Object\(\)/g, '{}'],
-    [/new Array\(\)/g, '[]'],
-    [/^let cachedTextDecoder[^]*?return cachedTextDecoder\.decode\(bytes\);\n}/m, ''],
-  ]);
+  const api = [...glue.matchAll(/^export function ([a-z]\w*)/gm)].map(([, name]) => name);
+  const imports = names.imports.map(([, inGlue, inBinary]) => `${inBinary}: ${inGlue}`);
+  const exports = names.exports
+    .filter(([inGlue]) => glue.includes(`wasm.${inGlue}`))
+    .map(([inGlue, inBinary]) => `${inGlue}: exports.${inBinary}`);
   return `import { decodeText } from '${SHIMS}';
 export function bind() {
-${body}
+${rewrite(glue, GLUE_REWRITES)}
 return {
-  imports: { a: { ${names.imports.map(([, long, short]) => `${short}: ${long}`).join(', ')} } },
-  attach(exports) { __wbg_set_wasm(exports); return { ${api.join(', ')} }; },
+  imports: { a: { ${imports.join(', ')} } },
+  attach(exports) {
+    __wbg_set_wasm({ ${exports.join(', ')} });
+    return { ${api.join(', ')} };
+  },
 };
 }
 `;
@@ -76,51 +119,13 @@ return {
 
 /** @param {string} translation wasm2js's */
 export function translationModule(translation) {
-  const unshimmed = /Math_(fround|trunc)\(|\.(fill|copyWithin|slice)\(/.exec(translation);
-  if (unshimmed)
-    throw new Error(`the translation calls ${unshimmed[0]}), which old engines lack: add a shim`);
-  const importOf = Object.fromEntries(
-    [...translation.matchAll(/var (fimport\$\d+) = (.*);/g)].map(([, alias, name]) => [
-      alias,
-      name,
-    ]),
-  );
-  const views = [...translation.matchAll(/^ var (HEAP\w+) = (new \w+\(buffer\));/gm)];
-  const makeViews = views.map(([, name, view]) => `${name} = ${view};`).join(' ');
-  const body = rewrite(translation, [
-    [/^import .*/, ''],
-    // Static data is mostly field names, which gzip shares with the rest of the script unless they are base64.
-    [
-      / {2}var base64ReverseLookup[^]*?(?=^function initActiveSegments)/m,
-      'function load(at, text) { for (var i = 0; i < text.length; i++) bufferView[at + i] = text.charCodeAt(i); }\n',
-    ],
-    [
-      /base64DecodeToExistingUint8Array\(bufferView, (\d+), "(.*)"\)/g,
-      (_, at, data) => `load(${at}, ${JSON.stringify(atob(data))})`,
-    ],
-    [
-      / var Math_(fround|trunc|max|sqrt) = .*/g,
-      (line, name) => (translation.includes(`Math_${name}(`) ? line : ''),
-    ],
-    [/ var fimport.*/g, ''],
-    [/fimport\$\d+/g, (alias) => importOf[alias]],
-    // What an unsigned shift by one or more leaves is a signed integer already.
-    [/(>>> (?:[1-9]|[12]\d|3[01])) \| 0\b/g, (_, shift) => shift],
-    // The views of memory are made in one place, not once at the start and again on growing.
-    [
-      /(^ var HEAP.*\n)+/m,
-      `var ${views.map(([, name]) => name)};\nfunction makeViews() { ${makeViews} bufferView = HEAPU8; }\nmakeViews();\n`,
-    ],
-    [
-      /var newBuffer = (.*);[^]*?bufferView = HEAPU8;/,
-      (_, grown) => `var old = HEAP8; buffer = ${grown}; makeViews(); HEAP8.set(old);`,
-    ],
-    [/^ bufferView = HEAPU8;/m, ''],
-    // Of the exports that are not functions, the glue reads only the memory's buffer.
-    [/Object\.create\(Object\.prototype, \{[^]*?\n {2}\}\)/, '{ get buffer() { return buffer; } }'],
-    [/, \n {2}"\w+": \{\n {3}get value[^]*?\n {2}\}/g, ''],
-    [/Math\.(imul|clz32)/g, (_, name) => name],
-    [/^var retasmFunc[^]*/m, 'return asmFunc(imports);'],
-  ]);
-  return `import { clz32, imul } from '${SHIMS}';\nexport function instantiate(imports) {\n${body}\n}\n`;
+  const [unshimmed] = UNSHIMMED.exec(translation) ?? [];
+  if (unshimmed) {
+    throw new Error(`the translation calls ${unshimmed}, which old engines lack: add a shim`);
+  }
+  return `import { clz32, imul } from '${SHIMS}';
+export function instantiate(imports) {
+${rewrite(translation, TRANSLATION_REWRITES)}
+}
+`;
 }

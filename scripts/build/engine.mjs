@@ -1,4 +1,5 @@
-// Compiles the crate to MVP WebAssembly and translates that same binary to JavaScript, into `build/engine/`.
+// Compiles the crate to MVP WebAssembly and translates that same binary to JavaScript, into
+// `build/engine/`.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { giveUp, output, ROOT, run } from '../lib/run.mjs';
@@ -7,7 +8,7 @@ import { binaryModule, glueModule, translationModule } from './embed.mjs';
 
 const RUST_FLAGS = [
   '-Ctarget-cpu=mvp',
-  // Lowered below to short loops, which are a tenth the size of the standard library's memcpy and memmove.
+  // Lowered below to short loops, a tenth the size of the standard library's memcpy and memmove.
   '-Ctarget-feature=+bulk-memory',
   // Nothing recurses. The default of 1 MiB would be four times the whole memory budget.
   '-Clink-arg=-zstack-size=16384',
@@ -18,59 +19,53 @@ const RUST_FLAGS = [
   '-Zfmt-debug=none',
 ];
 
+const WASM_PACK_ARGS = [
+  '--quiet build --mode no-install --no-opt --no-pack --no-typescript --target bundler',
+  '--profile device --out-dir build/bindgen --out-name probe . -- --locked',
+  // The prebuilt standard library uses instructions that old TVs lack, so it is rebuilt.
+  '-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size',
+].join(' ');
+
+const LOWER_TO_MVP =
+  '--enable-bulk-memory --llvm-memory-copy-fill-lowering --strip-target-features --strip-producers';
+/** Rebuilding the control flow from a flat form makes it smaller, and keeps every check. */
+const SHRINK =
+  '--mvp-features --zero-filled-memory -Oz --gufa --flatten --rereloop -Oz -Oz --converge';
+const SHORTEN_NAMES = '--minify-imports-and-exports-and-modules';
+
+const COMPILED = 'build/bindgen/probe_bg.wasm';
+const GLUE = 'build/bindgen/probe_bg.js';
+const LOWERED = 'build/bindgen/lowered.wasm';
 const OUT = 'build/engine';
+const BINARY = `${OUT}/probe.wasm`;
 
 /**
- * @param {string} tool
- * @param {string[]} args
+ * Runs one of Binaryen's tools and returns what it printed.
+ * @param {string} command
  */
-function binaryen(tool, args) {
-  const printed = output(process.execPath, [
-    join(ROOT, 'node_modules/binaryen/bin', tool),
-    ...args,
-  ]);
-  return printed ?? giveUp(`\`${tool} ${args.join(' ')}\` failed`);
+function binaryen(command) {
+  const [tool, ...args] = command.split(' ');
+  const script = join(ROOT, 'node_modules/binaryen/bin', tool);
+  return output(process.execPath, [script, ...args]) ?? giveUp(`\`${command}\` failed`);
 }
 
+/** @param {string} path */
+const read = (path) => readFileSync(join(ROOT, path));
+/** @type {(name: string, code: string) => void} */
+const write = (name, code) => writeFileSync(join(ROOT, OUT, name), code);
+
 export function buildEngine() {
-  // The prebuilt standard library uses instructions that old TVs lack, so it is rebuilt: that needs the bootstrap flag.
+  // A stable compiler takes the -Z flags only with the bootstrap variable.
   const env = { ...rustEnvironment(), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUST_FLAGS.join(' ') };
-  const wasmPack =
-    '--quiet build --mode no-install --no-opt --no-pack --no-typescript --target bundler --profile device';
-  const cargo = '--locked -Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size';
-  run(
-    'wasm-pack',
-    `${wasmPack} --out-dir build/bindgen --out-name probe . -- ${cargo}`.split(' '),
-    { env },
-  );
+  run('wasm-pack', WASM_PACK_ARGS.split(' '), { env });
 
   mkdirSync(join(ROOT, OUT), { recursive: true });
-  const lowered = 'build/bindgen/lowered.wasm';
-  const binary = `${OUT}/probe.wasm`;
-  const lowering =
-    '--enable-bulk-memory --llvm-memory-copy-fill-lowering --strip-target-features --strip-producers';
-  binaryen('wasm-opt', ['build/bindgen/probe_bg.wasm', ...lowering.split(' '), '-o', lowered]);
-  // Rebuilding the control flow from a flat form saves more than assuming that nothing traps, and keeps every check.
-  const shrinking =
-    '--mvp-features --zero-filled-memory -Oz --gufa --flatten --rereloop -Oz -Oz --converge';
-  const names = binaryen('wasm-opt', [
-    lowered,
-    ...shrinking.split(' '),
-    '--minify-imports-and-exports-and-modules',
-    '-o',
-    binary,
-  ]);
+  binaryen(`wasm-opt ${COMPILED} ${LOWER_TO_MVP} -o ${LOWERED}`);
+  // It prints a JSON object of the names that it shortened, and then other text.
+  const printed = binaryen(`wasm-opt ${LOWERED} ${SHRINK} ${SHORTEN_NAMES} -o ${BINARY}`);
+  const names = JSON.parse(printed.slice(0, printed.indexOf('\n}') + 2));
 
-  const read = (/** @type {string} */ path) => readFileSync(join(ROOT, path));
-  const write = (/** @type {string} */ name, /** @type {string} */ code) =>
-    writeFileSync(join(ROOT, OUT, name), code);
-  write('binary.js', binaryModule(read(binary)));
-  write(
-    'glue.js',
-    glueModule(
-      read('build/bindgen/probe_bg.js').toString(),
-      JSON.parse(names.slice(0, names.indexOf('\n}') + 2)),
-    ),
-  );
-  write('translation.js', translationModule(binaryen('wasm2js', [binary, '-Oz'])));
+  write('binary.js', binaryModule(read(BINARY)));
+  write('glue.js', glueModule(read(GLUE).toString(), names));
+  write('translation.js', translationModule(binaryen(`wasm2js ${BINARY} -Oz`)));
 }

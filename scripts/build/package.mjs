@@ -3,9 +3,9 @@ import { transform } from '@swc/core';
 import { build } from 'esbuild';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
+import { minify } from 'terser';
 import { ROOT, run } from '../lib/run.mjs';
 import { ENTRIES } from './entries.mjs';
-import { minifyEntry } from './minify.mjs';
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
@@ -43,7 +43,14 @@ async function compile(name) {
     env: { forceAllTransforms: true, loose: true, exclude: ['transform-typeof-symbol'] },
     jsc: { loose: true, assumptions: { noDocumentAll: true } },
   });
-  const code = await minifyEntry(name, lowered.code);
+  const { code = '' } = await minify(lowered.code, {
+    module: true,
+    ecma: 5,
+    // Inlining functions that have variables saves characters, but breaks the repeats that gzip
+    // lives on.
+    compress: { passes: 3, arrows: false, pure_getters: 'strict', inline: 2, lhs_constants: false },
+    format: { ascii_only: true, webkit: true },
+  });
   const [, statements, list] = /^([^]*)export\{([^}]*)\};$/.exec(code) ?? [];
   const exports = list
     .split(',')

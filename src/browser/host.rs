@@ -3,7 +3,7 @@
 //! Timers go through the scheduler in TypeScript, whose guard can catch a trap and which finds the functions that a
 //! framework has not patched.
 
-use super::values::Opaque;
+use super::Opaque;
 use crate::{Host, Millis, Wake};
 use js_sys::Math;
 use wasm_bindgen::prelude::*;

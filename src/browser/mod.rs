@@ -1,14 +1,12 @@
 //! The WebAssembly module's exports. Each `start()` in TypeScript gets an instance of its own, so there is one probe.
 
 mod host;
-mod objects;
-mod values;
 
-use crate::{Closing, Config, Millis, Probe, SignalSet, Wake};
+use crate::{Closing, Config, Millis, Probe, Series, SignalSet, Wake};
 use host::{Page, Scheduler};
 use lol_alloc::{FreeListAllocator, LockedAllocator};
+use serde::Serialize;
 use std::sync::{Mutex, MutexGuard, PoisonError};
-use values::{ContextKey, Opaque};
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
 
@@ -17,9 +15,15 @@ use web_sys::Performance;
 static ALLOCATOR: LockedAllocator<FreeListAllocator> =
     LockedAllocator::new(FreeListAllocator::new());
 
-static PROBE: Mutex<Option<Probe<Page, ContextKey>>> = Mutex::new(None);
+/// A JavaScript string that passes through unread, so that no text is copied into WebAssembly. A
+/// context is its labels as JSON with sorted keys, which makes equal contexts compare equal.
+#[derive(Clone, PartialEq, Serialize)]
+#[serde(transparent)]
+struct Opaque(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
-fn probe() -> MutexGuard<'static, Option<Probe<Page, ContextKey>>> {
+static PROBE: Mutex<Option<Probe<Page, Opaque>>> = Mutex::new(None);
+
+fn probe() -> MutexGuard<'static, Option<Probe<Page, Opaque>>> {
     PROBE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
@@ -45,12 +49,8 @@ pub fn begin(
         signals: SignalSet(signals),
         opens_session,
     };
-    *probe() = Some(Probe::start(
-        Page { clock, scheduler },
-        config,
-        ContextKey(context),
-        ContextKey(overflow),
-    ));
+    *probe() =
+        Some(Probe::start(Page { clock, scheduler }, config, Opaque(context), Opaque(overflow)));
 }
 
 /// See [`Probe::wake`].
@@ -67,11 +67,20 @@ pub fn press(age_ms: f64) {
     }
 }
 
+/// See [`Probe::record`].
+#[wasm_bindgen]
+pub fn record(timing: u8, duration_ms: f64, context: JsValue) -> bool {
+    let context = Opaque(context);
+    probe()
+        .as_mut()
+        .is_some_and(|probe| probe.record(Series(timing), Millis(duration_ms), &context))
+}
+
 /// See [`Probe::set_context`].
 #[wasm_bindgen]
 pub fn enter(context: JsValue) {
     if let Some(probe) = probe().as_mut() {
-        probe.set_context(ContextKey(context));
+        probe.set_context(Opaque(context));
     }
 }
 
@@ -85,9 +94,9 @@ pub fn summarize(closing: u8) -> JsValue {
         3 => Closing::Stop,
         _ => Closing::Hide,
     };
-    let summary = probe().as_mut().map(|probe| probe.summarize::<Opaque>(closing));
+    let summary = probe().as_mut().map(|probe| probe.summarize(closing));
     if matches!(closing, Closing::Stop | Closing::Hide) {
         *probe() = None;
     }
-    objects::to_js(&summary)
+    serde_wasm_bindgen::to_value(&summary).unwrap_or_default()
 }

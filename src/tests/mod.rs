@@ -9,4 +9,5 @@ mod rounds;
 mod sim;
 mod suspension;
 mod tiers;
+mod timings;
 mod windows;

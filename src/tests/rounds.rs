@@ -42,8 +42,11 @@ fn each_signal_can_be_measured_alone() {
     for signal in MEASURED {
         let mut sim = Sim::started(4, 100.0, SignalSet(1 << signal as u8));
         sim.idle(10_000.0);
-        let measured: Vec<_> =
-            sim.close(Closing::Stop).slices[0].signals.0.iter().map(|(each, _)| *each).collect();
+        let measured: Vec<_> = sim.close(Closing::Stop).slices[0]
+            .distributions
+            .iter()
+            .map(|each| Signal::ALL[usize::from(each.series.0)])
+            .collect();
         assert_eq!(measured, [signal]);
     }
 }
@@ -54,5 +57,5 @@ fn what_the_engine_cannot_measure_is_absent() {
     sim.world().has_frames = false;
     sim.start();
     sim.idle(10_000.0);
-    assert_eq!(sim.close(Closing::Stop).slices[0].signals.0.len(), 3);
+    assert_eq!(sim.close(Closing::Stop).slices[0].distributions.len(), 3);
 }

@@ -1,10 +1,9 @@
 //! A simulated page: a clock, a first-in first-out task queue, frames at 60 Hz and seeded dice.
 
-use crate::{Closing, Config, Host, Millis, Probe, SignalSet, Wake};
+use crate::{Closing, Config, Host, Millis, Probe, Series, SignalSet, Wake, Window};
 use base64::prelude::*;
 use hdrhistogram::Histogram;
 use hdrhistogram::serialization::Deserializer;
-use loopscope_summary::{Measured, Signal};
 use std::cell::RefCell;
 use std::rc::Rc;
 
@@ -15,7 +14,7 @@ pub const OVERFLOW: u32 = u32::MAX;
 pub const FRAME_MS: f64 = 16.0;
 
 /// Contexts are numbers here.
-pub type TestSummary = Measured<String, u32>;
+pub type TestSummary = Window<u32, String>;
 
 enum Task {
     Probe(Wake),
@@ -224,6 +223,12 @@ impl Sim {
         self.probe.as_mut().unwrap().press(Millis(age_ms));
     }
 
+    pub fn record(&mut self, timing: Series, ms: f64, context: u32) {
+        if self.probe.as_mut().unwrap().record(timing, Millis(ms), &context) {
+            self.close(Closing::Due);
+        }
+    }
+
     pub fn set_context(&mut self, context: u32) {
         self.context = context;
         self.probe.as_mut().unwrap().set_context(context);
@@ -240,8 +245,13 @@ impl Sim {
         self.summaries.last().unwrap()
     }
 
-    /// All samples of `signal` so far, in the contexts that `wanted` accepts.
-    pub fn samples_in(&self, signal: Signal, wanted: impl Fn(u32) -> bool) -> Histogram<u64> {
+    /// All samples of `series` so far, in the contexts that `wanted` accepts.
+    pub fn samples_in(
+        &self,
+        series: impl Into<Series>,
+        wanted: impl Fn(u32) -> bool,
+    ) -> Histogram<u64> {
+        let series = series.into();
         let mut merged = empty_histogram();
         for slice in self
             .summaries
@@ -249,7 +259,7 @@ impl Sim {
             .flat_map(|summary| &summary.slices)
             .filter(|slice| wanted(slice.context))
         {
-            for (_, distribution) in slice.signals.0.iter().filter(|(each, _)| *each == signal) {
+            for distribution in slice.distributions.iter().filter(|each| each.series == series) {
                 let histogram = decode(&distribution.hdr);
                 assert_eq!(histogram.len(), u64::from(distribution.count));
                 merged.add(histogram).unwrap();
@@ -258,8 +268,8 @@ impl Sim {
         merged
     }
 
-    pub fn samples(&self, signal: Signal) -> Histogram<u64> {
-        self.samples_in(signal, |_| true)
+    pub fn samples(&self, series: impl Into<Series>) -> Histogram<u64> {
+        self.samples_in(series, |_| true)
     }
 
     fn next_task(&mut self, end: f64) -> Option<Task> {

@@ -4,25 +4,12 @@ import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import test from 'node:test';
 import { runInNewContext } from 'node:vm';
-import ts from 'typescript';
 import { ENTRIES } from '../../scripts/build/entries.mjs';
-import { INTERNAL_NAMES } from '../../scripts/build/minify.mjs';
 import { measureSizes } from '../../scripts/build/sizes.mjs';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import { Page } from '../support/simulated-page.mjs';
 
 const read = (path, encoding = 'utf8') => readFileSync(ROOT + path, encoding);
-
-/** The names of the properties and methods that a file's types declare. */
-function membersOf(path) {
-  const names = [];
-  const visit = (node) => {
-    if (ts.isTypeElement(node) && node.name) names.push(node.name.text);
-    ts.forEachChild(node, visit);
-  };
-  visit(ts.createSourceFile(path, read(path), ts.ScriptTarget.Latest));
-  return names;
-}
 
 test('every shipped file is ASCII and parses as ES5, the ES modules aside from their export', () => {
   for (const { name, script } of ENTRIES) {
@@ -72,18 +59,6 @@ test('start on a server reports that there is no page', async () => {
     [probe.status(), errors],
     ['failed', ['Loopscope: start() needs a browser page']],
   );
-});
-
-test('no name that the build shortens is public or a TV platform’s', () => {
-  const platforms = ['titan', 'tizen', 'vidaa', 'webos'].map((name) => `identity/${name}`);
-  for (const file of ['types', 'sinks/http', ...platforms]) {
-    const members = membersOf(`pkg-template/src/${file}.ts`);
-    assert.deepEqual(
-      INTERNAL_NAMES.filter((name) => members.includes(name)),
-      [],
-      file,
-    );
-  }
 });
 
 test('every script is within its gzip budget', () => {

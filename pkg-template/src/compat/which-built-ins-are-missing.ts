@@ -14,10 +14,7 @@ export const clz32 =
   natives.clz32 ||
   ((value: number): number => (value ? 32 - (value >>> 0).toString(2).length : 32));
 
-/**
- * Stands in for `TextDecoder`: the engine's only texts are the summary's field names, which are
- * ASCII.
- */
+/** Stands in for `TextDecoder`: the engine's only texts are error messages, which are ASCII. */
 export function decodeText(bytes: Uint8Array): string {
   return String.fromCharCode.apply(null, bytes as unknown as number[]);
 }

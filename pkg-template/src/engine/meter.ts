@@ -11,6 +11,7 @@ import { addEvidence, tellPlugins } from '../plugins.js';
 import type { App, Labels, Plugin, Stall, Summary } from '../types.js';
 import { createScheduler } from './scheduler.js';
 import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
+import { readWindow } from './window.js';
 
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
 /** `Wake::FLUSH` in `src/host.rs`. */
@@ -20,6 +21,11 @@ export interface Meter {
   begin(sampleIntervalMs: number, opensSession: boolean): void;
   /** Enters `config.context`. */
   enter(): void;
+  /**
+   * Counts a sample of `timing.NAME`, in the current context unless another is given. The engine
+   * tells 249 names apart, so the caller must allow fewer.
+   */
+  record(name: string, durationMs: number, context?: Labels): void;
   /** `undefined` if the engine failed or is not measuring. */
   take(closing: Closing, seq: number, device: Labels): Summary | undefined;
   /** Ends measuring without the engine's help, and discards the window. */
@@ -49,6 +55,7 @@ export function createMeter(
   events: MeterEvents,
 ): Meter {
   const clockStepMs = measureClockStep();
+  const seriesNames: string[] = SIGNALS.slice();
   let intervalMs = 0;
   let stall: Stall | undefined;
   let verdict = 0;
@@ -124,12 +131,20 @@ export function createMeter(
       call(() => engine.enter(toJson(config.context)));
       tell((plugin) => plugin.context?.(merge(config.context, {})));
     },
+    record(name, durationMs, context = config.context) {
+      if (!intervalMs) return;
+      const key = 'timing.' + name;
+      if (seriesNames.indexOf(key) < 0) seriesNames.push(key);
+      const series = seriesNames.indexOf(key);
+      if (call(() => engine.record(series, durationMs, toJson(context)))) events.onDue(false);
+    },
     take(closing, seq, device) {
       // Until it begins again, the engine may still hold a discarded window.
       if (!intervalMs) return undefined;
       const epochMs = Date.now();
-      const measured = call(() => engine.summarize(closing));
-      if (!measured) return undefined;
+      const taken = call(() => engine.summarize(closing));
+      if (!taken) return undefined;
+      const measured = readWindow(taken, seriesNames);
       const summary: Summary = {
         v: 1,
         session,

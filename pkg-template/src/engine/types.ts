@@ -2,6 +2,7 @@
 import type { Clock } from '../clock.js';
 import type { Summary } from '../types.js';
 import type { Scheduler } from './scheduler.js';
+import type { EngineWindow } from './window.js';
 
 /** `Closing` in `src/probe.rs`. */
 export const SNAPSHOT = 0;
@@ -10,9 +11,6 @@ export const FLUSH = 2;
 export const STOP = 3;
 export const HIDE = 4;
 export type Closing = typeof SNAPSHOT | typeof DUE | typeof FLUSH | typeof STOP | typeof HIDE;
-
-/** `Measured` in `summary/src/lib.rs`. */
-export type Measured = Pick<Summary, 'durationMs' | 'slices' | 'dropped'>;
 
 /** One instance of the crate, with a memory of its own. */
 export interface Engine {
@@ -26,11 +24,14 @@ export interface Engine {
     signals: number,
     opensSession: boolean,
   ): void;
-  /** 1 if the window is due to close. */
-  wake(this: void, wake: number): number;
+  /** True if the window is due to close. */
+  wake(this: void, wake: number): boolean;
+  /** True if the window is due to close. */
+  record(series: number, durationMs: number, context: string): boolean;
   press(ageMs: number): void;
   enter(context: string): void;
-  summarize(closing: Closing): Measured;
+  /** `undefined` once measuring has ended. */
+  summarize(closing: Closing): EngineWindow | undefined;
 }
 
 export type EngineName = Summary['probe']['engine'];
