@@ -8,7 +8,6 @@ use crate::model::query::{
 };
 use crate::model::record::SESSION_GROUPS;
 use crate::model::signal::Signal;
-use crate::model::text::{count, figure, printable};
 use crate::stats::clock_step_ms;
 use crate::stats::contrast::{self, Place, Shift};
 use crate::stats::significance::LeastEffect;
@@ -23,32 +22,25 @@ const DEVICE: [&str; 5] = ["app", "model", "chipset", "platform", "firmware"];
 const LEAST_TAIL_SAMPLES: f64 = 10.0;
 
 /// What to compare, as the user wrote it.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug)]
 pub struct Request {
     /// A version, or conditions such as build=abc or tags.arm=control, with commas between
     pub base: String,
     /// Likewise
     pub candidate: String,
     /// The signal to compare
-    #[arg(long, value_name = "NAME", default_value = "lag")]
     pub signal: String,
     /// The percentile to compare
-    #[arg(long, value_name = "STAT", default_value = "p90")]
     pub stat: String,
     /// The least slowdown that fails, in percent
-    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = |text: &str| text.trim_end_matches('%').parse::<f64>())]
     pub threshold: f64,
     /// And in milliseconds. Default: 5 for lag, else 0
-    #[arg(long, value_name = "MS")]
     pub threshold_ms: Option<f64>,
     /// The least number of runs, or sessions, on each side
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(3..), alias = "min-sessions")]
     pub min_runs: u64,
     /// What must be alike, beside the device. Default: every context label
-    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     pub alike: Vec<String>,
     /// Which data.
-    #[command(flatten)]
     pub selection: Selection,
 }
 
@@ -73,18 +65,38 @@ pub struct Side {
     pub value: Option<f64>,
 }
 
-/// The answer, in the shape of its JSON.
-#[derive(Debug, Serialize)]
+/// What the verdict rests on.
+#[derive(Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Reason {
+    TooFewRuns {
+        side: String,
+        runs: u64,
+        needed: u64,
+    },
+    TooFewSamples {
+        side: String,
+        samples: u64,
+        needed: u64,
+    },
+    /// The sides share too few devices and contexts.
+    TooLittleInCommon,
+    Measured {
+        before_ms: f64,
+        after_ms: f64,
+    },
+}
+
+/// The answer.
+#[derive(Debug)]
 #[allow(missing_docs, reason = "docs/compare.md defines each field")]
 pub struct Comparison {
-    pub v: u32,
     pub verdict: Verdict,
-    pub summary: String,
+    pub reason: Reason,
     pub signal: Signal,
     pub stat: String,
     pub base: Side,
     pub candidate: Side,
-    #[serde(skip_serializing_if = "Option::is_none")]
     pub interval: Option<[f64; 2]>,
     pub alike: Vec<String>,
     pub synthetic: bool,
@@ -176,9 +188,8 @@ impl Request {
             value,
         };
         Ok(Comparison {
-            v: 1,
             verdict,
-            summary: printable(&reason),
+            reason,
             signal,
             stat: self.stat.to_lowercase(),
             base: side(0, &self.base, shift.map(|shift| shift.before_ms)),
@@ -195,23 +206,23 @@ impl Request {
         columns: &[usize],
         share: f64,
         least: LeastEffect,
-    ) -> (Verdict, Option<Shift>, String) {
-        let too_little =
-            |why: String| (Verdict::TooLittleData, None, format!("Too little data: {why}."));
+    ) -> (Verdict, Option<Shift>, Reason) {
+        let too_little = |reason| (Verdict::TooLittleData, None, reason);
         let least_samples = (LEAST_TAIL_SAMPLES / (1.0 - share)).round() as u64;
         for (name, Sample { whole, .. }) in [&self.base, &self.candidate].into_iter().zip(sides) {
+            let side = name.clone();
             if whole.sessions < self.min_runs {
-                return too_little(format!(
-                    "{name} has {} runs, and each side needs {}",
-                    whole.sessions, self.min_runs
-                ));
+                return too_little(Reason::TooFewRuns {
+                    side,
+                    runs: whole.sessions,
+                    needed: self.min_runs,
+                });
             } else if whole.samples < least_samples {
-                return too_little(format!(
-                    "{name} has {} samples, and {} needs {}",
-                    whole.samples,
-                    self.stat,
-                    count(least_samples)
-                ));
+                return too_little(Reason::TooFewSamples {
+                    side,
+                    samples: whole.samples,
+                    needed: least_samples,
+                });
             }
         }
         let mut strata = BTreeMap::new();
@@ -251,29 +262,14 @@ impl Request {
         let Some((estimate, shift)) = estimate.and_then(|estimate| {
             Some((estimate, Shift::new(&distributions, share, &estimate, step_ms)?))
         }) else {
-            return too_little("the two sides have too few devices and contexts in common".into());
+            return too_little(Reason::TooLittleInCommon);
         };
-        let (before, after) = (shift.before_ms, shift.after_ms);
-        let change = format!(
-            "{} {} went from {} to {} ms ({:+.0}%)",
-            self.stat,
-            self.signal,
-            figure(before),
-            figure(after),
-            (after / before - 1.0) * 100.0
-        );
-        let (verdict, reason) = match after > before && least.is_met(before, after, step_ms) {
-            false => (Verdict::NoRegression, format!("No regression: {change}.")),
-            true if estimate.difference > 0.0 && estimate.p_value() < 0.05 => {
-                (Verdict::Regression, format!("Regression: {change}."))
-            }
-            true => (
-                Verdict::TooLittleData,
-                format!(
-                    "Too little data: {change}, but the runs differ too much to be sure; add runs."
-                ),
-            ),
+        let (before_ms, after_ms) = (shift.before_ms, shift.after_ms);
+        let verdict = match after_ms > before_ms && least.is_met(before_ms, after_ms, step_ms) {
+            false => Verdict::NoRegression,
+            true if estimate.difference > 0.0 && estimate.p_value() < 0.05 => Verdict::Regression,
+            true => Verdict::TooLittleData,
         };
-        (verdict, Some(shift), reason)
+        (verdict, Some(shift), Reason::Measured { before_ms, after_ms })
     }
 }

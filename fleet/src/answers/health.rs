@@ -4,7 +4,6 @@ use crate::answers::memory;
 use crate::model::histogram::{Histogram, bucket_of};
 use crate::model::query::{Filter, Query, comparable_within};
 use crate::model::signal::Signal;
-use crate::model::text::{figure, percent};
 use crate::model::time::HOUR_MS;
 use crate::store::{Group, Store};
 use anyhow::Result;
@@ -32,60 +31,33 @@ pub enum Verdict {
     Unknown,
 }
 
-/// One figure.
-#[derive(Debug, Serialize)]
-pub struct Reading {
-    /// What it is.
-    pub name: String,
-    /// In `unit`.
-    pub value: f64,
-    /// `share` (from 0 to 1), or a unit to show after the value.
-    pub unit: &'static str,
-}
-
-impl Reading {
-    /// The value with its unit.
-    pub fn text(&self) -> String {
-        if self.unit == "share" {
-            percent(self.value)
-        } else {
-            format!("{} {}", figure(self.value), self.unit)
-        }
-    }
-}
-
-/// What was not measured is not listed.
-#[derive(Debug, Serialize)]
+/// The answer. What was not measured is `None`.
+#[derive(Debug)]
 #[allow(missing_docs, reason = "docs/app-or-device.md defines them")]
-pub struct Resource {
-    pub name: &'static str,
-    pub utilisation: Vec<Reading>,
-    pub saturation: Vec<Reading>,
-    pub errors: Vec<Reading>,
-}
-
-/// The answer, in the shape of its JSON.
-#[derive(Debug, Serialize)]
-#[allow(missing_docs, reason = "the names say it")]
 pub struct Health {
-    pub v: u32,
     pub synthetic: bool,
     pub verdict: Verdict,
-    pub summary: String,
-    pub resources: [Resource; 4],
+    pub busy_share: Option<f64>,
+    pub lag_p90_ms: Option<f64>,
+    pub input_p90_ms: Option<f64>,
+    pub hang_seconds_per_hour: Option<f64>,
+    pub errors_per_hour: Option<f64>,
+    /// How many times as long the same arithmetic takes as elsewhere on the same engine.
+    pub cpu_slowdown: Option<f64>,
+    pub frame_p50_ms: Option<f64>,
+    pub share_of_frames_over_25_ms: Option<f64>,
+    pub share_of_frames_over_50_ms: Option<f64>,
+    pub unclean_share: Option<f64>,
+    /// Sources and engines cannot be merged, so this is the commonest.
+    pub memory: Option<memory::Row>,
 }
 
-fn reading(name: impl Into<String>, value: Option<f64>, unit: &'static str) -> Option<Reading> {
-    value.filter(|value| value.is_finite()).map(|value| Reading { name: name.into(), value, unit })
-}
-
-fn listed(readings: impl IntoIterator<Item = Option<Reading>>) -> Vec<Reading> {
-    readings.into_iter().flatten().collect()
-}
-
-/// Not a number, and so no reading, where `whole` is 0.
 fn ratio(part: u64, whole: u64) -> Option<f64> {
-    Some(part as f64 / whole as f64)
+    (whole > 0).then(|| part as f64 / whole as f64)
+}
+
+fn quantile_ms(histogram: &Histogram, share: f64) -> Option<f64> {
+    (!histogram.is_empty()).then(|| histogram.ms_at(share))
 }
 
 /// The samples in `all` that are not in `part`, which is some of them.
@@ -110,35 +82,16 @@ fn cpu_slowdown(here: &[Group], everywhere: &[Group]) -> Option<f64> {
     (samples > 0.0).then(|| (sum / samples).exp())
 }
 
-fn judge(lag_p90_ms: f64, cpu_slowdown: Option<f64>) -> (Verdict, String) {
-    let waits = format!("p90 lag is {} ms", figure(lag_p90_ms));
-    let against = |slowdown| {
-        format!(
-            "the same arithmetic takes {slowdown:.2} times as long as elsewhere on the same engine"
-        )
-    };
-    match cpu_slowdown {
-        _ if lag_p90_ms.is_nan() => (Verdict::Unknown, "No lag samples match.".into()),
-        _ if lag_p90_ms * 1000.0 <= f64::from(BUSY_MICROS) => {
-            (Verdict::Healthy, format!("Neither: {waits}, so work seldom waits."))
-        }
-        Some(slowdown) if slowdown >= SLOW_CPU => (
-            Verdict::Device,
-            format!("The device, at least in part: {waits}, and {}.", against(slowdown)),
-        ),
-        Some(slowdown) => {
-            (Verdict::App, format!("The app: {waits}, though {}.", against(slowdown)))
-        }
-        None => (
-            Verdict::Unknown,
-            format!(
-                "Unknown: {waits}, and there are too few cpu samples, here or elsewhere on the same engine, to compare. Narrow the filter to a model, a screen or a day."
-            ),
-        ),
+fn judge(lag_p90_ms: Option<f64>, cpu_slowdown: Option<f64>) -> Verdict {
+    match (lag_p90_ms, cpu_slowdown) {
+        (Some(ms), _) if ms * 1000.0 <= f64::from(BUSY_MICROS) => Verdict::Healthy,
+        (Some(_), Some(slowdown)) if slowdown >= SLOW_CPU => Verdict::Device,
+        (Some(_), Some(_)) => Verdict::App,
+        _ => Verdict::Unknown,
     }
 }
 
-/// The table for the data that `filter` accepts.
+/// The figures of the data that `filter` accepts.
 pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
     let load = |signal, filter: &Filter| {
         store.groups(&Query {
@@ -158,102 +111,23 @@ pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
         cpu_slowdown(&cpus, &load(Signal::Cpu, &Filter::default())?)
     };
     let memory = memory::figures(store, filter, &[])?;
-    // Sources and engines cannot be merged, so the commonest speaks for the rest.
-    let heap = memory.groups.iter().max_by_key(|row| (row.source.is_some(), row.sessions));
-    let of_heap = |name: &str| {
-        heap.map_or(String::new(), |row| {
-            format!(
-                "{name} ({})",
-                [Some(&*row.browser), row.source.map(memory::Source::name)]
-                    .into_iter()
-                    .flatten()
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            )
-        })
-    };
-
-    let lag = main.histogram();
+    let lag_p90_ms = quantile_ms(&main.histogram(), 0.9);
     let frames_over =
         |micros: u32| ratio(frames.weight_from(bucket_of(micros + 1)), frames.total());
     let hourly = |rate: Option<f64>, unit: f64| rate.map(|rate| rate * HOUR_MS as f64 / unit);
-    let (verdict, summary) = judge(lag.ms_at(0.9), slowdown);
-    let resources = [
-        Resource {
-            name: "Main thread",
-            utilisation: listed([reading(
-                "busy share",
-                ratio(main.lag.busy_ms, main.lag.observed_ms),
-                "share",
-            )]),
-            saturation: listed([
-                reading("p90 lag", Some(lag.ms_at(0.9)), "ms"),
-                reading("p90 input", Some(input.ms_at(0.9)), "ms"),
-                reading(
-                    "hang rate",
-                    hourly(ratio(main.lag.hang_ms, main.lag.observed_ms), 1000.0),
-                    "s/h",
-                ),
-            ]),
-            errors: listed([reading(
-                "uncaught errors",
-                hourly(ratio(main.errors, main.error_time_ms), 1.0),
-                "/h",
-            )]),
-        },
-        Resource {
-            name: "CPU",
-            utilisation: listed([reading(
-                "system load",
-                heap.and_then(|row| Some(row.cpu_load?.p50)),
-                "share",
-            )]),
-            saturation: listed([reading(
-                "median cpu against others on the same engine",
-                slowdown,
-                "×",
-            )]),
-            errors: Vec::new(),
-        },
-        Resource {
-            name: "Rendering",
-            utilisation: listed([reading("median frame", Some(frames.ms_at(0.5)), "ms")]),
-            saturation: listed([reading(
-                "frames over 25 ms",
-                frames_over(LATE_FRAME_MICROS),
-                "share",
-            )]),
-            errors: listed([reading("frames over 50 ms", frames_over(BUSY_MICROS), "share")]),
-        },
-        Resource {
-            name: "Memory",
-            utilisation: listed([
-                reading(
-                    of_heap("median floor"),
-                    heap.and_then(|row| Some(row.floor_mb?.p50)),
-                    "MB",
-                ),
-                reading(
-                    "of the heap limit",
-                    heap.and_then(|row| Some(row.heap_limit_share?.p50)),
-                    "share",
-                ),
-                reading("DOM", heap.and_then(|row| Some(row.dom_nodes?.p50)), "nodes"),
-            ]),
-            saturation: listed([
-                reading(
-                    "rise of the floor",
-                    heap.and_then(|row| Some(row.leak?.mb_per_hour)),
-                    "MB/h",
-                ),
-                reading("available", heap.and_then(|row| Some(row.available_mb?.p50)), "MB"),
-            ]),
-            errors: listed([reading(
-                "sessions with an unclean exit",
-                ratio(main.unclean_sessions, main.sessions),
-                "share",
-            )]),
-        },
-    ];
-    Ok(Health { v: 1, synthetic: main.has_synthetic, verdict, summary, resources })
+    Ok(Health {
+        synthetic: main.has_synthetic,
+        verdict: judge(lag_p90_ms, slowdown),
+        busy_share: ratio(main.lag.busy_ms, main.lag.observed_ms),
+        lag_p90_ms,
+        input_p90_ms: quantile_ms(&input, 0.9),
+        hang_seconds_per_hour: hourly(ratio(main.lag.hang_ms, main.lag.observed_ms), 1000.0),
+        errors_per_hour: hourly(ratio(main.errors, main.error_time_ms), 1.0),
+        cpu_slowdown: slowdown,
+        frame_p50_ms: quantile_ms(&frames, 0.5),
+        share_of_frames_over_25_ms: frames_over(LATE_FRAME_MICROS),
+        share_of_frames_over_50_ms: frames_over(BUSY_MICROS),
+        unclean_share: ratio(main.unclean_sessions, main.sessions),
+        memory: memory.groups.into_iter().max_by_key(|row| (row.source.is_some(), row.sessions)),
+    })
 }

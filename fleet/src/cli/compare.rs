@@ -1,9 +1,9 @@
 //! `loopscope compare`.
 
+use super::selection::SelectionArgs;
 use super::{StoreArg, emit, to_json};
-use crate::answers::compare::{Comparison, Request, Verdict};
-use crate::answers::report::table::plain_table;
-use crate::model::text::{count, figure, markdown, printable};
+use crate::answers::compare::{Request, Verdict};
+use crate::render::compare;
 use crate::store::IfMissing;
 use anyhow::Result;
 use std::process::ExitCode;
@@ -22,8 +22,30 @@ enum Format {
     after_help = "Exits with 0 for no regression, 1 for one, 2 for an error and 3 for too little data."
 )]
 pub struct Args {
+    /// A version, or conditions such as build=abc or tags.arm=control, with commas between
+    base: String,
+    /// Likewise
+    candidate: String,
+    /// The signal to compare
+    #[arg(long, value_name = "NAME", default_value = "lag")]
+    signal: String,
+    /// The percentile to compare
+    #[arg(long, value_name = "STAT", default_value = "p90")]
+    stat: String,
+    /// The least slowdown that fails, in percent
+    #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_percent)]
+    threshold: f64,
+    /// And in milliseconds. Default: 5 for lag, else 0
+    #[arg(long, value_name = "MS")]
+    threshold_ms: Option<f64>,
+    /// The least number of runs, or sessions, on each side
+    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(3..), alias = "min-sessions")]
+    min_runs: u64,
+    /// What must be alike, beside the device. Default: every context label
+    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
+    alike: Vec<String>,
     #[command(flatten)]
-    request: Request,
+    selection: SelectionArgs,
     /// How to write it
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
@@ -32,28 +54,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
+    let request = Request {
+        base: args.base,
+        candidate: args.candidate,
+        signal: args.signal,
+        stat: args.stat,
+        threshold: args.threshold,
+        threshold_ms: args.threshold_ms,
+        min_runs: args.min_runs,
+        alike: args.alike,
+        selection: args.selection.into(),
+    };
     let comparison =
-        args.request.run(&*args.store.open(IfMissing::Refuse)?, crate::model::time::now_ms())?;
+        request.run(&*args.store.open(IfMissing::Refuse)?, crate::model::time::now_ms())?;
     let text = match args.format {
-        Format::Table => {
-            let [header, rows @ ..] = rows(&comparison, printable);
-            format!(
-                "{}\n\n{}\n\n{}\n",
-                comparison.summary,
-                plain_table(header, rows, 2..6),
-                printable(&footnote(&comparison))
-            )
-        }
-        Format::Json => to_json(&comparison)?,
-        Format::Markdown => {
-            let [header, base, candidate] =
-                rows(&comparison, markdown).map(|cells| format!("| {} |", cells.join(" | ")));
-            let (summary, footnote) =
-                (markdown(&comparison.summary), markdown(&footnote(&comparison)));
-            format!(
-                "### Loopscope\n\n**{summary}**\n\n{header}\n|---|---|--:|--:|--:|--:|\n{base}\n{candidate}\n\n{footnote}\n"
-            )
-        }
+        Format::Table => compare::text(&comparison),
+        Format::Json => to_json(&compare::json(&comparison))?,
+        Format::Markdown => compare::markdown(&comparison),
     };
     // The verdict stands even if nobody reads the text.
     let _ = emit(&text, None).inspect_err(|error| eprintln!("loopscope: {error}"));
@@ -64,33 +81,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }))
 }
 
-fn rows(comparison: &Comparison, escape: fn(&str) -> String) -> [Vec<String>; 3] {
-    let value = format!("{} {} (ms)", comparison.stat, comparison.signal);
-    let interval =
-        comparison.interval.map(|[low, high]| format!("{} to {}", figure(low), figure(high)));
-    let row = |name: &str, side: &crate::answers::compare::Side, interval: Option<String>| {
-        let value = side.value.map_or("-".into(), figure);
-        vec![
-            name.into(),
-            escape(&side.selector),
-            count(side.sessions),
-            count(side.count),
-            value,
-            interval.unwrap_or_default(),
-        ]
-    };
-    [
-        ["side", "selector", "runs", "samples", &value, "95% interval"].map(String::from).into(),
-        row("base", &comparison.base, None),
-        row("candidate", &comparison.candidate, interval),
-    ]
-}
-
-fn footnote(comparison: &Comparison) -> String {
-    let alike = if comparison.alike.is_empty() {
-        String::new()
-    } else {
-        format!("Compared within the same {}.", comparison.alike.join(", "))
-    };
-    alike + if comparison.synthetic { " This includes synthetic data." } else { "" }
+fn parse_percent(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    text.trim_end_matches('%').parse()
 }

@@ -1,6 +1,8 @@
 //! `loopscope export`.
 
+use super::selection::SelectionArgs;
 use super::{StoreArg, emit, variable};
+use crate::model::time::{parse_age, parse_delay};
 use crate::outputs::export::environment::{self, Endpoint};
 use crate::outputs::export::plan::{Request, Temporality};
 use crate::outputs::export::{
@@ -15,6 +17,7 @@ use prometheus_client::registry::Registry;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::time::Duration;
 
 const DEFAULT_STATE: &str = "loopscope-export.json";
 
@@ -24,6 +27,15 @@ enum Format {
     Json,
     /// The totals, as /metrics would show them at the end
     Prometheus,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum TemporalityArg {
+    /// Each point is one interval: for Datadog
+    #[value(alias = "lowmemory")]
+    Delta,
+    /// Each point is the total so far: for Prometheus, Grafana and VictoriaMetrics
+    Cumulative,
 }
 
 #[derive(clap::Args)]
@@ -38,7 +50,7 @@ pub struct Args {
     /// What the receiver takes. Default: delta with a dd-api-key header, else cumulative
     #[arg(long, value_name = "KIND", ignore_case = true, hide_env_values = true)]
     #[arg(env = "OTEL_EXPORTER_OTLP_METRICS_TEMPORALITY_PREFERENCE")]
-    temporality: Option<Temporality>,
+    temporality: Option<TemporalityArg>,
     /// Serve the figures at /metrics on this address, for Prometheus to scrape
     #[arg(long, value_name = "ADDR")]
     listen: Option<String>,
@@ -46,12 +58,60 @@ pub struct Args {
     #[arg(long, ignore_case = true, conflicts_with_all = ["listen", "state"])]
     format: Option<Format>,
     #[command(flatten)]
-    request: Request,
+    series: SeriesArgs,
     /// Where it keeps its place. Default: loopscope-export.json, or nowhere with --since or --until
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     #[command(flatten)]
     store: StoreArg,
+}
+
+/// The flags that say what is exported.
+#[derive(clap::Args)]
+pub struct SeriesArgs {
+    /// One series for each value, or each combination: model, version, screen and so on
+    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
+    by: Vec<String>,
+    /// Any of lag, task, microtask, raf, frame, input, cpu and launch; or all
+    #[arg(
+        long = "signal",
+        value_name = "NAME[,NAME]",
+        value_delimiter = ',',
+        default_value = "lag"
+    )]
+    signals: Vec<String>,
+    #[command(flatten)]
+    selection: SelectionArgs,
+    /// The time that one point covers
+    #[arg(long, value_name = "AGE", default_value = "5m", value_parser = parse_age)]
+    interval: i64,
+    /// How long after an interval's end to wait for its summaries. Later ones are not exported
+    #[arg(long, value_name = "AGE", default_value = "15m", value_parser = parse_delay)]
+    settle: Duration,
+    /// The most series for each signal; the rest are merged into an overflow series
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    max_series: u32,
+    /// 2^N buckets for each doubling: at 3 they are 9% wide, at 5 they are 2%
+    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=6))]
+    scale: u8,
+    /// What the metrics' names start with. Give each export to one receiver its own
+    #[arg(long, value_name = "NAME", default_value = "loopscope")]
+    prefix: String,
+}
+
+impl From<SeriesArgs> for Request {
+    fn from(args: SeriesArgs) -> Self {
+        Self {
+            by: args.by,
+            signals: args.signals,
+            selection: args.selection.into(),
+            interval_ms: args.interval,
+            settle: args.settle,
+            max_series: args.max_series,
+            scale: args.scale,
+            prefix: args.prefix,
+        }
+    }
 }
 
 /// Writes a request piece by piece, since a long span would not fit in memory.
@@ -88,9 +148,9 @@ fn scrapes(address: &str, registry: Registry) -> Result<Scrapes> {
     Ok(Scrapes { listener, access, registry })
 }
 
-pub fn run(
-    Args { endpoint, temporality, listen, format, mut request, state, store }: Args,
-) -> Result<ExitCode> {
+pub fn run(args: Args) -> Result<ExitCode> {
+    let Args { endpoint, temporality, listen, format, series, state, store } = args;
+    let mut request = Request::from(series);
     let (endpoint, resource) =
         (Endpoint::find(endpoint.as_deref(), &variable)?, environment::resource(&variable)?);
     ensure!(
@@ -98,11 +158,11 @@ pub fn run(
         "say where the figures go: --endpoint URL to push, --listen ADDR to be scraped, or --format json to print"
     );
     let is_datadog = endpoint.as_ref().is_some_and(Endpoint::is_datadog);
-    let temporality = temporality.unwrap_or(if is_datadog {
-        Temporality::Delta
-    } else {
-        Temporality::Cumulative
-    });
+    let temporality = match temporality {
+        Some(TemporalityArg::Delta) => Temporality::Delta,
+        None if is_datadog => Temporality::Delta,
+        Some(TemporalityArg::Cumulative) | None => Temporality::Cumulative,
+    };
     ensure!(
         !is_datadog || temporality == Temporality::Delta,
         "Datadog takes only --temporality delta"

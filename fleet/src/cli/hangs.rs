@@ -1,5 +1,6 @@
 //! `loopscope hangs`.
 
+use super::selection::SelectionArgs;
 use super::{StoreArg, emit, to_json};
 use crate::answers::hangs::{Request, SourceMaps, flame, text, tree};
 use crate::model::text::excerpt;
@@ -19,8 +20,14 @@ enum Format {
 pub struct Args {
     /// Show this signature's call stacks and logs: its id, or its function's name
     signature: Option<String>,
+    /// The app, if the store has several
+    #[arg(long, value_name = "NAME")]
+    app: Option<String>,
+    /// The app's version [default: the latest]
+    #[arg(long, value_name = "VERSION")]
+    version: Option<String>,
     #[command(flatten)]
-    request: Request,
+    selection: SelectionArgs,
     /// Resolve minified frames with this map, or with those in this folder; may be repeated
     #[arg(long, value_name = "FILE|DIR")]
     source_map: Vec<PathBuf>,
@@ -39,7 +46,9 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
-    let hangs = args.request.load(
+    let request =
+        Request { app: args.app, version: args.version, selection: args.selection.into() };
+    let hangs = request.load(
         &*store,
         &SourceMaps::open(&args.source_map)?,
         crate::model::time::now_ms(),

@@ -1,8 +1,10 @@
 //! `loopscope insights`.
 
+use super::selection::SelectionArgs;
 use super::{StoreArg, emit, to_json};
-use crate::answers::insights::{Request, text};
+use crate::answers::insights::Request;
 use crate::outputs::webhook::Webhook;
+use crate::render::insights;
 use crate::store::IfMissing;
 use anyhow::Result;
 use std::process::ExitCode;
@@ -16,8 +18,20 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// The one signal to analyse. Default: lag, input, cpu, launch, errors, memory and hangs
+    #[arg(long, value_name = "NAME")]
+    signal: Option<String>,
+    /// A budget to check, such as "p90 on home under 100 ms"
+    #[arg(long = "budget", value_name = "BUDGET")]
+    budgets: Vec<String>,
+    /// The version to judge. Default: the newest that has enough sessions and was not rolled back
+    #[arg(long, value_name = "VERSION")]
+    latest: Option<String>,
+    /// What must be alike in a comparison, beside the device. Default: every context label
+    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
+    alike: Vec<String>,
     #[command(flatten)]
-    request: Request,
+    selection: SelectionArgs,
     /// How to write them
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
@@ -44,11 +58,17 @@ pub fn run(args: Args) -> Result<ExitCode> {
         .map(Webhook::new)
         .transpose()?;
     let store = args.store.open(IfMissing::Refuse)?;
-    let answer =
-        args.request.plan(&store.label_names()?, crate::model::time::now_ms())?.run(&*store)?;
+    let request = Request {
+        signal: args.signal,
+        budgets: args.budgets,
+        latest: args.latest,
+        alike: args.alike,
+        selection: args.selection.into(),
+    };
+    let answer = request.plan(&store.label_names()?, crate::model::time::now_ms())?.run(&*store)?;
     let text = match args.format {
-        Format::Text => text::render(&answer, &args.dashboard, args.limit),
-        Format::Json => to_json(&answer)?,
+        Format::Text => insights::text(&answer, &args.dashboard, args.limit),
+        Format::Json => to_json(&insights::json(&answer))?,
     };
     // The posts are due even if nobody reads the text.
     let emitted = emit(&text, None);

@@ -1,5 +1,6 @@
 //! `loopscope memory`.
 
+use super::selection::SelectionArgs;
 use super::{StoreArg, emit, to_json};
 use crate::answers::memory::{figures, table};
 use crate::model::query::{Dimension, Selection};
@@ -20,7 +21,7 @@ pub struct Args {
     #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     by: Vec<String>,
     #[command(flatten)]
-    selection: Selection,
+    selection: SelectionArgs,
     /// How to write it
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
@@ -37,8 +38,11 @@ pub fn run(args: Args) -> Result<ExitCode> {
         by.iter().collect::<BTreeSet<_>>().len() == by.len(),
         "a dimension is given twice to group by"
     );
-    let mut answer =
-        figures(&*store, &args.selection.resolve(&known, crate::model::time::now_ms())?, &by)?;
+    let mut answer = figures(
+        &*store,
+        &Selection::from(args.selection).resolve(&known, crate::model::time::now_ms())?,
+        &by,
+    )?;
     let text = match args.format {
         Format::Table => table::render(&answer, &by),
         Format::Json => {

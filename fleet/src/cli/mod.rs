@@ -9,9 +9,12 @@ mod insights;
 mod memory;
 mod report;
 mod schema;
+mod selection;
 mod serve;
 mod simulate;
 mod tiers;
+
+pub use export::SeriesArgs;
 
 use crate::store::{self, IfMissing, Store};
 use anyhow::{Context, Result};

@@ -1,5 +1,6 @@
 //! `loopscope report`.
 
+use super::selection::SelectionArgs;
 use super::{StoreArg, emit, to_json};
 use crate::answers::report::{Request, csv, hgrm, table};
 use crate::render::page::address::Address;
@@ -23,8 +24,24 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
+    /// One group for each value, or each combination: model, version, screen, day and so on
+    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
+    by: Vec<String>,
+    /// lag (the default), task, microtask, raf, frame, input, cpu or launch
+    #[arg(long, value_name = "NAME")]
+    signal: Option<String>,
+    /// Leave out groups with fewer sessions
+    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
+    min_sessions: u64,
+    /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate, hangSessionShare, uncleanShare
+    /// or errorRate; or key. Default: p90, or key by day, hour or version
+    #[arg(long, value_name = "STAT")]
+    sort: Option<String>,
+    /// Show only the first N groups
+    #[arg(long, value_name = "N")]
+    limit: Option<usize>,
     #[command(flatten)]
-    request: Request,
+    selection: SelectionArgs,
     /// How to write it
     #[arg(long, default_value = "table", ignore_case = true)]
     format: Format,
@@ -38,7 +55,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
     let (known, now_ms) = (store.label_names()?, crate::model::time::now_ms());
-    let plan = || args.request.plan(&known, now_ms);
+    let request = Request {
+        by: args.by,
+        signal: args.signal,
+        min_sessions: args.min_sessions,
+        sort: args.sort,
+        limit: args.limit,
+        selection: args.selection.into(),
+    };
+    let plan = || request.plan(&known, now_ms);
     let report = || plan()?.run_with_evidence(&*store);
     let text = match args.format {
         Format::Table => table::render(&report()?),
@@ -46,7 +71,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Csv => csv::render(&report()?)?,
         Format::Hgrm => hgrm::render(&plan()?.run(&*store)?),
         Format::Html => {
-            let address = Address::distributions(args.request);
+            let address = Address::distributions(request);
             let data = Questions::new(&address, &known, now_ms)?.load(&*store)?;
             Page { address: &address, data: &data, known: &known, medium: Medium::File }.render()?
         }

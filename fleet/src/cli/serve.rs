@@ -1,7 +1,7 @@
 //! `loopscope serve`.
 
 use super::StoreArg;
-use crate::answers::insights::budgets::Budget;
+use crate::answers::insights::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
 use crate::store::{IfMissing, Unavailable};
 use anyhow::Result;

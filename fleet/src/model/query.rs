@@ -154,16 +154,13 @@ impl Filter {
 }
 
 /// A filter as the user wrote it, on the command line or in a URL.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
 pub struct Selection {
     /// Only data from this time on: 2026-03-01, 2026-03-01T18:00 (UTC), or an age such as 7d
-    #[arg(long, value_name = "TIME")]
     pub since: Option<String>,
     /// Only data before this time
-    #[arg(long, value_name = "TIME")]
     pub until: Option<String>,
     /// Only data where DIM=VALUE or DIM!=VALUE, with * as a wildcard; all must hold
-    #[arg(long = "where", value_name = "CONDITION")]
     pub conditions: Vec<String>,
 }
 

@@ -1,3 +1,10 @@
-//! Turns answers into sentences, tables, JSON and pages.
+//! Turns answers into sentences, links, tables, JSON and pages. Nothing here asks the store.
 
+pub mod compare;
+pub mod health;
+pub mod insights;
+pub mod metrics;
 pub mod page;
+pub mod paths;
+pub mod table;
+pub mod tiers;

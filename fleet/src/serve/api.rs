@@ -53,14 +53,22 @@ async fn reply<T: Serialize>(
 
 async fn insights(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     reply(reader, query, &parameters::OF_INSIGHTS, |store, given, budgets| {
-        api::insights(store, insights_request(given), budgets, now_ms())
+        Ok(crate::render::insights::json(&api::insights(
+            store,
+            insights_request(given),
+            budgets,
+            now_ms(),
+        )?))
     })
     .await
 }
 
 async fn resources(State(reader): State<Reader>, RawQuery(query): RawQuery) -> Response {
     reply(reader, query, &[], |store, given, _| {
-        crate::answers::health::assess(store, &parameters::filter(given, store)?)
+        Ok(crate::render::health::json(&crate::answers::health::assess(
+            store,
+            &parameters::filter(given, store)?,
+        )?))
     })
     .await
 }
@@ -95,7 +103,11 @@ async fn app_metrics(
 ) -> Response {
     reply(reader, query, &[METRIC_TYPE, DEVICE_TYPE, "limit"], |store, given, budgets| {
         let Path(app) = path.map_err(|error| users_fault(error.into()))?;
-        metrics_request(app, given)?.of_recent_versions(store, budgets, now_ms())
+        Ok(crate::render::metrics::json(&metrics_request(app, given)?.of_recent_versions(
+            store,
+            budgets,
+            now_ms(),
+        )?))
     })
     .await
 }
@@ -107,7 +119,11 @@ async fn version_metrics(
 ) -> Response {
     reply(reader, query, &[METRIC_TYPE, DEVICE_TYPE, "limit"], |store, given, _| {
         let Path((app, version)) = path.map_err(|error| users_fault(error.into()))?;
-        metrics_request(app, given)?.of_version(store, version, now_ms())
+        Ok(crate::render::metrics::json(&metrics_request(app, given)?.of_version(
+            store,
+            version,
+            now_ms(),
+        )?))
     })
     .await
 }

@@ -23,10 +23,9 @@ pub fn plan(flags: &[&str], temporality: Temporality, now_ms: i64) -> Plan {
     #[derive(Parser)]
     struct Flags {
         #[command(flatten)]
-        request: Request,
+        series: loopscope::cli::SeriesArgs,
     }
-    Flags::parse_from([&["export"], flags].concat())
-        .request
+    Request::from(Flags::parse_from([&["export"], flags].concat()).series)
         .plan(temporality, &Default::default(), now_ms)
         .unwrap()
 }

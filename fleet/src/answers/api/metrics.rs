@@ -2,13 +2,12 @@
 
 use super::datasets::{Device, Measure, Metric};
 use super::{NotFound, apps, users_fault};
-use crate::answers::insights::{self, Insight, Kind};
+use crate::answers::insights::{self, Insight, Kind, Note};
 use crate::model::query::{Condition, Dimension, Filter, Query, Selection, comparable_within};
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::store::{Group, Store};
 use anyhow::{Result, anyhow, ensure};
-use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
 /// The most models in one metric.
@@ -32,28 +31,27 @@ pub struct Request {
 }
 
 /// The answer.
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+#[derive(Default)]
+#[allow(missing_docs, reason = "docs/read-api.md defines each field")]
 pub struct Metrics {
-    v: u32,
-    app: String,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    latest_version: Option<String>,
-    versions: Vec<String>,
-    synthetic: bool,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    insights: Option<Findings>,
-    omitted_devices: usize,
-    metrics: Vec<Metric>,
+    pub app: String,
+    pub latest_version: Option<String>,
+    pub versions: Vec<String>,
+    pub synthetic: bool,
+    pub insights: Option<Findings>,
+    pub omitted_devices: usize,
+    pub metrics: Vec<Metric>,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-struct Findings {
-    regressions: Vec<Insight>,
-    trending_up: Vec<Insight>,
-    others: Vec<Insight>,
-    notes: Vec<String>,
+/// The insights about the metrics.
+#[derive(Default)]
+#[allow(missing_docs, reason = "as in Metrics")]
+pub struct Findings {
+    pub regressions: Vec<Insight>,
+    pub trending_up: Vec<Insight>,
+    pub others: Vec<Insight>,
+    /// Those of each signal's analysis, so some repeat.
+    pub notes: Vec<Note>,
 }
 
 impl Request {
@@ -150,7 +148,7 @@ impl Request {
         measures: &[Measure],
         versions: Vec<String>,
     ) -> Result<Metrics> {
-        let mut answer = Metrics { v: 1, app: self.app.clone(), ..Metrics::default() };
+        let mut answer = Metrics { app: self.app.clone(), ..Metrics::default() };
         let place = |group: &Group| versions.iter().position(|version| *version == group.key[0]);
         for signal in Signal::ALL
             .into_iter()
@@ -221,9 +219,7 @@ impl Request {
                 ..Default::default()
             };
             let answer = super::insights(store, request, budgets, now_ms)?;
-            findings
-                .notes
-                .extend(answer.notes.into_iter().filter(|note| seen.insert(note.clone())));
+            findings.notes.extend(answer.notes);
             for insight in answer.insights {
                 let is_wanted =
                     insight.population.get("model").is_none_or(|model| self.wants(model));

@@ -4,9 +4,8 @@ pub mod apps;
 mod datasets;
 pub mod metrics;
 
-use crate::answers::insights::{Insights, Request, budgets::Budget};
+use crate::answers::insights::{Budget, Insights, Note, Request};
 use crate::model::query::BadRequest;
-use crate::model::text::count;
 use crate::store::Store;
 use anyhow::{Result, anyhow};
 
@@ -48,15 +47,12 @@ pub fn insights(
         match Budget::parse(budget, &known) {
             Ok(_) if request.budgets.contains(budget) => {}
             Ok(_) => request.budgets.push(budget.clone()),
-            Err(error) => notes.push(format!("A standing budget is not checked: {error:#}.")),
+            Err(error) => notes.push(Note::BudgetNotChecked(format!("{error:#}"))),
         }
     }
     let mut answer = request.plan(&known, now_ms).map_err(users_fault)?.run(store)?;
-    let omitted = answer.insights.len().saturating_sub(MOST_INSIGHTS) as u64;
-    notes.extend(
-        (omitted > 0)
-            .then(|| format!("Insights left out, with less affected time: {}.", count(omitted))),
-    );
+    let omitted = answer.insights.len().saturating_sub(MOST_INSIGHTS);
+    notes.extend((omitted > 0).then_some(Note::LeftOut(omitted)));
     answer.insights.truncate(MOST_INSIGHTS);
     answer.notes.extend(notes);
     Ok(answer)

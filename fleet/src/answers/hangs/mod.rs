@@ -35,16 +35,13 @@ const REFERENCE_VERSIONS: usize = 4;
 const DAY_MS: i64 = 86_400_000;
 
 /// Whose hangs, as the user wrote it.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     /// The app, if the store has several
-    #[arg(long, value_name = "NAME")]
     pub app: Option<String>,
     /// The app's version [default: the latest]
-    #[arg(long, value_name = "VERSION")]
     pub version: Option<String>,
     /// Which data counts.
-    #[command(flatten)]
     pub selection: Selection,
 }
 

@@ -4,8 +4,8 @@ use super::logs::{Detail, Log};
 use super::signatures::{Ranking, Signature};
 use super::tree::Node;
 use super::trend::Trend;
-use crate::answers::report::table::plain_table;
 use crate::model::text::{count, excerpt, figure, label, percent, printable};
+use crate::render::table::plain_table;
 
 /// The heads of [`signature_row`].
 pub const SIGNATURE_COLUMNS: [&str; 8] =

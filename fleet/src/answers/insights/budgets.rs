@@ -1,79 +1,25 @@
-//! Budgets as users state them, and the populations that break them.
+//! Finds the populations that break a budget.
 
+use super::budget::Budget;
 use super::fleet::{Detail, Fleet};
 use super::impostors::Impostor;
-use super::{Evidence, Insight, Kind, Scope};
-use crate::model::query::{Condition, Query, parse_percentile, parse_signal};
-use crate::model::signal::Signal;
-use crate::model::text::{excerpt, figure, printable};
+use super::insight::{Evidence, Finding, Insight, Kind, Note};
+use super::scope::Scope;
+use crate::model::query::Query;
+use crate::model::text::figure;
 use crate::stats::budget;
 use crate::stats::changes::{Cause, Population};
 use crate::stats::significance::LeastEffect;
-use anyhow::{Context, Result, ensure};
-use regex::Regex;
+use anyhow::Result;
 use std::collections::BTreeSet;
-use std::sync::LazyLock;
-
-static GRAMMAR: LazyLock<Regex> = LazyLock::new(|| {
-    let place = r"(?:\s+(?:on|where)\s+(.+?))?";
-    let limit = r"\s*(?:\b(?:under|below)\b|<=?)\s*(\d+(?:\.\d+)?)\s*(ms|s)?";
-    Regex::new(&format!(
-        r"(?i)^(?:([a-z]+)\s+)?(p[\d.]+)(?:\s+(?:of\s+)?([a-z]+))??{place}{limit}{place}$"
-    ))
-    .expect("it is valid")
-});
-
-/// A limit on a percentile.
-pub struct Budget {
-    signal: Signal,
-    stat: String,
-    share: f64,
-    limit_ms: f64,
-    conditions: Vec<Condition>,
-}
 
 impl Budget {
-    /// Reads `[SIGNAL] PERCENTILE [on PLACE] under LIMIT [ms]`. A place is a screen, or conditions with commas between.
-    pub fn parse(text: &str, known: &BTreeSet<String>) -> Result<Self> {
-        let parse = || {
-            let found = GRAMMAR
-                .captures(text.trim())
-                .context("write it like \"p90 on home under 100 ms\"")?;
-            let part = |number| found.get(number).map(|part| part.as_str());
-            let places = [4, 7].into_iter().filter_map(part).flat_map(|places| places.split(','));
-            let condition = |place: &str| {
-                Condition::parse(
-                    &if place.contains('=') { place.into() } else { format!("screen={place}") },
-                    known,
-                )
-            };
-            let limit_ms = found[5].parse::<f64>()?
-                * if part(6).is_some_and(|unit| unit.eq_ignore_ascii_case("s")) {
-                    1000.0
-                } else {
-                    1.0
-                };
-            ensure!(
-                limit_ms > 0.0 && limit_ms < 60_000.0,
-                "the limit must be above 0 and under 60 s"
-            );
-            Ok(Self {
-                signal: parse_signal(part(1).or(part(3)).unwrap_or("lag"))?,
-                stat: found[2].to_lowercase(),
-                share: parse_percentile(&found[2])?,
-                limit_ms,
-                conditions: places.map(condition).collect::<Result<_>>()?,
-            })
-        };
-        parse().with_context(|| format!("cannot read the budget {:?}", excerpt(text)))
-    }
-
     /// The p-value of each population that has enough data, with its insight if it is far enough over.
     pub(super) fn test(
         &self,
         scope: &Scope,
         impostors: &[Impostor],
-        notes: &mut Vec<String>,
+        notes: &mut Vec<Note>,
     ) -> Result<Vec<(f64, Option<Insight>)>> {
         let mut query = Query { signal: self.signal, ..scope.query(Vec::new()) };
         query.filter.conditions.extend(self.conditions.iter().cloned());
@@ -84,7 +30,9 @@ impl Budget {
         } else {
             format!(" with {}", conditions.join(" and ").replace("context.", ""))
         };
-        let what = format!("{} {}{place}", self.stat, self.signal.name());
+        // Part of the id, which webhooks remember.
+        let subject =
+            format!("{} {}{place} {}", self.stat, self.signal.name(), figure(self.limit_ms));
         let mut tested = Vec::new();
         let mut seen = BTreeSet::new();
         for (population, cells) in Population::divide(&fleet.cells) {
@@ -96,36 +44,18 @@ impl Budget {
                 continue;
             };
             let labels = fleet.labels_of(population);
-            let [measured, low, high, limit] = [
-                standing.measured_ms,
-                standing.interval_ms[0],
-                standing.interval_ms[1],
-                self.limit_ms,
-            ]
-            .map(figure);
-            let name = scope.name(&labels);
-            let summary = format!(
-                "On {name}, {what} is {measured} ms (95% interval {low} to {high} ms), over its budget of {limit} ms."
-            );
             let evidence = Evidence {
                 conditions: [fleet.impostor_filter(&labels), conditions.clone()].concat(),
                 ..Evidence::default()
             };
-            let common = scope.insight(
-                Kind::Budget,
-                Cause::Unknown,
-                labels,
-                &format!("{what} {limit}"),
-                evidence,
-            );
+            let common = scope.insight(Kind::Budget, Cause::Unknown, labels, &subject, evidence);
             let insight = Insight {
                 signal: self.signal.name().into(),
-                link: common.evidence.link(self.signal.name()),
                 stat: self.stat.clone(),
                 before: self.limit_ms,
                 after: standing.measured_ms,
                 interval: standing.interval_ms,
-                summary: printable(&summary),
+                finding: Finding::Budget { conditions: conditions.clone() },
                 sessions: [0, standing.sessions as u64],
                 affected_ms: cells.iter().map(|cell| cell.represented_ms).sum(),
                 ..common
@@ -139,10 +69,12 @@ impl Budget {
             tested.push((standing.p_value, is_over.then_some(insight)));
         }
         if tested.is_empty() {
-            notes.push(printable(&format!(
-                "There is too little data to check the budget for {what} on {}.",
-                scope.name(&Default::default())
-            )));
+            notes.push(Note::TooLittleDataForBudget {
+                stat: self.stat.clone(),
+                signal: self.signal,
+                conditions,
+                app: scope.is_one_of_many.then(|| scope.app.clone()),
+            });
         }
         Ok(tested)
     }

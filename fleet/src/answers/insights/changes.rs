@@ -1,9 +1,9 @@
-//! Tells a change as an insight.
+//! Makes an insight of a change.
 
 use super::fleet::Fleet;
-use super::{Details, Evidence, Insight, Kind, OtherStat, Scope};
+use super::insight::{Details, Evidence, Finding, Insight, Kind, OtherStat, When};
+use super::scope::Scope;
 use crate::model::query::{Condition, Dimension};
-use crate::model::text::{figure, printable};
 use crate::stats::changes::{Cause, Change, Factor};
 use crate::stats::contrast::Shift;
 
@@ -18,9 +18,6 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
         side.iter().map(|number| &fleet.firmwares.0[*number as usize]).collect::<Vec<_>>()
     });
     let firmware = if let [only] = newest[..] { Some(only.clone()) } else { None };
-    let new_firmware = firmware
-        .as_ref()
-        .map_or("each model's newest firmware".into(), |name| format!("firmware {name}"));
     let mut details = Details::default();
     let mut evidence = Evidence {
         conditions: fleet.impostor_filter(&fleet.labels_of(change.population)),
@@ -43,48 +40,27 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
         Factor::Release => {
             let latest =
                 compare_versions(&mut details, compared.oldest..compared.latest, compared.latest);
-            let earlier = match &details.reference_versions[..] {
-                [first, .., last] => format!("{first} to {last}"),
-                only => only.concat(),
-            };
-            let when = format!("in version {latest}, against {earlier}");
-            (latest, when)
+            (latest, When::WithRelease)
         }
         Factor::Trend { early, late } => {
             let last = compare_versions(&mut details, early..early + 1, late);
-            let when = format!("little by little from version {} to {last}", names[early as usize]);
-            (last, when)
+            (last, When::OverSeveralReleases)
         }
         Factor::Firmware => {
             let without = |names: &[&String]| {
                 names.iter().map(|name| is("firmware", name).negated().to_string()).collect()
             };
             (evidence.before, evidence.after) = (without(&newest), without(&older));
-            (firmware.clone().unwrap_or_default(), format!("on {new_firmware}"))
+            (firmware.clone().unwrap_or_default(), When::WithFirmware)
         }
         Factor::Step(day) => {
             let date = fleet.days.0[day as usize].clone();
             (details.date, evidence.split) = (Some(date.clone()), Some(date.clone()));
-            (
-                date[..7].into(),
-                if change.is_drift {
-                    format!("gradually, around {date}")
-                } else {
-                    format!("from {date}")
-                },
-            )
+            (date[..7].into(), if change.is_drift { When::AroundDate } else { When::FromDate })
         }
-    };
-    let why = match change.cause {
-        Cause::App => "the change follows the app".into(),
-        Cause::Firmware => "the change follows the firmware, not the app".into(),
-        Cause::Confounded => {
-            format!("{new_firmware} arrived with it, so the two cannot be told apart")
-        }
-        Cause::Unknown => "neither a release nor a firmware explains it".into(),
     };
     details.firmware =
-        firmware.filter(|_| matches!(change.cause, Cause::Firmware | Cause::Confounded));
+        firmware.clone().filter(|_| matches!(change.cause, Cause::Firmware | Cause::Confounded));
     let other = |&(stat, shift): &(&'static str, Shift)| OtherStat {
         stat,
         before: shift.before_ms,
@@ -100,21 +76,12 @@ pub fn insight(scope: &Scope, fleet: &Fleet, change: &Change) -> Insight {
     };
     let population = fleet.labels_of(change.population);
     let (stat, shift) = change.shifts[0];
-    let [before, after, low, high] =
-        [shift.before_ms, shift.after_ms, shift.interval_ms[0], shift.interval_ms[1]].map(figure);
-    let summary = format!(
-        "On {}, {stat} {} {} from {before} to {after} ms ({:+.0}%; 95% interval {low} to {high} ms) {when}; {why}.",
-        scope.name(&population),
-        scope.signal.name(),
-        if change.is_slower() { "rose" } else { "fell" },
-        (shift.after_ms / shift.before_ms - 1.0) * 100.0,
-    );
     Insight {
         stat: stat.into(),
         before: shift.before_ms,
         after: shift.after_ms,
         interval: shift.interval_ms,
-        summary: printable(&summary),
+        finding: Finding::Change { when, is_slower: change.is_slower(), firmware },
         sessions: change.sessions.map(|sessions| sessions.round() as u64),
         affected_ms: change.affected_ms,
         details,

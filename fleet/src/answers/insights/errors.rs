@@ -1,14 +1,13 @@
 //! Tells of a release in which more, or fewer, windows have an uncaught error.
 
 use super::fleet::Fleet;
-use super::{Details, Evidence, Insight, Kind, Scope};
-use crate::model::text::{percent, printable};
+use super::insight::ERRORS;
+use super::insight::{Details, Evidence, Finding, Insight, Kind};
+use super::scope::Scope;
 use crate::stats::changes::{Cause, Cell, Population};
 use crate::stats::contrast::{self, Place};
 use crate::stats::significance::{ELSEWHERE_P, LEAST_SESSIONS};
 
-/// In an insight's `signal`.
-pub const SIGNAL: &str = "errors";
 /// Beside 10% of the earlier share, a change must be this many windows in all to matter.
 const LEAST_SHARE: f64 = 0.01;
 
@@ -39,14 +38,7 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
             .map(|share| share.clamp(0.0, 1.0));
         let (labels, latest) =
             (fleet.labels_of(population), &fleet.releases.names[fleet.releases.latest]);
-        let [from, to, low, high] = [before, after, interval[0], interval[1]].map(percent);
-        let (kind, verb) =
-            if after > before { (Kind::Regression, "rose") } else { (Kind::Improvement, "fell") };
-        let summary = format!(
-            "On {}, the share of windows with an uncaught error {verb} from {from} to {to} (95% interval {low} to {high}) in \
-             version {latest}, on the same firmware.",
-            scope.name(&labels)
-        );
+        let kind = if after > before { Kind::Regression } else { Kind::Improvement };
         let common = scope.insight(
             kind,
             Cause::App,
@@ -55,12 +47,12 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
             Evidence::of_release(latest),
         );
         let insight = Insight {
-            signal: SIGNAL.into(),
+            signal: ERRORS.into(),
             stat: "share".into(),
             before,
             after,
             interval,
-            summary: printable(&summary),
+            finding: Finding::Errors,
             sessions: estimate.sessions.map(|sessions| sessions.round() as u64),
             affected_ms: placed
                 .iter()
@@ -68,8 +60,6 @@ pub fn test(scope: &Scope, fleet: &Fleet) -> Vec<(f64, Option<Insight>)> {
                 .map(|(_, cell, _)| cell.represented_ms)
                 .sum(),
             details: Details { version: Some(latest.clone()), ..Details::default() },
-            // Errors have no distribution to show.
-            link: common.evidence.resources_link(),
             ..common
         };
         Some((

@@ -1,11 +1,11 @@
 //! Loads one app's data as the numbered cells that the analyses take.
 
-use super::Scope;
 use super::impostors::Impostor;
+use super::insight::Note;
+use super::scope::Scope;
 use crate::model::histogram::top_ms;
-use crate::model::query::{BadRequest, CONTEXT, Dimension, Query, comparable_within};
+use crate::model::query::{BadRequest, Dimension, Query, comparable_within};
 use crate::model::signal::Signal;
-use crate::model::text::printable;
 use crate::stats::changes::{Cell, Population};
 use crate::stats::releases::Releases;
 use crate::stats::{clock_step_ms, order};
@@ -21,26 +21,6 @@ const CHIPSET: usize = 1;
 const VERSION: usize = 2;
 const FIRMWARE: usize = 3;
 const PLATFORM: usize = 4;
-
-/// The dimensions that must be alike in a comparison, beside the device: those `given`, or else every context label.
-pub fn alike_dimensions(given: &[String], known: &BTreeSet<String>) -> Result<Vec<Dimension>> {
-    if given.is_empty() {
-        return Ok(known
-            .iter()
-            .filter(|name| name.starts_with(CONTEXT))
-            .map(|name| Dimension::named(name))
-            .collect());
-    }
-    let resolve = |name: &String| {
-        let dimension = Dimension::resolve(name, known)?;
-        ensure!(
-            dimension.0 != "tier",
-            "tier cannot be held alike: latency itself decides it, so that would hide a change"
-        );
-        Ok(dimension)
-    };
-    given.iter().map(resolve).collect()
-}
 
 /// Gives labels numbers in their natural order.
 #[derive(Default)]
@@ -308,25 +288,15 @@ impl Fleet {
     }
 
     /// What a reader must know about the choice of data.
-    pub fn notes(&self) -> Vec<String> {
+    pub fn notes(&self) -> Vec<Note> {
         let Releases { names, latest, rolled_back, too_new } = &self.releases;
-        let Some(latest) = names.get(*latest) else {
-            return vec![
-                "There is too little data: raw samples need a session column for insights.".into(),
-            ];
-        };
+        let Some(latest) = names.get(*latest) else { return vec![Note::NoSessions] };
         let mut notes = Vec::new();
-        notes.extend((!self.is_latest_given).then(|| format!("The latest version is {latest}.")));
-        notes.extend(
-            rolled_back
-                .iter()
-                .map(|name| format!("Version {name} was rolled back; judge it with --latest.")),
-        );
-        let waiting = too_new.iter().filter(|(name, _)| name != latest).take(3);
-        notes.extend(waiting.map(|(name, sessions)| {
-            format!("There is too little data to judge version {name}: {sessions} sessions.")
-        }));
-        notes.extend((!self.has_days).then(|| "There are too many groups to look at dates, so a change in time may be put down to a release: narrow --since or --alike.".into()));
-        notes.iter().map(|note| printable(note)).collect()
+        notes.extend((!self.is_latest_given).then(|| Note::LatestVersion(latest.clone())));
+        notes.extend(rolled_back.iter().cloned().map(Note::RolledBack));
+        let waiting = too_new.iter().filter(|(name, _)| name != latest).take(3).cloned();
+        notes.extend(waiting.map(|(version, sessions)| Note::TooNew { version, sessions }));
+        notes.extend((!self.has_days).then_some(Note::DatesNotTested));
+        notes
     }
 }

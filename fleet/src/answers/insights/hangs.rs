@@ -2,64 +2,33 @@
 
 use super::fleet::Fleet;
 use super::impostors::Impostor;
-use super::{Details, Evidence, Insight, Kind, Scope};
+use super::insight::{Details, Evidence, Finding, Insight, Kind};
+use super::insight::{Grown, HANGS};
+use super::scope::Scope;
 use crate::answers::hangs::Hangs;
 use crate::answers::hangs::growth::{Growth, Session, Sessions, Sides};
-use crate::answers::hangs::signatures::{Id, Name};
+use crate::answers::hangs::signatures::Id;
 use crate::model::query::{Condition, Dimension};
-use crate::model::text::{excerpt, figure, printable};
 use crate::model::time::parse_moment;
 use crate::stats::changes::Cause;
 use crate::stats::significance::ELSEWHERE_P;
 use anyhow::Result;
 use loopscope_summary::Labels;
-use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
 
-/// In an insight's `signal`.
-pub const SIGNAL: &str = "hangs";
 const MOST_NAMED: usize = 3;
 /// A signature behind a regression is a lead and no discovery of its own, so it is held to a plain test.
 const LEAD_P: f64 = 0.05;
 /// One that gained less than this share of the greatest gain is not worth following.
 const LEAST_LEAD_SHARE: f64 = 0.1;
 
-/// A signature that grew. Rates are blocked seconds an hour.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-#[allow(missing_docs, reason = "docs/insights.md defines each field")]
-pub struct Grown {
-    #[serde(flatten)]
-    pub name: Name,
-    pub before: f64,
-    pub after: f64,
-    pub is_tested: bool,
-    pub link: String,
-}
-
-impl Grown {
-    fn new(growth: &Growth, evidence: &Evidence) -> Self {
-        Self {
-            name: growth.name.clone(),
-            before: growth.shift.before,
-            after: growth.shift.after,
-            is_tested: growth.shift.test.is_some(),
-            link: evidence.signature_link(&growth.version, &growth.name.id.to_string()),
-        }
-    }
-
-    /// How it changed, in words.
-    pub fn change(&self) -> String {
-        let from = if self.before == 0.0 {
-            "new, ".into()
-        } else {
-            format!("{} → ", figure(self.before))
-        };
-        format!(
-            "{from}{} s/h{}",
-            figure(self.after),
-            if self.is_tested { "" } else { ", too few sessions to test" }
-        )
+fn grown(growth: &Growth) -> Grown {
+    Grown {
+        name: growth.name.clone(),
+        before: growth.shift.before,
+        after: growth.shift.after,
+        is_tested: growth.shift.test.is_some(),
+        version: growth.version.clone(),
     }
 }
 
@@ -193,45 +162,30 @@ impl<'a> Watched<'a> {
         let population: Labels =
             test.model.iter().map(|model| ("model".into(), model.clone())).collect();
         let interval = shift.test.map_or([shift.after; 2], |test| test.interval);
-        let [before, after, low, high] =
-            [shift.before, shift.after, interval[0], interval[1]].map(figure);
-        let earlier = if shift.before == 0.0 {
-            "it is new".into()
-        } else {
-            format!("earlier versions had {before}")
-        };
-        let summary = format!(
-            "On {}, {} blocks the main thread for {after} s an hour (95% interval {low} to {high}) in version \
-             {version}; {earlier}.",
-            self.scope.name(&population),
-            excerpt(&name.signature),
-        );
         let conditions = self.impostor_filters.get(&population).cloned().unwrap_or_default();
         let evidence = Evidence { conditions, ..Evidence::of_release(version) };
         let subject = format!("{version} {}", name.id);
         let common = self.scope.insight_about(
-            SIGNAL,
+            HANGS,
             Kind::Regression,
             Cause::App,
             population,
             &subject,
             evidence,
         );
-        let grown = Grown::new(&test.growth, &common.evidence);
         let represented_ms = self.release(sessions, &[], |own| test.covers(own)).represented_ms();
         Insight {
             stat: "rate".into(),
             before: shift.before,
             after: shift.after,
             interval,
-            summary: printable(&summary),
+            finding: Finding::Hang,
             sessions: shift.sessions.map(|sessions| sessions as u64),
             affected_ms: (represented_ms * self.hangs.one_in as f64) as u64,
-            link: grown.link.clone(),
+            signatures: vec![grown(&test.growth)],
             details: Details {
                 version: Some(version.clone()),
                 unit: Some("s/h"),
-                signatures: vec![grown],
                 ..Details::default()
             },
             ..common
@@ -276,16 +230,10 @@ impl<'a> Watched<'a> {
         leads.sort_by(|a, b| b.shift.gain().total_cmp(&a.shift.gain()));
         let worthwhile =
             leads.iter().filter(|lead| lead.shift.gain() >= LEAST_LEAD_SHARE * greatest);
-        insight.details.signatures =
-            worthwhile.take(MOST_NAMED).map(|lead| Grown::new(lead, evidence)).collect();
+        insight.signatures = worthwhile.take(MOST_NAMED).map(grown).collect();
         // A greater gain that failed its test may still be the real one, and then the sentence names none.
-        if let Some(first) = leads.first().filter(|first| first.shift.gain() == greatest) {
-            let sentence = insight.summary.trim_end_matches('.');
-            insight.summary = format!(
-                "{sentence}; blocked time grew most in {}.",
-                excerpt(&first.name.signature)
-            );
-        }
+        insight.has_leading_signature =
+            leads.first().is_some_and(|first| first.shift.gain() == greatest);
         Ok(())
     }
 }

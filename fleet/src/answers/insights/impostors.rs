@@ -1,9 +1,8 @@
 //! Looks for impostors in each model and chipset, and decides which population is the false one.
 
-use super::fleet::Fleet;
-use super::{Details, Evidence, Insight, Kind, Scope};
+use super::insight::{Details, Evidence, Finding, Insight, Kind};
+use super::scope::Scope;
 use crate::model::query::{Condition, Dimension};
-use crate::model::text::{count, figure, label, printable};
 use crate::stats::changes::Cause;
 use crate::stats::impostors::{Crowd, Marker, Split, split};
 use crate::stats::significance::LeastEffect;
@@ -151,51 +150,25 @@ impl Impostor {
             .collect()
     }
 
-    pub fn insight(&self, scope: &Scope, fleet: &Fleet) -> Insight {
+    /// `represented_ms` is the viewing time of each population, with its impostors.
+    pub fn insight(&self, scope: &Scope, represented_ms: &BTreeMap<Labels, u64>) -> Insight {
         let [odd, rest] = [self.side, 1 - self.side].map(|side| self.split.clusters[side]);
         let filter = self.without(0);
-        let advice = match &self.marker {
-            Some((dimension, [values, _])) => {
-                let flags: Vec<_> = filter
-                    .iter()
-                    .map(|condition| format!("--where {}", super::text::quoted(condition)))
-                    .collect();
-                let values: Vec<_> = values.iter().map(|value| label(value)).collect();
-                format!(
-                    "those have {} {}, and {} leaves them out",
-                    dimension.0,
-                    values.join(" or "),
-                    flags.join(" ")
-                )
-            }
-            None => "no label tells them apart, so it is left out of the other insights".into(),
-        };
-        let [real_ms, odd_ms, low, high] =
-            [rest.typical_ms, odd.typical_ms, odd.range_ms[0], odd.range_ms[1]].map(figure);
-        let summary = format!(
-            "Two populations report {}: the typical {} of the median session is {real_ms} ms in {} sessions but {odd_ms} ms \
-             (95% between {low} and {high} ms) in {}; {advice}.",
-            scope.name(&self.population),
-            scope.signal.name(),
-            count(rest.sessions as u64),
-            count(odd.sessions as u64),
-        );
+        let values = self.marker.iter().flat_map(|(_, [values, _])| values.clone()).collect();
         let odd_share = odd.sessions as f64 / (odd.sessions + rest.sessions) as f64;
         let evidence =
             Evidence { before: filter.clone(), after: self.without(1), ..Evidence::default() };
         let common =
             scope.insight(Kind::Impostor, Cause::Unknown, self.population.clone(), "", evidence);
         Insight {
-            link: common.link.clone()
-                + if common.evidence.has_sides() { "&kind=impostor" } else { "" },
             stat: "p50".into(),
             before: rest.typical_ms,
             after: odd.typical_ms,
             interval: odd.range_ms,
-            summary: printable(&summary),
+            finding: Finding::Impostor { values },
             sessions: [rest.sessions as u64, odd.sessions as u64],
-            affected_ms: (*fleet.represented_ms.get(&self.population).unwrap_or(&0) as f64
-                * odd_share) as u64,
+            affected_ms: (*represented_ms.get(&self.population).unwrap_or(&0) as f64 * odd_share)
+                as u64,
             details: Details {
                 separated_by: self.dimension().map(|dimension| dimension.0),
                 filter,

@@ -1,9 +1,21 @@
-//! An insight, in the shape of its JSON.
+//! An insight, as plain data. `render/insights` makes its sentence, link and JSON.
 
+use crate::answers::hangs::signatures::Name;
+use crate::answers::memory::Source;
 use crate::model::query::{Condition, Dimension};
+use crate::model::signal::Signal;
 use crate::stats::changes::Cause;
 use loopscope_summary::Labels;
 use serde::Serialize;
+
+/// The `signal` of insights about uncaught errors.
+pub const ERRORS: &str = "errors";
+/// The `signal` of leaks.
+pub const MEMORY: &str = "memory";
+/// The `signal` of insights about one hang signature.
+pub const HANGS: &str = "hangs";
+/// What is analysed beside the signals that have histograms.
+pub const OTHER_SIGNALS: [&str; 3] = [ERRORS, MEMORY, HANGS];
 
 /// What an insight says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -39,30 +51,94 @@ pub struct Evidence {
     pub until: Option<String>,
 }
 
-/// One finding, in the shape of its JSON. Times are milliseconds.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
+/// What an insight's sentence needs, beside its figures and details.
+#[derive(Clone, Debug, Default)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Finding {
+    /// A percentile moved. `firmware` is the newest, if all models have the same.
+    Change {
+        when: When,
+        is_slower: bool,
+        firmware: Option<String>,
+    },
+    /// The share of windows with an uncaught error moved.
+    #[default]
+    Errors,
+    /// A hang signature grew.
+    Hang,
+    /// A budget with these conditions is broken.
+    Budget {
+        conditions: Vec<String>,
+    },
+    /// The impostors have these values of `separated_by`.
+    Impostor {
+        values: Vec<String>,
+    },
+    Leak {
+        other_engines: usize,
+    },
+}
+
+/// When a change came.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum When {
+    WithRelease,
+    OverSeveralReleases,
+    WithFirmware,
+    FromDate,
+    AroundDate,
+}
+
+/// One finding. Times are milliseconds.
+#[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "docs/insights.md defines each field")]
 pub struct Insight {
     pub id: String,
     pub kind: Kind,
     pub cause: Cause,
     pub app: String,
+    /// Whether the store has other apps, so that this one must be named.
+    pub is_one_of_many_apps: bool,
     pub signal: String,
     pub stat: String,
     pub population: Labels,
     pub before: f64,
     pub after: f64,
     pub interval: [f64; 2],
-    pub summary: String,
+    pub finding: Finding,
     pub sessions: [u64; 2],
     pub affected_ms: u64,
-    #[serde(flatten)]
     pub details: Details,
+    /// The hang signatures that grew, the most first.
+    pub signatures: Vec<Grown>,
+    /// Whether the first of `signatures` grew more than any other, tested or not.
+    pub has_leading_signature: bool,
     pub synthetic: bool,
-    /// The dashboard's path and query for what is behind it.
-    pub link: String,
     pub evidence: Evidence,
+}
+
+/// A signature that grew. Rates are blocked seconds an hour.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+#[allow(missing_docs, reason = "docs/insights.md defines each field")]
+pub struct Grown {
+    #[serde(flatten)]
+    pub name: Name,
+    pub before: f64,
+    pub after: f64,
+    pub is_tested: bool,
+    /// The newest version that has it.
+    #[serde(skip)]
+    pub version: String,
+}
+
+/// Where a leak's figures were read.
+#[derive(Clone, Debug, Serialize)]
+#[allow(missing_docs, reason = "docs/memory.md defines each field")]
+pub struct LeakDetails {
+    pub source: Source,
+    pub browser: String,
 }
 
 /// The fields that only some insights have.
@@ -88,10 +164,8 @@ pub struct Details {
     /// Of `before` and `after`, where they are a rate.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<&'static str>,
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub signatures: Vec<super::hangs::Grown>,
     #[serde(flatten)]
-    pub leak: Option<super::leaks::LeakDetails>,
+    pub leak: Option<LeakDetails>,
 }
 
 /// Another percentile that moved with the headline one.
@@ -104,20 +178,53 @@ pub struct OtherStat {
     pub interval: [f64; 2],
 }
 
-/// The answer, in the shape of its JSON.
-#[derive(Debug, Default, Serialize)]
-#[serde(rename_all = "camelCase")]
+/// What a reader must know beside the insights.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Note {
+    NoSamples {
+        signal: Signal,
+    },
+    /// The only data is raw samples of unknown sessions.
+    NoSessions,
+    LatestVersion(String),
+    RolledBack(String),
+    TooNew {
+        version: String,
+        sessions: u64,
+    },
+    /// There were too many groups to divide by day.
+    DatesNotTested,
+    /// The latest version could not be judged in these populations; none means the whole fleet.
+    TooLittleData {
+        version: String,
+        populations: Vec<String>,
+    },
+    TooLittleDataForBudget {
+        stat: String,
+        signal: Signal,
+        conditions: Vec<String>,
+        app: Option<String>,
+    },
+    /// A standing budget could not be read, for this reason.
+    BudgetNotChecked(String),
+    /// So many insights were past the limit.
+    LeftOut(usize),
+    /// A note about one of several apps.
+    OfApp(String, Box<Note>),
+}
+
+/// The answer.
+#[derive(Debug, Default)]
 pub struct Insights {
-    /// The version of the JSON's shape.
-    pub v: u32,
     /// Whether any of the data is made up.
     pub synthetic: bool,
     /// The most affected time first.
     pub insights: Vec<Insight>,
     /// The populations in which the latest version could not be judged.
     pub too_little_data: Vec<Labels>,
-    /// What a reader must know beside the insights, as sentences.
-    pub notes: Vec<String>,
+    /// What a reader must know beside the insights.
+    pub notes: Vec<Note>,
 }
 
 impl Evidence {
@@ -134,52 +241,5 @@ impl Evidence {
     /// Whether it divides the data in two.
     pub fn has_sides(&self) -> bool {
         self.before.len() + self.after.len() > 0 || self.split.is_some()
-    }
-
-    /// The dashboard's path and query for these two sides.
-    pub fn link(&self, signal: &str) -> String {
-        format!("/sides?signal={signal}&{}", self.query())
-    }
-
-    /// The dashboard's path and query for the resources of the later side.
-    pub fn resources_link(&self) -> String {
-        format!("/resources?{}", self.later_side(|_| true).query())
-    }
-
-    /// Likewise for one hang signature in `version`. The page needs the other versions for the signature's trend.
-    pub fn signature_link(&self, version: &str, id: &str) -> String {
-        let mut own = form_urlencoded::Serializer::new(String::new());
-        let later = self.later_side(|condition| !condition.starts_with("version="));
-        format!(
-            "/hangs?{}&{}",
-            own.extend_pairs([("version", version), ("signature", id)]).finish(),
-            later.query()
-        )
-    }
-
-    fn later_side(&self, is_kept: impl Fn(&&String) -> bool) -> Self {
-        let conditions =
-            self.conditions.iter().chain(self.after.iter().filter(is_kept)).cloned().collect();
-        Self {
-            conditions,
-            since: self.split.clone().or(self.since.clone()),
-            until: self.until.clone(),
-            ..Self::default()
-        }
-    }
-
-    fn query(&self) -> String {
-        let mut query = form_urlencoded::Serializer::new(String::new());
-        for (name, conditions) in
-            [("where", &self.conditions), ("before", &self.before), ("after", &self.after)]
-        {
-            query.extend_pairs(conditions.iter().map(|condition| (name, condition)));
-        }
-        for (name, moment) in
-            [("split", &self.split), ("since", &self.since), ("until", &self.until)]
-        {
-            query.extend_pairs(moment.iter().map(|moment| (name, moment)));
-        }
-        query.finish()
     }
 }

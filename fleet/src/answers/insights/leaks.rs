@@ -1,27 +1,16 @@
-//! Tests each version and screen for a leak, and puts those that have one into sentences.
+//! Tests each version and screen for a leak.
 
-use super::{Details, Evidence, Insight, Kind, Scope};
+use super::insight::{Details, Evidence, Finding, Insight, Kind};
+use super::insight::{LeakDetails, MEMORY};
+use super::scope::Scope;
 use crate::answers::memory::sessions::{self, SCREEN, Session, during_visits};
 use crate::answers::memory::{Gauge, Source};
 use crate::model::query::Dimension;
-use crate::model::text::{count, figure, label};
 use crate::stats::changes::Cause;
-use crate::stats::leaks::{self, Growth, LEAST_FIELD_SESSIONS, growth};
+use crate::stats::leaks::{self, Growth, growth};
 use anyhow::Result;
 use loopscope_summary::Labels;
-use serde::Serialize;
 use std::collections::BTreeMap;
-
-/// In an insight's `signal`.
-pub const SIGNAL: &str = "memory";
-
-/// Where a leak's figures were read.
-#[derive(Clone, Debug, Serialize)]
-#[allow(missing_docs, reason = "docs/memory.md defines each field")]
-pub struct LeakDetails {
-    pub source: Source,
-    pub browser: String,
-}
 
 /// The sessions of one version, source and browser engine.
 pub struct Test {
@@ -121,11 +110,11 @@ impl Test {
         let common = scope.insight(Kind::Leak, Cause::App, population, "", Evidence::default());
         Insight {
             id: format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes())),
-            signal: SIGNAL.into(),
+            signal: MEMORY.into(),
             stat: "rate".into(),
             after: self.growth.rate,
             interval: self.growth.interval,
-            summary: self.sentence(scope, other_engines),
+            finding: Finding::Leak { other_engines },
             sessions: [0, self.growth.sessions as u64],
             details: Details {
                 version: Some(self.version.clone()),
@@ -133,43 +122,7 @@ impl Test {
                 leak: Some(LeakDetails { source: self.source, browser: self.browser.clone() }),
                 ..Details::default()
             },
-            // A leak has no two sides to show.
-            link: common.evidence.resources_link(),
             ..common
         }
-    }
-
-    fn sentence(&self, scope: &Scope, other_engines: usize) -> String {
-        let app =
-            if scope.is_one_of_many { format!(" of {}", label(&scope.app)) } else { String::new() };
-        let screen = self
-            .screen
-            .as_ref()
-            .map(|screen| format!(" on screen {}", label(screen)))
-            .unwrap_or_default();
-        let what = match self.source {
-            Source::Agent => "the page's memory",
-            Source::Heap | Source::CoarseHeap => "the JavaScript heap",
-            Source::App => "the app's own reading",
-        };
-        let sessions = match self.growth.sessions {
-            1 => "a single session".into(),
-            few @ ..LEAST_FIELD_SESSIONS => format!("only {few} sessions"),
-            many => format!("{} sessions", count(many as u64)),
-        };
-        let browser =
-            if self.browser.is_empty() { "an unknown engine".into() } else { label(&self.browser) };
-        let others = match other_engines {
-            0 => String::new(),
-            1 => "; it also leaks on one other engine".into(),
-            many => format!("; it also leaks on {many} other engines"),
-        };
-        let [rate, low, high] =
-            [self.growth.rate, self.growth.interval[0], self.growth.interval[1]].map(figure);
-        format!(
-            "Version {}{app} leaks memory{screen}: the floor of {what} rises by {rate} MB an hour (95% between {low} and \
-             {high}) in {sessions} on {browser}{others}.",
-            label(&self.version)
-        )
     }
 }

@@ -1,9 +1,9 @@
 //! The data that one analysis looks at, and what its insights have in common.
 
-use super::{Details, Evidence, Insight, Kind, Plan};
+use super::insight::{Details, Evidence, Finding, Insight, Kind};
+use super::request::Plan;
 use crate::model::query::{Condition, Dimension, Filter, Query};
 use crate::model::signal::Signal;
-use crate::model::text::label;
 use crate::stats::changes::Cause;
 use crate::store::Store;
 use loopscope_summary::Labels;
@@ -26,16 +26,6 @@ pub struct Scope<'a> {
 impl Scope<'_> {
     pub fn query(&self, by: Vec<Dimension>) -> Query {
         Query { filter: self.filter.clone(), by, signal: self.signal, with_contexts: false }
-    }
-
-    /// How a population is named in a sentence.
-    pub fn name(&self, population: &Labels) -> String {
-        let name = match population.iter().next() {
-            Some((dimension, value)) if value.to_lowercase().starts_with(dimension) => label(value),
-            Some((dimension, value)) => format!("{dimension} {}", label(value)),
-            None => "all devices".into(),
-        };
-        if self.is_one_of_many { format!("{name} in {}", label(&self.app)) } else { name }
     }
 
     /// An insight with what all have in common. `subject` is what makes it differ from a later one of its kind.
@@ -90,12 +80,14 @@ impl Scope<'_> {
             before: 0.0,
             after: 0.0,
             interval: [0.0; 2],
-            summary: String::new(),
+            finding: Finding::default(),
+            is_one_of_many_apps: self.is_one_of_many,
             sessions: [0; 2],
             affected_ms: 0,
             details: Details::default(),
             synthetic: self.is_synthetic,
-            link: evidence.link(signal),
+            signatures: Vec::new(),
+            has_leading_signature: false,
             evidence,
         }
     }

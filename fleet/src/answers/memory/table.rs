@@ -1,9 +1,9 @@
 //! Memory figures for the terminal.
 
 use super::{Figures, Row, Source};
-use crate::answers::report::table::plain_table;
 use crate::model::query::Dimension;
 use crate::model::text::{count, figure, label, percent, printable};
+use crate::render::table::plain_table;
 
 const FIGURES: [&str; 8] =
     ["sessions", "floor p50", "floor p90", "MB/h", "of limit", "nodes", "available", "CPU"];

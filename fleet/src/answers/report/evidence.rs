@@ -1,11 +1,11 @@
 //! What the plugins add to a report: each group's memory and hang signatures.
 
-use super::table::plain_table;
 use super::{Report, Row};
 use crate::answers::hangs::groups::{self, Blocked};
 use crate::answers::memory::{self, Usage};
 use crate::model::query::Query;
 use crate::model::text::{count, excerpt, figure, label, percent};
+use crate::render::table::plain_table;
 use crate::store::Store;
 use anyhow::Result;
 use std::collections::BTreeMap;

@@ -43,26 +43,20 @@ pub const STATISTICS: [(&str, Statistic); 12] = [
 ];
 
 /// What to report, as the user wrote it.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
 pub struct Request {
     /// One group for each value, or each combination: model, version, screen, day and so on
-    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     pub by: Vec<String>,
     /// lag (the default), task, microtask, raf, frame, input, cpu or launch
-    #[arg(long, value_name = "NAME")]
     pub signal: Option<String>,
     /// Leave out groups with fewer sessions
-    #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     pub min_sessions: u64,
     /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate, hangSessionShare, uncleanShare
     /// or errorRate; or key. Default: p90, or key by day, hour or version
-    #[arg(long, value_name = "STAT")]
     pub sort: Option<String>,
     /// Show only the first N groups
-    #[arg(long, value_name = "N")]
     pub limit: Option<usize>,
     /// Which data.
-    #[command(flatten)]
     pub selection: Selection,
 }
 

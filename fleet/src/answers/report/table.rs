@@ -3,30 +3,13 @@
 use super::{PERCENTILES, Report, Row};
 use crate::model::histogram::top_ms;
 use crate::model::text::{count, figure, percent, printable};
-use comfy_table::{CellAlignment, Table, presets};
+use crate::render::table::plain_table;
 use std::fmt::Write;
 
 const BARS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 const SPARK_CELLS: usize = 24;
 /// More rows than this, and the peaks of each would bury the table.
 const MOST_ROWS_WITH_MODES: usize = 12;
-
-/// A table with no lines, whose columns in `numeric` are set to the right.
-pub fn plain_table(
-    header: Vec<String>,
-    rows: impl IntoIterator<Item = Vec<String>>,
-    numeric: std::ops::Range<usize>,
-) -> String {
-    let mut table = Table::new();
-    table.load_style(presets::NOTHING).set_header(header).add_rows(rows);
-    for (index, column) in table.column_iter_mut().enumerate() {
-        column.set_padding((0, 2));
-        if numeric.contains(&index) {
-            column.set_cell_alignment(CellAlignment::Right);
-        }
-    }
-    table.trim_fmt()
-}
 
 /// The whole text.
 pub fn render(report: &Report) -> String {

@@ -1,4 +1,4 @@
-//! What to export: the flags, and their checked form.
+//! What to export: as it was asked for, and checked.
 
 use super::prometheus::label_name;
 use crate::model::query::{
@@ -7,7 +7,7 @@ use crate::model::query::{
 use crate::model::record::SYNTHETIC_LABEL;
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
-use crate::model::time::{moment, parse_age, parse_delay};
+use crate::model::time::moment;
 use anyhow::{Result, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -16,47 +16,33 @@ use std::time::Duration;
 const MOST_INTERVALS: i64 = 100_000;
 
 /// Whether a point holds one interval, or everything so far.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Temporality {
     /// Each point is one interval: for Datadog
-    #[value(alias = "lowmemory")]
     Delta,
     /// Each point is the total so far: for Prometheus, Grafana and VictoriaMetrics
     Cumulative,
 }
 
 /// What to export, as the user wrote it.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug)]
 pub struct Request {
-    /// One series for each value, or each combination: model, version, screen and so on
-    #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
-    by: Vec<String>,
-    /// Any of lag, task, microtask, raf, frame, input, cpu and launch; or all
-    #[arg(
-        long = "signal",
-        value_name = "NAME[,NAME]",
-        value_delimiter = ',',
-        default_value = "lag"
-    )]
-    signals: Vec<String>,
+    /// The dimensions that tell series apart.
+    pub by: Vec<String>,
+    /// The signals' names, or `all`.
+    pub signals: Vec<String>,
     /// Which data.
-    #[command(flatten)]
     pub selection: Selection,
-    /// The time that one point covers
-    #[arg(long, value_name = "AGE", default_value = "5m", value_parser = parse_age)]
-    interval: i64,
-    /// How long after an interval's end to wait for its summaries. Later ones are not exported
-    #[arg(long, value_name = "AGE", default_value = "15m", value_parser = parse_delay)]
-    settle: Duration,
-    /// The most series for each signal; the rest are merged into an overflow series
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=100_000))]
-    max_series: u32,
-    /// 2^N buckets for each doubling: at 3 they are 9% wide, at 5 they are 2%
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=6))]
-    scale: u8,
-    /// What the metrics' names start with. Give each export to one receiver its own
-    #[arg(long, value_name = "NAME", default_value = "loopscope")]
-    prefix: String,
+    /// The time that one point covers.
+    pub interval_ms: i64,
+    /// How long after an interval's end to wait for its summaries.
+    pub settle: Duration,
+    /// The most series for each signal.
+    pub max_series: u32,
+    /// Each doubling has 2^`scale` buckets.
+    pub scale: u8,
+    /// What the metrics' names start with.
+    pub prefix: String,
 }
 
 /// A request that was checked against a store.
@@ -92,7 +78,10 @@ impl Request {
         now_ms: i64,
     ) -> Result<Plan> {
         // Datadog keeps one point for each second.
-        ensure!(self.interval > 0 && self.interval % 1000 == 0, "--interval must be whole seconds");
+        ensure!(
+            self.interval_ms > 0 && self.interval_ms % 1000 == 0,
+            "--interval must be whole seconds"
+        );
         let is_name = self.prefix.starts_with(|c: char| c.is_ascii_alphabetic())
             && self.prefix.chars().all(|c| c.is_ascii_alphanumeric() || "._".contains(c));
         ensure!(
@@ -105,7 +94,7 @@ impl Request {
             by: self.dimensions(&signals, known)?,
             signals,
             conditions: filter.conditions,
-            interval_ms: self.interval,
+            interval_ms: self.interval_ms,
             settle_ms: self.settle.as_millis() as i64,
             max_series: self.max_series as usize,
             scale: self.scale,

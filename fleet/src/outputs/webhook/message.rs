@@ -1,7 +1,8 @@
 //! An insight as a Slack message.
 
-use crate::answers::insights::{Insight, text};
+use crate::answers::insights::Insight;
 use crate::model::text::printable;
+use crate::render::insights as words;
 use serde_json::{Value, json};
 
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
@@ -13,15 +14,15 @@ pub fn of(insight: &Insight, dashboard: &str) -> Value {
         escape(&format!("{}{path}", dashboard.trim_end_matches('/'))).replace('|', "%7C")
     };
     let (heading, affected, summary) =
-        (text::heading(insight), text::affected(insight), inert(&insight.summary));
-    let (target, see) = (link(&insight.link), text::link_text(insight));
+        (words::heading(insight), words::affected(insight), inert(&words::summary(insight)));
+    let (target, see) = (link(&words::link(insight)), words::link_text(insight));
     let mut text = format!("*{heading}* ({affected}{synthetic})\n{summary}\n<{target}|{see}>");
-    for lead in text::leads(insight) {
-        let function = inert(&text::function(lead));
+    for lead in words::leads(insight) {
+        let function = inert(&words::function(lead));
         text += &format!(
             "\n• {function}: {} <{}|See the call stacks>",
-            lead.change(),
-            link(&lead.link)
+            words::change(lead),
+            link(&words::signature_link(insight, lead))
         );
     }
     json!({ "text": text, "unfurl_links": false })

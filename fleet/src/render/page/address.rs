@@ -2,16 +2,7 @@
 
 use crate::answers::report::Request;
 use crate::model::query::Condition;
-
-/// The path of the list of insights.
-pub const INSIGHTS: &str = "/";
-/// The path of the two distributions behind an insight.
-pub const SIDES: &str = "/sides";
-/// The path of the page of distributions.
-pub const DISTRIBUTIONS: &str = "/distributions";
-
-/// The path of the page that weighs the app against the device.
-pub const RESOURCES: &str = "/resources";
+pub use crate::render::paths::{DISTRIBUTIONS, INSIGHTS, RESOURCES, SIDES};
 
 /// A page and its parameters.
 #[derive(Clone, Debug)]

@@ -3,8 +3,9 @@
 use super::address::Address;
 use super::filters;
 use super::frame::{Frame, Medium, synthetic_badge};
-use crate::answers::health::{Health, Reading};
+use crate::answers::health::Health;
 use crate::model::text::printable;
+use crate::render::health::{Reading, resources, summary};
 use maud::{Markup, html};
 
 const TITLE: &str = "The app or the device?";
@@ -15,11 +16,11 @@ pub fn render(address: &Address, health: &Health) -> String {
         (filters::bar(address, Medium::Served))
         section.card id="health" {
             header { h1 { (TITLE) (synthetic_badge(health.synthetic)) } }
-            p.verdict { (health.summary) }
+            p.verdict { (summary(health)) }
             div.scroll { table {
                 thead { tr { @for name in ["Resource", "Utilisation", "Saturation", "Errors"] { th scope="col" { (name) } } } }
                 tbody {
-                    @for resource in &health.resources {
+                    @for resource in resources(health) {
                         tr {
                             th scope="row" { (resource.name) }
                             @for readings in [&resource.utilisation, &resource.saturation, &resource.errors] { (cell(readings)) }

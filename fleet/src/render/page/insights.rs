@@ -3,8 +3,9 @@
 use super::address::Address;
 use super::filters;
 use super::frame::{Frame, Medium, synthetic_badge};
-use crate::answers::insights::{Insight, Insights, Kind, text};
+use crate::answers::insights::{Insight, Insights, Kind};
 use crate::model::text::{figure, percent, printable};
+use crate::render::insights as words;
 use crate::stats::changes::Cause;
 use maud::{Markup, html};
 
@@ -29,7 +30,7 @@ pub fn render(address: &Address, answer: &Insights, standing: &[String]) -> Stri
                 a href=(Address::distributions(address.request.clone()).href()) { "Browse this data" }
             }
             ul.notes {
-                @for note in &answer.notes { li { (note) } }
+                @for note in &answer.notes { li { (words::note(note)) } }
                 @for budget in standing { li { "Standing budget: " (printable(budget)) "." } }
             }
         }
@@ -60,11 +61,11 @@ fn entry(insight: &Insight) -> Markup {
                 @if is_change { small.cause { (cause) } }
             }
             div {
-                p { (insight.summary) (synthetic_badge(insight.synthetic)) }
-                @for lead in text::leads(insight) {
-                    div.lead { "Hang signature " a href=(lead.link) { (text::function(lead)) } " " (lead.change()) }
+                p { (words::summary(insight)) (synthetic_badge(insight.synthetic)) }
+                @for lead in words::leads(insight) {
+                    div.lead { "Hang signature " a href=(words::signature_link(insight, lead)) { (words::function(lead)) } " " (words::change(lead)) }
                 }
-                a href=(insight.link) { (text::link_text(insight)) }
+                a href=(words::link(insight)) { (words::link_text(insight)) }
             }
             div.amount {
                 b {
@@ -76,7 +77,7 @@ fn entry(insight: &Insight) -> Markup {
                         _ => { (before) " → " (after) " " (insight.details.unit.unwrap_or("ms")) }
                     }
                 }
-                small { (insight.stat) " " (insight.signal) " · " (text::affected(insight)) }
+                small { (insight.stat) " " (insight.signal) " · " (words::affected(insight)) }
             }
         }
     }

@@ -1,19 +1,16 @@
 //! Insights for the terminal.
 
-use super::{Grown, Insight, Insights, errors, hangs, leaks};
+use super::links::{link, signature_link};
+use super::notes::note;
+use super::sentences::summary;
+use crate::answers::insights::{Grown, HANGS, Insight, Insights, Kind};
 use crate::model::text::{excerpt, figure, printable};
 use crate::model::time::HOUR_MS;
 use std::fmt::Write;
 
-/// `text` as one word of a shell command.
-pub fn quoted(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
-}
-
 /// A heading such as "regression, app".
 pub fn heading(insight: &Insight) -> String {
-    let is_change =
-        !matches!(insight.kind, super::Kind::Impostor | super::Kind::Leak | super::Kind::Budget);
+    let is_change = !matches!(insight.kind, Kind::Impostor | Kind::Leak | Kind::Budget);
     let cause = if is_change { format!(", cause: {:?}", insight.cause) } else { String::new() };
     format!("{:?}{}", insight.kind, cause.to_lowercase())
 }
@@ -23,20 +20,9 @@ pub fn affected(insight: &Insight) -> String {
     format!("{} hours affected", figure(insight.affected_ms as f64 / HOUR_MS as f64))
 }
 
-/// What its link leads to.
-pub fn link_text(insight: &Insight) -> &'static str {
-    match insight.signal.as_str() {
-        leaks::SIGNAL => "See the memory",
-        errors::SIGNAL => "See the error rate",
-        hangs::SIGNAL => "See the call stacks",
-        _ if insight.evidence.has_sides() => "See the distributions",
-        _ => "See the distribution",
-    }
-}
-
 /// The signatures to list under it. One that is about a signature has said it all.
 pub fn leads(insight: &Insight) -> &[Grown] {
-    if insight.signal == hangs::SIGNAL { &[] } else { &insight.details.signatures }
+    if insight.signal == HANGS { &[] } else { &insight.signatures }
 }
 
 /// A signature's function and place.
@@ -45,8 +31,16 @@ pub fn function(lead: &Grown) -> String {
     if place.is_empty() { name } else { format!("{name} ({place})") }
 }
 
+/// How a signature changed, in words.
+pub fn change(lead: &Grown) -> String {
+    let from =
+        if lead.before == 0.0 { "new, ".into() } else { format!("{} → ", figure(lead.before)) };
+    let doubt = if lead.is_tested { "" } else { ", too few sessions to test" };
+    format!("{from}{} s/h{doubt}", figure(lead.after))
+}
+
 /// The first `limit` insights, with links to the dashboard at `dashboard`.
-pub fn render(answer: &Insights, dashboard: &str, limit: usize) -> String {
+pub fn text(answer: &Insights, dashboard: &str, limit: usize) -> String {
     let (mut text, dashboard) = (String::new(), printable(dashboard.trim_end_matches('/')));
     for (insight, number) in answer.insights.iter().take(limit).zip(1..) {
         let synthetic = if insight.synthetic { ", synthetic" } else { "" };
@@ -55,16 +49,16 @@ pub fn render(answer: &Insights, dashboard: &str, limit: usize) -> String {
             "{number}. {} ({}{synthetic})\n   {}",
             heading(insight),
             affected(insight),
-            insight.summary
+            summary(insight)
         );
-        let _ = writeln!(text, "   {dashboard}{}", insight.link);
+        let _ = writeln!(text, "   {dashboard}{}", link(insight));
         for lead in leads(insight) {
             let _ = writeln!(
                 text,
                 "   - {}: {}\n     {dashboard}{}",
                 function(lead),
-                lead.change(),
-                lead.link
+                change(lead),
+                signature_link(insight, lead)
             );
         }
         text.push('\n');
@@ -75,7 +69,7 @@ pub fn render(answer: &Insights, dashboard: &str, limit: usize) -> String {
         let _ =
             writeln!(text, "{} more; raise --limit to see them.", answer.insights.len() - limit);
     }
-    answer.notes.iter().for_each(|note| _ = writeln!(text, "{note}"));
+    answer.notes.iter().for_each(|each| _ = writeln!(text, "{}", note(each)));
     if answer.synthetic {
         text += "This includes synthetic data.\n";
     }

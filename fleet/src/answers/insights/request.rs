@@ -1,0 +1,80 @@
+//! What to look for: as the user wrote it, and checked against a store.
+
+use super::budget::Budget;
+use super::insight::OTHER_SIGNALS;
+use crate::model::query::{CONTEXT, Dimension, Filter, Selection, parse_signal};
+use crate::model::signal::Signal;
+use anyhow::{Result, anyhow, ensure};
+use std::collections::BTreeSet;
+
+/// What to look for, as the user wrote it.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The one signal to analyse. Default: lag, input, cpu, launch, errors, memory and hangs
+    pub signal: Option<String>,
+    /// A budget to check, such as "p90 on home under 100 ms"
+    pub budgets: Vec<String>,
+    /// The version to judge. Default: the newest that has enough sessions and was not rolled back
+    pub latest: Option<String>,
+    /// What must be alike in a comparison, beside the device. Default: every context label
+    pub alike: Vec<String>,
+    /// Which data.
+    pub selection: Selection,
+}
+
+/// A request that was checked against a store.
+pub struct Plan {
+    pub(super) filter: Filter,
+    /// `None` for the default set, and for `other`.
+    pub(super) signal: Option<Signal>,
+    /// The one of [`OTHER_SIGNALS`] that was asked for.
+    pub(super) other: Option<&'static str>,
+    pub(super) budgets: Vec<Budget>,
+    pub(super) latest: Option<String>,
+    pub(super) alike: Vec<Dimension>,
+    pub(super) known: BTreeSet<String>,
+}
+
+impl Request {
+    /// Checks it against the names of a store's labels.
+    pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
+        let name = self.signal.as_deref().map(str::trim);
+        let other = OTHER_SIGNALS
+            .into_iter()
+            .find(|other| name.is_some_and(|name| name.eq_ignore_ascii_case(other)));
+        let signal = name.filter(|_| other.is_none()).map(parse_signal).transpose();
+        Ok(Plan {
+            filter: self.selection.resolve(known, now_ms)?,
+            signal: signal.map_err(|error| anyhow!("{error}, {}", OTHER_SIGNALS.join(", ")))?,
+            other,
+            budgets: self
+                .budgets
+                .iter()
+                .map(|text| Budget::parse(text, known))
+                .collect::<Result<_>>()?,
+            latest: self.latest.clone(),
+            alike: alike_dimensions(&self.alike, known)?,
+            known: known.clone(),
+        })
+    }
+}
+
+/// The dimensions that must be alike in a comparison, beside the device: those `given`, or else every context label.
+pub fn alike_dimensions(given: &[String], known: &BTreeSet<String>) -> Result<Vec<Dimension>> {
+    if given.is_empty() {
+        return Ok(known
+            .iter()
+            .filter(|name| name.starts_with(CONTEXT))
+            .map(|name| Dimension::named(name))
+            .collect());
+    }
+    let resolve = |name: &String| {
+        let dimension = Dimension::resolve(name, known)?;
+        ensure!(
+            dimension.0 != "tier",
+            "tier cannot be held alike: latency itself decides it, so that would hide a change"
+        );
+        Ok(dimension)
+    };
+    given.iter().map(resolve).collect()
+}
