@@ -47,7 +47,7 @@ for (const { place, code } of blocksOf('promql')) {
 for (const { place, code } of blocksOf('routes')) {
   it(`${place} names routes of the OpenAPI document`, () => {
     const { paths } = JSON.parse(
-      readFileSync(join(ROOT, 'fleet/src/answers/api/openapi.json'), 'utf8'),
+      readFileSync(join(ROOT, 'fleet/src/serve/api/openapi.json'), 'utf8'),
     );
     for (const line of code.trim().split('\n'))
       assert.ok(paths[line.replace('GET ', '')]?.get, line);

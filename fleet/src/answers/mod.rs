@@ -1,10 +1,15 @@
 //! One module for each question. Each asks the store and returns plain data.
 
-pub mod api;
+pub mod apps;
 pub mod compare;
+mod datasets;
+pub mod distributions;
 pub mod hangs;
 pub mod health;
 pub mod insights;
 pub mod memory;
+pub mod metrics;
 pub mod report;
+pub mod served_insights;
+pub mod sides;
 pub mod tiers;

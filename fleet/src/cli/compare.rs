@@ -1,7 +1,8 @@
 //! `loopscope compare`.
 
+use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, to_json};
+use super::store_arg::StoreArg;
 use crate::answers::compare::{Request, Verdict};
 use crate::render::compare;
 use crate::store::IfMissing;

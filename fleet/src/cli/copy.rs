@@ -1,7 +1,8 @@
 //! `loopscope copy`.
 
 use super::import::Format;
-use super::{EXIT_ERROR, StoreArg, emit, to_json};
+use super::io::{EXIT_ERROR, emit, to_json};
+use super::store_arg::StoreArg;
 use crate::model::text::count;
 use crate::store::{self, IfMissing};
 use anyhow::{Result, ensure};

@@ -1,7 +1,8 @@
 //! `loopscope export`.
 
+use super::io::{emit, variable};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, variable};
+use super::store_arg::StoreArg;
 use crate::model::time::{parse_age, parse_delay};
 use crate::outputs::export::environment::{self, Endpoint};
 use crate::outputs::export::plan::{Request, Temporality};
@@ -137,9 +138,9 @@ impl Output for JsonPrinter {
 }
 
 fn scrapes(address: &str, registry: Registry) -> Result<Scrapes> {
-    let listener = super::listen(address)?;
+    let listener = super::io::listen(address)?;
     let address = listener.local_addr()?;
-    let access = super::access(address);
+    let access = super::io::access(address);
     ensure!(
         !matches!(access, Access::Closed),
         "scraping over the network needs a token: set LOOPSCOPE_TOKEN"

@@ -1,9 +1,11 @@
 //! `loopscope hangs`.
 
+use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, to_json};
-use crate::answers::hangs::{Request, SourceMaps, flame, text, tree};
+use super::store_arg::StoreArg;
+use crate::answers::hangs::{Request, SourceMaps, tree};
 use crate::model::text::excerpt;
+use crate::render::hangs::{flame, text};
 use crate::store::IfMissing;
 use anyhow::{Context, Result};
 use std::path::PathBuf;

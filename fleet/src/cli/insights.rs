@@ -1,7 +1,8 @@
 //! `loopscope insights`.
 
+use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, to_json};
+use super::store_arg::StoreArg;
 use crate::answers::insights::Request;
 use crate::outputs::webhook::Webhook;
 use crate::render::insights;

@@ -1,12 +1,13 @@
 //! `loopscope memory`.
 
+use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, to_json};
-use crate::answers::memory::{figures, table};
-use crate::model::query::{Dimension, Selection};
+use super::store_arg::StoreArg;
+use crate::answers::memory::figures;
+use crate::model::query::{Selection, ensure_distinct, parse_dimensions};
+use crate::render::memory;
 use crate::store::IfMissing;
-use anyhow::{Result, ensure};
-use std::collections::BTreeSet;
+use anyhow::Result;
 use std::process::ExitCode;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,19 +33,15 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let store = args.store.open(IfMissing::Refuse)?;
     let known = store.label_names()?;
-    let by =
-        args.by.iter().map(|name| Dimension::resolve(name, &known)).collect::<Result<Vec<_>>>()?;
-    ensure!(
-        by.iter().collect::<BTreeSet<_>>().len() == by.len(),
-        "a dimension is given twice to group by"
-    );
+    let by = parse_dimensions(&args.by, &known)?;
+    ensure_distinct(&by)?;
     let mut answer = figures(
         &*store,
         &Selection::from(args.selection).resolve(&known, crate::model::time::now_ms())?,
         &by,
     )?;
     let text = match args.format {
-        Format::Table => table::render(&answer, &by),
+        Format::Table => memory::text(&answer, &by),
         Format::Json => {
             // As in a report, keys have the names that the user wrote.
             for row in &mut answer.groups {

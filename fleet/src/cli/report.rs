@@ -1,11 +1,14 @@
 //! `loopscope report`.
 
+use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, to_json};
-use crate::answers::report::{Request, csv, hgrm, table};
+use super::store_arg::StoreArg;
+use crate::answers::distributions;
+use crate::answers::report::Request;
 use crate::render::page::address::Address;
-use crate::render::page::distributions::{Page, Questions};
+use crate::render::page::distributions::Page;
 use crate::render::page::frame::Medium;
+use crate::render::report::{csv, hgrm, table};
 use crate::store::IfMissing;
 use anyhow::Result;
 use std::path::PathBuf;
@@ -72,8 +75,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Format::Hgrm => hgrm::render(&plan()?.run(&*store)?),
         Format::Html => {
             let address = Address::distributions(request);
-            let data = Questions::new(&address, &known, now_ms)?.load(&*store)?;
-            Page { address: &address, data: &data, known: &known, medium: Medium::File }.render()?
+            let data = distributions::load(&*store, &address.request, &[], now_ms)?;
+            Page { address: &address, data: &data, medium: Medium::File }.render()?
         }
     };
     emit(&text, args.output.as_deref())?;

@@ -26,6 +26,6 @@ pub struct Args {
 pub fn run(args: Args) -> Result<ExitCode> {
     let layout =
         Layout { cluster: args.cluster, is_replicated: args.replicated, has_fsync: !args.no_fsync };
-    super::emit(&(layout.statements(&args.database)?.join(";\n\n") + ";\n"), None)?;
+    super::io::emit(&(layout.statements(&args.database)?.join(";\n\n") + ";\n"), None)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -1,6 +1,6 @@
 //! `loopscope serve`.
 
-use super::StoreArg;
+use super::store_arg::StoreArg;
 use crate::answers::insights::Budget;
 use crate::serve::{self, Access, Settings, control::Control};
 use crate::store::{IfMissing, Unavailable};
@@ -34,7 +34,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let listener = super::listen(&args.listen)?;
+    let listener = super::io::listen(&args.listen)?;
     let address = listener.local_addr()?;
     let store = args.store.open(IfMissing::Create)?;
     let (known, is_store_up) = match store.label_names() {
@@ -54,13 +54,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Some(path) => Control::watch(path, known)?,
         None => Control::default(),
     };
-    let access = super::access(address);
+    let access = super::io::access(address);
     let dashboard = match access {
         Access::Closed => "off; set LOOPSCOPE_TOKEN to read over the network".into(),
         Access::Token(_) => format!("http://{address}/ (the token is the password)"),
         Access::Loopback => format!("http://{address}/"),
     };
-    super::emit(
+    super::io::emit(
         &format!("Dashboard: {dashboard}\nCollector: http://{address}/v1/summaries\n"),
         None,
     )?;

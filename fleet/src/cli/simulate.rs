@@ -1,6 +1,6 @@
 //! `loopscope simulate`.
 
-use super::StoreArg;
+use super::store_arg::StoreArg;
 use crate::ingest::simulate::Fleet;
 use crate::model::text::count;
 use crate::model::time::{DAY_MS, now_ms, parse_moment};
@@ -83,7 +83,7 @@ fn store(summaries: impl Iterator<Item = Summary>, location: &StoreArg) -> Resul
     } else {
         String::new()
     };
-    super::emit(
+    super::io::emit(
         &format!(
             "Stored {} synthetic summaries{repeated}. Try: loopscope report --by model, or loopscope insights\n",
             count(stored)

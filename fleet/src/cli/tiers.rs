@@ -1,7 +1,8 @@
 //! `loopscope tiers`.
 
+use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
-use super::{StoreArg, emit, to_json};
+use super::store_arg::StoreArg;
 use crate::answers::tiers::{self, Table};
 use crate::model::query::Selection;
 use crate::render;

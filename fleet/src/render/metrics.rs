@@ -1,8 +1,8 @@
 //! An app's metrics as JSON, after the resources of Apple's Power and Performance API.
 
 use super::insights::{insight_json, note};
-use crate::answers::api::metrics::{Findings, Metrics};
 use crate::answers::insights::Insight;
+use crate::answers::metrics::{Findings, Metrics};
 use serde_json::{Value, json};
 use std::collections::BTreeSet;
 

@@ -1,5 +1,6 @@
 //! Decides who may read. Anyone may post summaries.
 
+use super::replies::Failure;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
 use axum::middleware::Next;
@@ -62,7 +63,7 @@ fn is_from_this_machine(headers: &HeaderMap) -> bool {
 pub async fn guard(State(access): State<Access>, request: Request, next: Next) -> Response {
     let headers = request.headers();
     let refuse = |status, advice: &str| match request.uri().path().starts_with("/v1/") {
-        true => super::read::failure(status, advice),
+        true => Failure::new(status, advice).into_response(),
         false => (status, format!("{advice}\n")).into_response(),
     };
     match &access {

@@ -1,7 +1,7 @@
 //! Runs an export as a service: it ends on a signal, and can be scraped meanwhile.
 
 use super::access::{self, Access};
-use super::{connections, probes, signals};
+use super::{connections, replies, signals};
 use crate::outputs::export::waiting::WallClock;
 use anyhow::{Context, Result};
 use axum::http::StatusCode;
@@ -31,13 +31,13 @@ fn routes(access: Access, registry: Registry) -> Router {
     let metrics = async move || {
         let turn = turns.acquire_owned().await;
         let made =
-            tokio::task::spawn_blocking(move || (probes::exposition(&registry), turn).0).await;
+            tokio::task::spawn_blocking(move || (replies::exposition(&registry), turn).0).await;
         made.unwrap_or_else(|_| StatusCode::INTERNAL_SERVER_ERROR.into_response())
     };
     Router::new()
         .route("/metrics", get(metrics))
         .route_layer(middleware::from_fn_with_state(access, access::guard))
-        .route("/healthz", get(async || probes::verdict(None)))
+        .route("/healthz", get(async || replies::probe_reply(None)))
 }
 
 /// Runs `export` until it ends or a signal comes. With `scrapes`, what it has finished is served until a signal.

@@ -2,7 +2,6 @@
 
 use crate::model::histogram::{Histogram, bucket_of, top_ms};
 use crate::model::query::CONTEXT;
-use crate::model::text::{figure, percent, printable};
 use loopscope_summary::Labels;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -42,18 +41,6 @@ pub struct Explanation {
     pub context: Labels,
     /// Their share of the mode.
     pub share: f64,
-}
-
-impl std::fmt::Display for Mode {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "the peak at {} ms", figure(self.peak_ms))?;
-        if let Some(Explanation { context, share }) = &self.explained_by {
-            let labels: Vec<_> =
-                context.iter().map(|(key, value)| printable(&format!("{key}={value}"))).collect();
-            write!(formatter, " is {} {}", percent(*share), labels.join(" and "))?;
-        }
-        write!(formatter, " ({} of all samples)", percent(self.share))
-    }
 }
 
 /// A smoothed density over ln(ms + offset). The offset keeps readings of 0, 1 and 2 clock steps from lying far apart.

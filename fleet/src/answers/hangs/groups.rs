@@ -1,8 +1,8 @@
 //! The heaviest signatures of each group of a report.
 
-use super::signatures::{Id, Name};
+use super::id::Id;
+use super::stacks::{self, Name, PLUGIN, Stack, Version, context_value};
 use super::symbol::Symbol;
-use super::{PLUGIN, Stack, Version, context_value};
 use crate::model::query::{Dimension, Filter};
 use crate::store::Store;
 use anyhow::Result;
@@ -82,7 +82,7 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
 
 impl Members<'_> {
     fn rank(self, all: &Version) -> Blocked {
-        let with_time = |stacks| (super::blocked_ms(Vec::as_slice(&stacks)), stacks);
+        let with_time = |stacks| (stacks::blocked_ms(Vec::as_slice(&stacks)), stacks);
         let mut ranked: Vec<_> = self.stacks.into_values().map(with_time).collect();
         ranked.sort_by_key(|(blocked_ms, _)| std::cmp::Reverse(*blocked_ms));
         let all_ms = self.unnamed_ms + ranked.iter().map(|(blocked_ms, _)| blocked_ms).sum::<u64>();

@@ -1,7 +1,9 @@
 //! Lays the evidence out by session, so that each signature can be compared between any two sides.
 
-use super::signatures::{Id, Name, Past};
-use super::{Hangs, Stack, label};
+use super::id::Id;
+use super::load::Hangs;
+use super::past::Past;
+use super::stacks::{Name, Stack, label};
 use crate::model::query::Dimension;
 use crate::stats::blocking::{self, Shift};
 use crate::stats::contrast::Place;

@@ -1,8 +1,9 @@
 //! One signature in detail: its call-stack tree, and the windows in which devices logged it.
 
+use super::load::Hangs;
 use super::signatures::Signature;
+use super::stacks::Stack;
 use super::tree::{self, Node};
-use super::{Hangs, Stack};
 use crate::model::query::BadRequest;
 use crate::model::text::excerpt;
 use anyhow::{Result, bail};

@@ -2,7 +2,7 @@
 //!
 //! A function that blocks one screen weighs more in a release whose viewers stay longer there, though it is no slower.
 
-use super::context_value;
+use super::stacks::context_value;
 use crate::model::query::{Dimension, Filter, Query};
 use crate::model::signal::Signal;
 use crate::store::{Store, TooManyGroups};

@@ -1,72 +1,16 @@
 //! Ranks a version's signatures by blocked time, beside their rates in earlier versions.
 
+use super::evidence::Source;
+use super::load::Hangs;
+use super::past::{Past, Reference, by_signature, rate};
+use super::stacks::{Stack, blocked_ms};
 use super::symbol::Symbol;
 use super::trend::{Trend, Trends};
-use super::{Hangs, Source, Stack, Version, blocked_ms};
 use serde::Serialize;
-use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
+use std::collections::BTreeSet;
 
-const SECONDS_PER_HOUR: f64 = 3600.0;
-
-/// A hash of the identities of the frames that name a signature.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Id(u64);
-
-impl Id {
-    pub(super) fn of(frames: &[Rc<Symbol>]) -> Self {
-        let identities: Vec<_> = frames.iter().map(|symbol| symbol.identity()).collect();
-        Self(xxhash_rust::xxh3::xxh3_64(identities.join("\n").as_bytes()) >> 16)
-    }
-}
-
-impl std::fmt::Display for Id {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "{:012x}", self.0)
-    }
-}
-
-impl Serialize for Id {
-    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.collect_str(self)
-    }
-}
-
-/// The blamed frame, last. A profile blames the innermost function, often a helper that unrelated work shares, so
-/// there its caller is part of the name.
-pub(super) fn naming_frames(source: Source, frames: &[Rc<Symbol>], blame: usize) -> &[Rc<Symbol>] {
-    &frames[blame.saturating_sub(usize::from(source == Source::Profile))..=blame]
-}
-
-/// What a signature is called in reports and insights. Its texts are safe to print.
-#[derive(Clone, Debug, Serialize)]
-#[allow(missing_docs, reason = "as in Signature")]
-pub struct Name {
-    pub id: Id,
-    pub signature: String,
-    /// Where the function is; empty if that is unknown.
-    pub place: String,
-}
-
-impl Name {
-    pub(super) fn of(stack: &Stack) -> Self {
-        let frames = naming_frames(stack.source, &stack.frames, stack.blame);
-        let titles: Vec<_> = frames.iter().rev().map(|symbol| symbol.title()).collect();
-        Self {
-            id: stack.signature,
-            signature: titles.join(" ← "),
-            place: stack.frames[stack.blame].place(),
-        }
-    }
-}
-
-/// A signature's rate in an earlier version.
-#[derive(Debug, Serialize)]
-#[allow(missing_docs, reason = "as in Signature")]
-pub struct Reference {
-    pub version: String,
-    pub rate: f64,
-}
+pub use super::id::Id;
+pub use super::stacks::Name;
 
 /// The stalls that one function is blamed for.
 #[derive(Debug, Serialize)]
@@ -120,64 +64,6 @@ pub struct Ranking {
     /// How many there are, of which `signatures` are the heaviest.
     pub total: usize,
     pub signatures: Vec<Signature>,
-}
-
-/// What a trend needs of an earlier version.
-pub(super) struct Past<'a> {
-    pub version: &'a Version,
-    watched_ms: u64,
-    blocked_ms: BTreeMap<Id, u64>,
-    has_maps: bool,
-    sources: BTreeSet<Source>,
-}
-
-fn rate(blocked_ms: u64, watched_ms: u64) -> f64 {
-    blocked_ms as f64 / watched_ms.max(1) as f64 * SECONDS_PER_HOUR
-}
-
-fn by_signature(version: &Version) -> BTreeMap<Id, Vec<&Stack>> {
-    let mut groups = BTreeMap::<_, Vec<_>>::new();
-    for stack in &version.stacks {
-        groups.entry(stack.signature).or_default().push(stack);
-    }
-    groups
-}
-
-impl<'a> Past<'a> {
-    pub fn new(version: &'a Version) -> Self {
-        Self {
-            version,
-            watched_ms: version.watched_ms(),
-            blocked_ms: by_signature(version)
-                .into_iter()
-                .map(|(id, stacks)| (id, blocked_ms(&stacks)))
-                .collect(),
-            has_maps: version
-                .stacks
-                .iter()
-                .flat_map(|stack| &stack.frames)
-                .any(|symbol| symbol.is_resolved),
-            sources: version.stacks.iter().map(|stack| stack.source).collect(),
-        }
-    }
-
-    /// False where the signature's absence proves nothing, because it may be there under another name.
-    pub fn would_show(&self, stack: &Stack) -> bool {
-        let frames = naming_frames(stack.source, &stack.frames, stack.blame);
-        let would_match = |symbol: &Rc<Symbol>| {
-            if symbol.is_resolved { self.has_maps } else { symbol.is_named() }
-        };
-        let had_the_source = stack.source == Source::Span || self.sources.contains(&stack.source);
-        let is_absent = self.sources.is_empty() || had_the_source && frames.iter().all(would_match);
-        is_absent || self.blocked_ms.contains_key(&stack.signature)
-    }
-
-    fn reference(&self, stack: &Stack) -> Option<Reference> {
-        let rate =
-            rate(self.blocked_ms.get(&stack.signature).copied().unwrap_or(0), self.watched_ms);
-        (self.watched_ms > 0 && self.would_show(stack))
-            .then(|| Reference { version: self.version.name.clone(), rate })
-    }
 }
 
 impl Hangs {

@@ -1,6 +1,6 @@
 //! Merges call stacks into a tree.
 
-use super::Stack;
+use super::stacks::Stack;
 use super::symbol::Symbol;
 use serde::Serialize;
 use std::collections::BTreeMap;

@@ -1,7 +1,8 @@
 //! Says how each signature has moved since earlier versions: by a test where there are the sessions for one.
 
-use super::Hangs;
-use super::signatures::{Id, Reference};
+use super::id::Id;
+use super::load::Hangs;
+use super::past::Reference;
 use crate::stats::blocking::Shift;
 use crate::stats::significance::discovery_limit;
 use serde::Serialize;

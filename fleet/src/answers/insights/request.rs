@@ -2,7 +2,7 @@
 
 use super::budget::Budget;
 use super::insight::OTHER_SIGNALS;
-use crate::model::query::{CONTEXT, Dimension, Filter, Selection, parse_signal};
+use crate::model::query::{CONTEXT, Dimension, Filter, Parameters, Selection, parse_signal};
 use crate::model::signal::Signal;
 use anyhow::{Result, anyhow, ensure};
 use std::collections::BTreeSet;
@@ -36,6 +36,20 @@ pub struct Plan {
 }
 
 impl Request {
+    /// What a URL can give, beside the selection.
+    pub const PARAMETERS: &[&str] = &["signal", "budget", "latest", "alike"];
+
+    /// The request in a URL.
+    pub fn from_parameters(given: &Parameters) -> Self {
+        Self {
+            signal: given.get("signal"),
+            budgets: given.all("budget"),
+            latest: given.get("latest"),
+            alike: given.list("alike"),
+            selection: given.selection(),
+        }
+    }
+
     /// Checks it against the names of a store's labels.
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
         let name = self.signal.as_deref().map(str::trim);

@@ -2,7 +2,6 @@
 
 mod evidence;
 pub(crate) mod sessions;
-pub mod table;
 
 pub(crate) use evidence::Gauge;
 pub use evidence::Source;

@@ -13,6 +13,9 @@ mod source;
 mod vendor;
 
 pub use progress::Counts;
+pub use samples::{
+    Mark, Options as SampleOptions, Order, Role, Unit, parse_column, parse_label, parse_offset,
+};
 
 use crate::store::Store;
 use anyhow::{Result, anyhow};
@@ -22,16 +25,13 @@ use progress::{Place, Progress};
 use source::Kind;
 use std::path::{Path, PathBuf};
 
-const NOT_UTF8: &str = "the text is not UTF-8: save the file as UTF-8";
-
 /// How to read the files.
-#[derive(Clone, Debug, Default, clap::Args)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// Store summaries of which an export lacks some slices. The missing ones can then never be added
-    #[arg(long)]
-    keep_incomplete: bool,
-    #[command(flatten)]
-    samples: samples::Options,
+    pub keep_incomplete: bool,
+    /// How to read raw samples.
+    pub samples: samples::Options,
 }
 
 /// Imports `files`, and writes progress and refusals to standard error. Only a failure of the store is an error.
@@ -78,8 +78,9 @@ fn read_file(
         return json::read(text, file, assembler, output);
     }
     let mut rows = rows::Rows::new(text);
-    let is_key_column =
-        |name: &str| vendor::is_record_column(name) || options.samples.could_be_latency(name);
+    let is_key_column = |name: &str| {
+        vendor::is_record_column(name) || samples::could_be_latency(name, &options.samples)
+    };
     let header = rows.find_header(is_key_column, samples::is_number)?;
     if header.cells.iter().any(|name| vendor::is_record_column(name)) {
         while let Some((line, row)) = rows.next()? {

@@ -2,7 +2,7 @@
 //!
 //! The CSV parser is given one row at a time, so that an open quote or an endless line costs only that line.
 
-use super::NOT_UTF8;
+use super::source::NOT_UTF8;
 use super::source::{Text, damaged_at};
 use crate::ingest::limits::MAX_BODY_BYTES;
 use crate::model::text::excerpt;

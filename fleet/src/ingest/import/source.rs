@@ -9,6 +9,7 @@ use std::io::{self, BufReader, Cursor, Read};
 use std::path::Path;
 use std::sync::LazyLock;
 
+pub const NOT_UTF8: &str = "the text is not UTF-8: save the file as UTF-8";
 const HEAD_BYTES: u64 = 16 * 1024;
 /// On any early line, since the first may be damaged. A quoted CSV cell would have `{""`.
 static JSON_START: LazyLock<Regex> = LazyLock::new(|| {

@@ -6,6 +6,7 @@ pub mod figures;
 pub mod health;
 mod lateness;
 mod otlp;
+mod output;
 pub mod plan;
 pub mod prometheus;
 pub mod receiver;
@@ -13,12 +14,13 @@ pub mod roster;
 pub mod state;
 pub mod waiting;
 
+pub use output::{Output, Reply};
+
 use crate::model::signal::Signal;
 use crate::model::time::{HOUR_MS, moment};
 use crate::store::Store;
 use anyhow::{Context, Result, ensure};
 use loopscope_summary::Labels;
-use opentelemetry_proto::tonic::metrics::v1::ResourceMetrics;
 use plan::Plan;
 use state::{State, StateFile};
 use std::ops::ControlFlow::{self, Break, Continue};
@@ -30,30 +32,6 @@ const MAX_REQUEST_BYTES: usize = 450_000;
 const MOST_ATTEMPTS: u32 = 6;
 /// A long sleep would miss a change of the wall clock.
 const LONGEST_SLEEP_MS: i64 = 10_000;
-
-/// What a receiver made of a request.
-pub enum Reply {
-    /// It has the points, except for those that it rejects. The message can be a mere warning.
-    #[allow(missing_docs, reason = "said above")]
-    Taken { rejected: u64, message: String },
-    /// The same request may succeed later, perhaps after the rest that it asks for.
-    Later(anyhow::Error, Option<Duration>),
-    /// Smaller requests may succeed.
-    TooLarge,
-    /// The request must not be sent again.
-    Refused(String),
-}
-
-/// Where points go.
-pub trait Output {
-    /// Makes one attempt. An error ends the export, with the points still pending.
-    fn send(&mut self, message: ResourceMetrics, now_ms: i64) -> Result<Reply>;
-
-    /// Whether points over an hour old can vanish there without a word, as they do at Datadog.
-    fn may_ignore_old_points(&self) -> bool {
-        false
-    }
-}
 
 /// An export, with all that it needs.
 pub struct Export<'a> {

@@ -1,6 +1,5 @@
 //! What to export: as it was asked for, and checked.
 
-use super::prometheus::label_name;
 use crate::model::query::{
     BUILT_IN, Condition, Dimension, Selection, comparable_within, parse_signal,
 };
@@ -205,4 +204,9 @@ impl Plan {
         ];
         flags.into_iter().map(|(flag, value)| (flag.into(), value)).collect()
     }
+}
+
+/// `name` with only the characters that every version of Prometheus takes.
+pub fn label_name(name: &str) -> String {
+    name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
 }

@@ -2,7 +2,7 @@
 
 use super::exponential::{Exponential, upper_edge_ms};
 use super::figures::{Point, TIMES, describe};
-use super::plan::Plan;
+use super::plan::{Plan, label_name};
 use prometheus_client::collector::Collector;
 use prometheus_client::encoding::{DescriptorEncoder, MetricEncoder, NoLabelSet};
 use prometheus_client::metrics::MetricType;
@@ -15,11 +15,6 @@ const FINEST_SCALE: u8 = 2;
 const LEAST_POWER: i32 = -3;
 /// The last ends at 2^16 ms, past the longest sample.
 const GREATEST_POWER: i32 = 16;
-
-/// `name` with only the characters that every version of Prometheus takes.
-pub fn label_name(name: &str) -> String {
-    name.chars().map(|c| if c.is_ascii_alphanumeric() { c } else { '_' }).collect()
-}
 
 /// The latest totals of an export.
 #[derive(Debug)]

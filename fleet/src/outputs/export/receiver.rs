@@ -1,7 +1,7 @@
 //! Makes one attempt to post to an OTLP/HTTP receiver, and says what its reply means.
 
 use super::environment::Endpoint;
-use super::{Output, Reply};
+use super::output::{Output, Reply};
 use crate::system::outbound;
 use anyhow::{Result, anyhow, bail};
 use flate2::{Compression, write::GzEncoder};

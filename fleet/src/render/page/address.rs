@@ -1,8 +1,9 @@
 //! What a page shows, as its URL holds it.
 
 use crate::answers::report::Request;
-use crate::model::query::Condition;
-pub use crate::render::paths::{DISTRIBUTIONS, INSIGHTS, RESOURCES, SIDES};
+use crate::model::query::{BadRequest, Condition, Parameters};
+use crate::render::paths::DISTRIBUTIONS;
+use anyhow::{Result, bail};
 
 /// A page and its parameters.
 #[derive(Clone, Debug)]
@@ -20,6 +21,21 @@ pub struct Address {
 }
 
 impl Address {
+    /// The page at `path`, as a URL asks for it.
+    pub fn from_parameters(path: &'static str, given: &Parameters) -> Result<Self> {
+        let is_linear = match given.get("scale").as_deref() {
+            None | Some("log") => false,
+            Some("linear") => true,
+            Some(_) => bail!(BadRequest("scale must be log or linear".into())),
+        };
+        let (mut only, mut seen) =
+            (given.all_with_empty("only"), std::collections::BTreeSet::new());
+        only.retain(|value| seen.insert(value.clone()));
+        let shared = [Request::PARAMETERS, &["since", "until", "where", "only", "scale"]].concat();
+        let own = given.iter().filter(|(name, _)| !shared.contains(name)).cloned().collect();
+        Ok(Self { path, request: Request::from_parameters(given)?, only, is_linear, own })
+    }
+
     /// The page of distributions for `request`.
     pub fn distributions(request: Request) -> Self {
         Self { request, ..Self::at(DISTRIBUTIONS) }

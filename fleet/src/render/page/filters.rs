@@ -1,10 +1,12 @@
 //! The filters in force, and the form that changes them.
 
-use super::address::{Address, INSIGHTS, RESOURCES};
-use super::frame::Medium;
+use super::address::Address;
+use super::frame::{Frame, Medium};
+use super::notice;
 use crate::answers::insights::OTHER_SIGNALS;
 use crate::model::signal::Signal;
 use crate::model::text::{NONE, printable};
+use crate::render::paths::{INSIGHTS, RESOURCES};
 use maud::{Markup, html};
 
 /// The form, if there is a server to answer it, and a chip for each filter.
@@ -25,6 +27,14 @@ pub fn bar(address: &Address, medium: Medium) -> Markup {
             }
         }
     }
+}
+
+/// The page for a wrong request. It keeps the filters in view, so that one can be removed.
+pub fn mistake(address: &Address, message: &str) -> String {
+    let path = address.path;
+    let content = html! { (bar(address, Medium::Served)) (notice::mistake(message, path)) };
+    Frame { title: "Wrong request", path, medium: Medium::Served, is_synthetic: false }
+        .around(content)
 }
 
 /// Switches between a log and a linear axis for the heights of histograms.

@@ -1,6 +1,6 @@
 //! What surrounds every page: the head, the navigation and the style.
 
-use super::address::{DISTRIBUTIONS, INSIGHTS, RESOURCES};
+use crate::render::paths::{DISTRIBUTIONS, HANGS, INSIGHTS, RESOURCES};
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 /// The style of every page.
@@ -20,7 +20,7 @@ const NAVIGATION: [(&str, &str); 4] = [
     ("Insights", INSIGHTS),
     ("Distributions", DISTRIBUTIONS),
     ("App or device?", RESOURCES),
-    ("Hangs", super::hangs::PATH),
+    ("Hangs", HANGS),
 ];
 
 /// How a page reaches its reader.

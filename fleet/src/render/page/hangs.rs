@@ -4,15 +4,15 @@ use super::frame::{Frame, Medium, link, synthetic_badge};
 use super::notice;
 use crate::answers::hangs::signatures::Signature;
 use crate::answers::hangs::tree::{self, Node};
-use crate::answers::hangs::{Hangs, Request, flame, text};
+use crate::answers::hangs::{Hangs, Request};
 use crate::model::query::{BadRequest, Selection};
 use crate::model::text::{excerpt, printable};
+use crate::render::hangs::{flame, text};
+use crate::render::paths::HANGS;
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use maud::{Markup, html};
 
-/// Where the page is served.
-pub const PATH: &str = "/hangs";
 const MOST_ROWS: usize = 50;
 
 /// What the page shows, as its URL holds it.
@@ -52,13 +52,13 @@ impl View {
             )
             .extend_pairs(conditions.iter().map(|condition| ("where", condition)))
             .finish();
-        format!("{PATH}?{query}")
+        format!("{HANGS}?{query}")
     }
 
     fn around(&self, versions: &[String], is_synthetic: bool, content: Markup) -> String {
         let Request { app, version, selection } = &self.request;
-        Frame { title: "Hangs", path: PATH, medium: Medium::Served, is_synthetic }.around(html! {
-            form.filters action=(PATH) {
+        Frame { title: "Hangs", path: HANGS, medium: Medium::Served, is_synthetic }.around(html! {
+            form.filters action=(HANGS) {
                 label { "App" input name="app" value=[app]; }
                 label { "Version" input name="version" value=[version] placeholder="latest" list="versions"; }
                 datalist #versions { @for version in versions.iter().rev().take(MOST_ROWS) { option value=(version) {} } }
@@ -73,8 +73,8 @@ impl View {
     }
 
     /// The page for a request that is wrong.
-    pub fn mistake(&self, error: &anyhow::Error) -> String {
-        self.around(&[], false, notice::mistake(error, PATH))
+    pub fn mistake(&self, message: &str) -> String {
+        self.around(&[], false, notice::mistake(message, HANGS))
     }
 
     /// The whole document.

@@ -1,16 +1,17 @@
 //! What a page says in place of data.
 
+use super::frame::{Frame, Medium};
 use crate::model::text::printable;
 use maud::{Markup, html};
 
-/// How to send the first summary to the collector at `origin`, such as `http://127.0.0.1:8787`.
-pub fn empty_store(origin: &str) -> Markup {
+/// The page at `path` that says how to send the first summary to the collector at `origin`, such as `http://127.0.0.1:8787`.
+pub fn empty_store(path: &str, origin: &str) -> String {
     let snippet = format!(
         "import {{ start, httpSink }} from 'loopscope';\n\nstart({{\n  app: {{ name: 'tv-app', version: '1.0.0' }},\n  \
          sink: httpSink('{origin}/v1/summaries'),\n  \
          flushIntervalMs: 10000, // while you try it; the default is 5 minutes\n}});"
     );
-    html! {
+    let content = html! {
         section.card.notice {
             h1 { "No summaries yet" }
             p { "Start the probe in your app, and reload this page after its first window has closed." }
@@ -26,7 +27,9 @@ pub fn empty_store(origin: &str) -> Markup {
                 "loopscope serve --store synthetic.db --listen 127.0.0.1:8788"
             } }
         }
-    }
+    };
+    Frame { title: "No summaries yet", path, medium: Medium::Served, is_synthetic: false }
+        .around(content)
 }
 
 /// The store has data, but none that passes the filters.
@@ -40,11 +43,11 @@ pub fn no_match(signal: &str) -> Markup {
 }
 
 /// The request is wrong. `path` is the page without parameters.
-pub fn mistake(error: &anyhow::Error, path: &str) -> Markup {
+pub fn mistake(message: &str, path: &str) -> Markup {
     html! {
         section.card.notice.mistake role="alert" {
             h1 { "This view cannot be shown" }
-            p { (printable(&format!("{error:#}"))) }
+            p { (printable(message)) }
             p { a href=(path) { "Start again without filters" } }
         }
     }

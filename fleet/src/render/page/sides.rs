@@ -4,78 +4,33 @@ use super::address::Address;
 use super::chart::{self, Series};
 use super::frame::{Frame, Medium, synthetic_badge};
 use super::{filters, notice};
-use crate::answers::api::users_fault;
-use crate::answers::report::{PERCENTILES, Request, Row};
+use crate::answers::report::{PERCENTILES, Row};
+use crate::answers::sides::{Role, Side};
 use crate::model::query::parse_signal;
 use crate::model::text::{count, figure, percent, printable};
-use crate::model::time::parse_moment;
-use crate::store::Store;
-use anyhow::{Result, anyhow};
+use crate::render::report::title;
+use anyhow::Result;
 use maud::{Markup, html};
 
-/// One distribution.
-pub struct Side {
-    name: &'static str,
-    /// What sets it apart from the other.
-    terms: Vec<String>,
-    request: Request,
-    /// `None` if it has no samples.
-    row: Option<Row>,
+fn name(side: &Side) -> &'static str {
+    match side.role {
+        Role::All => "All",
+        Role::Before => "Before",
+        Role::After => "After",
+        Role::RealDevices => "Real devices",
+        Role::Impostors => "Impostors",
+    }
 }
 
-/// Asks the store for the two sides of `address`, or for the one distribution if it has no sides.
-pub fn load(address: &Address, store: &dyn Store, now_ms: i64) -> Result<Vec<Side>> {
-    let known = store.label_names()?;
-    let shared = address.request.selection.resolve(&known, now_ms).map_err(users_fault)?;
-    let split = address.values("split").pop();
-    let split_ms =
-        split.as_deref().map(|day| parse_moment(day, now_ms)).transpose().map_err(users_fault)?;
-    let is_impostor = match address.values("kind").pop().as_deref() {
-        None => false,
-        Some("impostor") => true,
-        Some(_) => return Err(users_fault(anyhow!("the only kind is impostor"))),
-    };
-    let names: &[_] = match address.own.iter().any(|(name, _)| *name != "kind") {
-        false => &["All"],
-        true if is_impostor => &["Real devices", "Impostors"],
-        true => &["Before", "After"],
-    };
-    let side = |(&name, parameter): (&&'static str, &str)| {
-        let (mut request, mut terms) = (address.request.clone(), address.values(parameter));
-        request.selection.conditions.extend(terms.iter().cloned());
-        let mut plan = request.plan(&known, now_ms).map_err(users_fault)?;
-        plan.query.with_contexts = false;
-        // A split outside the shared span of time must not widen it.
-        if let Some((day, split_ms)) = split.as_ref().zip(split_ms) {
-            let is_before = parameter == "before";
-            terms.push(format!("{} {day}", if is_before { "until" } else { "since" }));
-            if is_before && shared.until_ms.is_none_or(|until_ms| split_ms < until_ms) {
-                (plan.query.filter.until_ms, request.selection.until) =
-                    (Some(split_ms), split.clone());
-            } else if !is_before && shared.since_ms.is_none_or(|since_ms| split_ms > since_ms) {
-                (plan.query.filter.since_ms, request.selection.since) =
-                    (Some(split_ms), split.clone());
-            }
-        }
-        Ok((Side { name, terms, request, row: None }, plan.run(store)?.groups))
-    };
-    let loaded = names.iter().zip(["before", "after"]).map(side).collect::<Result<Vec<_>>>()?;
-
-    // `cpu` has a row for each engine. The sides must show the same one: that of which the smaller side has the most.
-    let samples = |row: &&Row| {
-        let of_side = |rows: &[Row]| {
-            rows.iter().find(|other| other.key == row.key).map_or(0, |other| other.count)
-        };
-        (loaded.iter().map(|(_, rows)| of_side(rows)).min(), row.count)
-    };
-    let key =
-        loaded.iter().flat_map(|(_, rows)| rows).max_by_key(samples).map(|row| row.key.clone());
-    let with_row = |(mut side, rows): (Side, Vec<Row>)| {
-        side.row = rows.into_iter().find(|row| Some(&row.key) == key.as_ref());
-        side.terms.extend(side.row.iter().filter(|row| !row.key.is_empty()).map(Row::title));
-        side
-    };
-    Ok(loaded.into_iter().map(with_row).collect())
+/// What sets a side apart from the other.
+fn terms(side: &Side) -> String {
+    let bound =
+        if matches!(side.role, Role::Before | Role::RealDevices) { "until" } else { "since" };
+    let split = side.split.iter().map(|day| format!("{bound} {day}"));
+    let key = side.row.iter().filter(|row| !row.key.is_empty()).map(title);
+    printable(
+        &side.conditions.iter().cloned().chain(split).chain(key).collect::<Vec<_>>().join(", "),
+    )
 }
 
 /// The whole document.
@@ -83,12 +38,12 @@ pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
     let signal = parse_signal(address.request.signal.as_deref().unwrap_or("lag"))?;
     let series: Vec<_> = sides
         .iter()
-        .filter_map(|side| Some(Series { label: side.name.into(), ..side.row.as_ref()?.into() }))
+        .filter_map(|side| Some(Series { label: name(side).into(), ..side.row.as_ref()?.into() }))
         .collect();
     let is_synthetic = sides.iter().filter_map(|side| side.row.as_ref()).any(|row| row.synthetic);
     let title = match sides {
         [first, second] => {
-            format!("{signal}, {} and {}", first.name.to_lowercase(), second.name.to_lowercase())
+            format!("{signal}, {} and {}", name(first).to_lowercase(), name(second).to_lowercase())
         }
         _ => format!("Distribution of {signal}"),
     };
@@ -132,8 +87,8 @@ fn table(sides: &[Side]) -> Markup {
                 @for side in sides {
                     tr {
                         th scope="row" {
-                            a href=(Address::distributions(side.request.clone()).href()) { (side.name) }
-                            small { (printable(&side.terms.join(", "))) }
+                            a href=(Address::distributions(side.request.clone()).href()) { (name(side)) }
+                            small { (terms(side)) }
                         }
                         @match &side.row { Some(row) => { (cells(row)) } None => { td colspan="8" { "No samples" } } }
                     }

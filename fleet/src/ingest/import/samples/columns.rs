@@ -1,7 +1,8 @@
 //! Decides what each column is, from its name and from how its values vary.
 
-use super::Options;
 use super::number::Unit;
+use super::options::Options;
+use super::role::Role;
 use super::table::Column;
 use crate::ingest::limits::{MAX_KEY_CHARS, MAX_LABELS, MAX_VALUE_CHARS};
 use crate::model::query::CONTEXT;
@@ -70,21 +71,6 @@ const AGGREGATE_WORDS: [&str; 13] = [
     "avg", "average", "mean", "median", "min", "max", "p50", "p75", "p90", "p95", "p99", "unit",
     "count",
 ];
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Role {
-    Latency,
-    Session,
-    Time,
-    /// The time of day, beside a column of dates.
-    Clock,
-    /// The unit of each row's latency.
-    Unit,
-    Label(String),
-    /// No label, but it tells apart files that are otherwise equal.
-    Identifier,
-    Ignored,
-}
 
 /// `appVersion`, `App Version` and `APP_VERSION` have the same words.
 fn words(name: &str) -> Vec<String> {
@@ -246,6 +232,7 @@ pub fn drop_if_unfit(column: &mut Column, options: &Options) -> Option<&'static 
     Some(reason)
 }
 
+/// Reads `NAME=ROLE`.
 pub fn parse_column(text: &str) -> Result<(String, Role)> {
     let (name, role) = text.rsplit_once('=').context("write NAME=ROLE, as in \"TV set=model\"")?;
     ensure!(
@@ -256,9 +243,15 @@ pub fn parse_column(text: &str) -> Result<(String, Role)> {
     Ok((name.into(), if is_same(role, "ignore") { Role::Ignored } else { guess_role(role) }))
 }
 
+/// Reads `DIM=VALUE`.
 pub fn parse_label(text: &str) -> Result<(String, String)> {
     let (name, value) = text.split_once('=').context("write DIM=VALUE, as in app=tv-app")?;
     let Role::Label(dimension) = guess_role(name) else { bail!("\"{name}\" cannot be a label") };
     crate::ingest::add_label(&mut Default::default(), dimension.clone(), value.into())?;
     Ok((dimension, value.trim().into()))
+}
+
+/// Whether a column with this name may hold the latencies.
+pub fn could_be_latency(name: &str, options: &Options) -> bool {
+    latency_rank(name, options) > 0
 }

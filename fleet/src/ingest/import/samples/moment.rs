@@ -22,7 +22,8 @@ static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+/// The order of day and month in a date.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Order {
     /// Day first
     Dmy,

@@ -11,7 +11,9 @@ static NUMBER: LazyLock<Regex> = LazyLock::new(|| {
         .expect("the pattern is valid")
 });
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+/// The unit of a latency.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Unit {
     Ns,
     Us,
@@ -20,7 +22,7 @@ pub enum Unit {
 }
 
 impl Unit {
-    pub fn named(name: &str) -> Option<Self> {
+    pub(super) fn named(name: &str) -> Option<Self> {
         match name.to_lowercase().as_str() {
             "ns" | "nanos" | "nanoseconds" => Some(Self::Ns),
             "us" | "µs" | "μs" | "usec" | "micros" | "microseconds" => Some(Self::Us),
@@ -40,7 +42,9 @@ impl Unit {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+/// A decimal mark.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[allow(missing_docs, reason = "the names say it")]
 pub enum Mark {
     Point,
     Comma,

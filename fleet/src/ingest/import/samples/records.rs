@@ -3,10 +3,11 @@
 //! A row with a session and a time of day is one event, and is known wherever it turns up again. Other rows can be
 //! equal by chance, so they are known only as part of their whole table. Stores keep these hashes: never change them.
 
-use super::Options;
-use super::columns::{Role, unit_of};
+use super::columns::unit_of;
 use super::moment::{self, Ambiguous, Order};
 use super::number::{self, Mark, Unit};
+use super::options::Options;
+use super::role::Role;
 use super::table::{Column, Table};
 use crate::ingest::import::output::Output;
 use crate::ingest::import::progress::Place;

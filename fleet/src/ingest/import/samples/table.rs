@@ -1,7 +1,7 @@
 //! Holds a table by columns, each distinct value once, so that it is small and each value is parsed once.
 
-use super::columns::Role;
 use super::number::Unit;
+use super::role::Role;
 use crate::ingest::import::output::Output;
 use crate::ingest::import::progress::Place;
 use crate::ingest::import::rows::{Header, Rows};

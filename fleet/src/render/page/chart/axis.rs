@@ -1,6 +1,6 @@
 //! The scales of charts, and their ticks.
 
-use super::Series;
+use super::series::Series;
 
 /// A scale from `low` to `high`, with labelled ticks.
 #[derive(Clone)]

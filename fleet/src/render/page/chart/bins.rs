@@ -3,7 +3,8 @@
 //! A clock that steps by 1 ms reads only 0, 1, 2 and so on, and narrow bins would show each reading as a peak. A
 //! reading says that the wait was within one step of it, nearer being likelier, so it is spread over that triangle.
 
-use super::{LatencyAxis, Series};
+use super::axis::LatencyAxis;
+use super::series::Series;
 use crate::model::histogram::{bottom_micros, top_ms};
 
 /// One series on an axis.

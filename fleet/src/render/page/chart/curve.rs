@@ -1,8 +1,9 @@
 //! Latency by percentile, on an axis that gives each further nine the same room.
 
 use super::axis::Axis;
+use super::axis::LatencyAxis;
 use super::canvas::{Layout, MUTED};
-use super::{LatencyAxis, SERIES_COLOURS, Series, legend};
+use super::series::{SERIES_COLOURS, Series, legend};
 use anyhow::Result;
 use maud::{Markup, html};
 

@@ -1,8 +1,9 @@
 //! Percentiles over time, with their intervals.
 
 use super::axis::Axis;
+use super::axis::LatencyAxis;
 use super::canvas::{Layout, Point};
-use super::{LatencyAxis, PERCENTILE_COLOURS, percentile_legend};
+use super::series::{PERCENTILE_COLOURS, percentile_legend};
 use crate::answers::report::{PERCENTILES, Row};
 use crate::model::time::{self, DAY_MS};
 use anyhow::Result;

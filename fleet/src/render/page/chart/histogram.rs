@@ -1,9 +1,10 @@
 //! One distribution as a histogram with percentile markers: large, or as one of many on shared axes.
 
+use super::axis::LatencyAxis;
 use super::axis::{Axis, count_name, latency_name, share_name};
 use super::bins::{self, Bins};
 use super::canvas::{Canvas, Layout, Point};
-use super::{LatencyAxis, PERCENTILE_COLOURS, SERIES_COLOURS, Series};
+use super::series::{PERCENTILE_COLOURS, SERIES_COLOURS, Series};
 use crate::answers::report::PERCENTILES;
 use crate::model::text::{figure, percent};
 use crate::stats::modes::Mode;

@@ -1,17 +1,16 @@
 //! A few distributions on top of each other, such as before and after a release.
 
+use super::axis::LatencyAxis;
 use super::bins::{self, Bins};
 use super::canvas::Layout;
 use super::histogram::{LEAST_SHARE, draw_bins, note_below, share_axis};
-use super::{LatencyAxis, SERIES_COLOURS, Series, legend};
+use super::series::{SERIES_COLOURS, Series, legend};
+use crate::answers::distributions::MOST_OVERLAID;
 use crate::model::text::figure;
 use anyhow::Result;
 use maud::{Markup, html};
 
-/// More than these cannot be told apart in one chart.
-pub const MOST_SERIES: usize = 6;
-
-/// The first [`MOST_SERIES`] of `series` as shares of their own samples, each marked at `percentile`, such as
+/// The first [`MOST_OVERLAID`] of `series` as shares of their own samples, each marked at `percentile`, such as
 /// `("p90", 0.9)`, and a legend. `size` is in pixels; the chart scales to its container.
 pub fn overlay(
     series: &[Series],
@@ -19,7 +18,7 @@ pub fn overlay(
     size: (u32, u32),
     is_linear: bool,
 ) -> Result<Markup> {
-    let (series, (name, share)) = (&series[..series.len().min(MOST_SERIES)], percentile);
+    let (series, (name, share)) = (&series[..series.len().min(MOST_OVERLAID)], percentile);
     let axis = LatencyAxis::around(series, 1.0 - LEAST_SHARE);
     let per_decade = bins::per_decade(series.iter().map(|each| each.samples).min().unwrap_or(0));
     let bins: Vec<_> = series.iter().map(|each| Bins::new(each, axis, per_decade)).collect();

@@ -1,27 +1,10 @@
-//! Which dimensions the page offers, and which it takes when none is given.
+//! Which dimensions the page offers, and their names.
 
-use crate::model::query::{CONTEXT, Dimension, Filter};
+use crate::model::query::{CONTEXT, Dimension};
 use std::collections::BTreeSet;
 
-/// The order in which a drill-down goes on. A model has one chipset, so that would tell nothing.
-const DRILL_ORDER: [&str; 5] = ["model", "context.screen", "version", "firmware", "browser"];
 const FIRST_CHOICES: [&str; 7] =
     ["model", "chipset", "firmware", "version", "context.screen", "platform", "browser"];
-
-/// The first dimension that the store has and `filter` leaves open.
-pub fn default(known: &BTreeSet<String>, filter: &Filter) -> String {
-    let is_fixed = |name: &str| {
-        filter
-            .conditions
-            .iter()
-            .any(|each| each.dimension.0 == name && !each.is_negated && each.parts.len() == 1)
-    };
-    DRILL_ORDER
-        .into_iter()
-        .find(|name| known.contains(*name) && !is_fixed(name))
-        .unwrap_or("day")
-        .into()
-}
 
 /// The usual dimensions that the store has, and all the others.
 pub fn choices(known: &BTreeSet<String>) -> (Vec<&str>, Vec<&str>) {

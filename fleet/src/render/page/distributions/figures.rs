@@ -1,9 +1,11 @@
 //! The table of each group's figures.
 
-use super::{Page, dimensions};
+use super::dimensions;
+use super::page::Page;
 use crate::answers::report::{PERCENTILES, Row};
 use crate::model::text::{count, figure, percent};
 use crate::render::page::frame::link;
+use crate::render::report::{notes, title};
 use maud::{Markup, html};
 
 /// Each column's heading, and its name for `sort`.
@@ -48,7 +50,7 @@ pub fn section(page: &Page) -> Markup {
             p.note {
                 "Times are in ms, with 95% intervals over sessions. Busy is the share of time in which a task would "
                 "wait over 50 ms. Hung and unclean are the shares of sessions with a hang, or an unclean exit."
-                @for note in page.data.groups.notes() { " " (note) }
+                @for note in notes(&page.data.groups) { " " (note) }
             }
         }
     }
@@ -58,7 +60,7 @@ fn line(row: &Row, href: Option<String>) -> Markup {
     let cell = |text: Option<String>| html! { td { (text.as_deref().unwrap_or("–")) } };
     html! {
         tr {
-            th scope="row" { (link(href, html! { (row.title()) })) }
+            th scope="row" { (link(href, html! { (title(row)) })) }
             (cell((row.sessions > 0).then(|| count(row.sessions))))
             td { (count(row.count)) }
             @for (name, share) in PERCENTILES {

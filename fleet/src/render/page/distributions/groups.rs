@@ -1,11 +1,13 @@
 //! The groups' histograms: side by side, or overlaid.
 
-use super::data::MOST_GROUPS;
-use super::{Page, dimensions, whole::context_of};
+use super::dimensions;
+use super::page::Page;
+use crate::answers::distributions::MOST_GROUPS;
 use crate::answers::report::Row;
 use crate::model::text::{count, figure, label, percent};
 use crate::render::page::chart::{self, Multiples};
 use crate::render::page::frame::{Medium, link, synthetic_badge};
+use crate::render::report::{context_of, title};
 use anyhow::Result;
 use maud::{Markup, html};
 
@@ -51,7 +53,7 @@ pub fn section(page: &Page) -> Result<Markup> {
 fn caption(row: &Row) -> Markup {
     html! {
         div.caption {
-            h3.long[row.title().len() > LONG_TITLE_BYTES] { (row.title()) }
+            h3.long[title(row).len() > LONG_TITLE_BYTES] { (title(row)) }
             span.figure { "p90 " b { (figure(row.p90)) " ms" } }
         }
     }
@@ -81,7 +83,7 @@ fn plural(number: u64, noun: &str) -> String {
 }
 
 fn tabs(page: &Page) -> Markup {
-    let (usual, others) = dimensions::choices(page.known);
+    let (usual, others) = dimensions::choices(&page.data.known);
     let tab = |dimension: &str| {
         let is_current = matches!(&page.data.by[..], [only] if only.0 == dimension);
         html! {

@@ -1,39 +1,25 @@
 //! The page of distributions: the whole, its groups, their figures and their course over time.
 
-mod data;
 mod dimensions;
 mod figures;
 mod groups;
+mod page;
 mod whole;
 
-pub use data::{Data, Questions};
+pub use page::Page;
 
-use super::address::Address;
-use super::chart::{self, MOST_SERIES, Series};
-use super::frame::{Frame, Medium, synthetic_badge};
+use super::chart::{self, Series};
+use super::frame::{Frame, Medium};
 use super::{filters, notice};
-use crate::answers::report::Row;
-use crate::model::query::Condition;
+use crate::answers::distributions::{Distributions, MOST_OVERLAID};
+use crate::render::paths::RESOURCES;
 use anyhow::Result;
 use maud::{Markup, html};
-use std::collections::BTreeSet;
-
-/// Everything that the page is made from.
-pub struct Page<'a> {
-    /// What was asked for.
-    pub address: &'a Address,
-    /// The answers.
-    pub data: &'a Data,
-    /// The names of the store's labels.
-    pub known: &'a BTreeSet<String>,
-    /// How it reaches its reader.
-    pub medium: Medium,
-}
 
 impl Page<'_> {
     /// The whole document.
     pub fn render(&self) -> Result<String> {
-        let Data { groups: report, whole, .. } = self.data;
+        let Distributions { groups: report, whole, .. } = self.data;
         let content = html! {
             (filters::bar(self.address, self.medium))
             @if whole.is_none() && report.groups.is_empty() {
@@ -49,7 +35,7 @@ impl Page<'_> {
                 }
                 (figures::section(self))
                 @if self.medium == Medium::Served {
-                    p { a href=(self.address.same_data_at(super::address::RESOURCES).href()) { "Is it the app or the device, in this data?" } }
+                    p { a href=(self.address.same_data_at(RESOURCES).href()) { "Is it the app or the device, in this data?" } }
                 }
             }
         };
@@ -63,32 +49,6 @@ impl Page<'_> {
         .around(content))
     }
 
-    fn href(&self, address: Address) -> Option<String> {
-        (self.medium == Medium::Served).then(|| address.href())
-    }
-
-    /// Where a click on a group leads.
-    fn drill_href(&self, row: &Row) -> Option<String> {
-        let key = self.data.by.iter().zip(row.values());
-        self.href(
-            self.address.narrowed(
-                key.map(|(dimension, value)| Condition::equals(dimension.clone(), value)),
-            ),
-        )
-    }
-
-    fn series(&self) -> Vec<Series<'_>> {
-        self.data.groups.groups.iter().map(Series::from).collect()
-    }
-
-    fn badge(&self) -> Markup {
-        synthetic_badge(self.data.groups.synthetic)
-    }
-
-    fn scale_switch(&self) -> Markup {
-        html! { @if self.medium == Medium::Served { (filters::scale_switch(self.address)) } }
-    }
-
     fn curve(&self) -> Result<Markup> {
         let (whole, groups) = (self.data.whole.as_ref().map(Series::from), self.series());
         Ok(html! {
@@ -97,7 +57,7 @@ impl Page<'_> {
                 (chart::percentile_curve(whole.as_ref(), &groups)?)
                 p.note {
                     "A curve ends where its samples run out."
-                    @if groups.len() > MOST_SERIES { " Only the first " (MOST_SERIES) " groups are drawn." }
+                    @if groups.len() > MOST_OVERLAID { " Only the first " (MOST_OVERLAID) " groups are drawn." }
                 }
             }
         })

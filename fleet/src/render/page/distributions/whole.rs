@@ -1,11 +1,12 @@
 //! Everything that passes the filters as one distribution: its headline figures, histogram and modes.
 
-use super::Page;
+use super::page::Page;
 use crate::answers::report::{PERCENTILES, Row};
 use crate::model::query::{CONTEXT, Condition, Dimension};
-use crate::model::text::{count, figure, percent, printable};
+use crate::model::text::{count, figure, percent};
 use crate::render::page::chart;
 use crate::render::page::frame::link;
+use crate::render::report::{context_of, title};
 use crate::stats::modes::Mode;
 use anyhow::Result;
 use maud::{Markup, html};
@@ -20,7 +21,7 @@ pub fn section(page: &Page, row: &Row) -> Result<Markup> {
             header {
                 h1 {
                     "Distribution of " (page.data.groups.signal)
-                    @if !row.key.is_empty() { " on " (row.title()) }
+                    @if !row.key.is_empty() { " on " (title(row)) }
                     (page.badge())
                 }
                 (page.scale_switch())
@@ -78,13 +79,4 @@ fn describe(page: &Page, mode: &Mode) -> Markup {
             }
         }
     }
-}
-
-/// The labels that explain `mode`; empty if none do.
-pub fn context_of(mode: &Mode) -> String {
-    let labels = mode.explained_by.iter().flat_map(|explanation| &explanation.context);
-    labels
-        .map(|(key, value)| printable(&format!("{key}={value}")))
-        .collect::<Vec<_>>()
-        .join(" and ")
 }

@@ -1,0 +1,146 @@
+//! Reads the evidence of the chosen version, and of those before it.
+
+use super::evidence;
+use super::mix::Mix;
+use super::source_maps::SourceMaps;
+use super::stacks::{PLUGIN, Version, label};
+use super::symbol::Symbol;
+use crate::model::query::{BadRequest, Condition, Dimension, Filter, Parameters, Selection};
+use crate::model::text::excerpt;
+use crate::model::time::day_number;
+use crate::stats::releases::Releases;
+use crate::store::{Attachment, Attachments, Store};
+use anyhow::Result;
+use std::collections::{BTreeMap, BTreeSet};
+
+/// How many earlier versions a trend looks at.
+const REFERENCE_VERSIONS: usize = 4;
+
+/// Whose hangs, as the user wrote it.
+#[derive(Clone, Debug, Default)]
+pub struct Request {
+    /// The app, if the store has several
+    pub app: Option<String>,
+    /// The app's version [default: the latest]
+    pub version: Option<String>,
+    /// Which data counts.
+    pub selection: Selection,
+}
+
+/// The evidence of the chosen version, and of those before it.
+#[derive(Default)]
+pub struct Hangs {
+    /// The app's name.
+    pub app: String,
+    /// Every version that has evidence, oldest first.
+    pub versions: Vec<String>,
+    /// It has no name if there is no evidence at all.
+    pub chosen: Version,
+    /// Above 1, only one session in so many was read.
+    pub one_in: u64,
+    pub(super) earlier: Vec<Version>,
+    /// What must be alike when versions are compared, beside the device.
+    pub(super) alike: Vec<Dimension>,
+    pub(super) mix: Mix,
+}
+
+fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
+    names.take(20).map(excerpt).collect::<Vec<_>>().join(", ")
+}
+
+fn releases(windows: &[Attachment]) -> Releases {
+    let day = |window: &Attachment| day_number(window.time_ms) as u32;
+    let sessions: BTreeMap<_, _> = windows
+        .iter()
+        .map(|window| ((label(window, "version"), &window.session), day(window)))
+        .collect();
+    Releases::new(sessions.into_iter().map(|((version, _), day)| (version, day, 1.0)))
+}
+
+impl Request {
+    /// The request in a URL.
+    pub fn from_parameters(given: &Parameters) -> Self {
+        Self { app: given.get("app"), version: given.get("version"), selection: given.selection() }
+    }
+
+    /// Reads the evidence. A mistake in the request is a [`BadRequest`].
+    pub fn load(&self, store: &dyn Store, maps: &SourceMaps, now_ms: i64) -> Result<Hangs> {
+        let known = store.label_names()?;
+        let mut filter = self.selection.resolve(&known, now_ms)?;
+        filter
+            .conditions
+            .extend(self.app.iter().map(|app| Condition::equals(Dimension::named("app"), app)));
+        let found = store.attachments(&filter, PLUGIN)?;
+        let apps: BTreeSet<_> = found.items.iter().map(|window| label(window, "app")).collect();
+        if apps.len() > 1 {
+            anyhow::bail!(BadRequest(format!(
+                "choose an app: there are hangs of {}",
+                choices(apps.into_iter())
+            )));
+        }
+        let app = apps.first().map(|app| app.to_string()).or(self.app.clone()).unwrap_or_default();
+        let Releases { names: versions, latest, .. } = releases(&found.items);
+        let name = self.version.clone().or(versions.get(latest).cloned()).unwrap_or_default();
+        let Some(place) = versions.iter().position(|version| *version == name) else {
+            let chosen = Version { name, ..Version::default() };
+            return Ok(Hangs { app, versions, chosen, one_in: found.one_in, ..Hangs::default() });
+        };
+        let compared = &versions[place.saturating_sub(REFERENCE_VERSIONS)..=place];
+        let resolve = |frame: &evidence::RawFrame, version: &str| {
+            maps.resolve(frame, version, &name, &versions)
+        };
+        let contexts =
+            known.iter().map(|name| Dimension::named(name)).filter(Dimension::is_context);
+        let hangs = Hangs::read(found, &filter, compared, resolve)?.held_alike(
+            store,
+            &filter,
+            contexts.collect(),
+        )?;
+        Ok(Hangs { app, versions, ..hangs })
+    }
+}
+
+impl Hangs {
+    /// The evidence of one app's `versions`, of which the last is the chosen one, without source maps.
+    pub fn of_versions(
+        store: &dyn Store,
+        filter: &Filter,
+        versions: &[String],
+        alike: &[Dimension],
+    ) -> Result<Self> {
+        let found = store.attachments(filter, PLUGIN)?;
+        let hangs = Self::read(found, filter, versions, |frame, _| Ok(Symbol::unresolved(frame)))?;
+        hangs.held_alike(store, filter, alike.into())
+    }
+
+    fn read(
+        found: Attachments,
+        filter: &Filter,
+        versions: &[String],
+        resolve: impl Fn(&evidence::RawFrame, &str) -> Result<Symbol>,
+    ) -> Result<Self> {
+        let mut by_version = BTreeMap::<String, Vec<Attachment>>::new();
+        for window in found.items {
+            by_version.entry(label(&window, "version").into()).or_default().push(window);
+        }
+        let read = |name: &String| {
+            Version::read(name, by_version.remove(name).unwrap_or_default(), filter, |frame| {
+                resolve(frame, name)
+            })
+        };
+        let mut earlier = versions.iter().map(read).collect::<Result<Vec<_>>>()?;
+        Ok(Self {
+            chosen: earlier.pop().unwrap_or_default(),
+            earlier,
+            one_in: found.one_in,
+            ..Self::default()
+        })
+    }
+
+    /// The mix of contexts costs a scan of the store, so it is read only if there are earlier stacks to weigh by it.
+    fn held_alike(self, store: &dyn Store, filter: &Filter, alike: Vec<Dimension>) -> Result<Self> {
+        let is_needed = self.earlier.iter().any(|version| !version.stacks.is_empty());
+        let mix = if is_needed { Mix::load(store, filter, &alike)? } else { Mix::default() };
+        Ok(Self { alike, mix, ..self })
+    }
+}

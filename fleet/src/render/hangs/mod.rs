@@ -1,0 +1,5 @@
+//! Hang signatures as text, flame graphs and JSON.
+
+pub mod apple;
+pub mod flame;
+pub mod text;

@@ -1,0 +1,9 @@
+//! A report in each of its formats.
+
+pub mod csv;
+mod evidence;
+pub mod hgrm;
+pub mod table;
+mod words;
+
+pub use words::{context_of, describe_mode, notes, title};

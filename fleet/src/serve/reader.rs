@@ -1,0 +1,89 @@
+//! Runs work that reads the store: off the server's threads, and only so much at a time.
+
+use super::metrics::Metrics;
+use super::replies::Failure;
+use super::semaphore::Semaphore;
+use super::settings::Capacity;
+use crate::model::query::{BadRequest, NotFound};
+use crate::store::{Store, TooManyGroups, Unavailable};
+use anyhow::Result;
+use axum::http::StatusCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+/// A query takes a core and up to hundreds of megabytes. Further ones wait, so that the collector
+/// keeps its share.
+const MAX_RUNNING: usize = 2;
+
+#[derive(Clone)]
+pub struct Reader {
+    store: Arc<dyn Store>,
+    running: Arc<tokio::sync::Semaphore>,
+    /// For the queries that run and those that wait.
+    queue: Semaphore,
+    timeout: Duration,
+    metrics: Arc<Metrics>,
+    /// The server's standing budgets.
+    pub budgets: Arc<[String]>,
+}
+
+impl Reader {
+    pub fn new(
+        store: Arc<dyn Store>,
+        budgets: Vec<String>,
+        capacity: Capacity,
+        metrics: Arc<Metrics>,
+    ) -> Self {
+        Self {
+            store,
+            running: Arc::new(tokio::sync::Semaphore::new(MAX_RUNNING)),
+            queue: Semaphore::new(capacity.queries, &metrics.queries),
+            timeout: capacity.query_wait,
+            metrics,
+            budgets: budgets.into(),
+        }
+    }
+
+    /// Runs `work` when its turn comes.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&dyn Store) -> Result<T> + Send + 'static,
+    ) -> Result<T, Failure> {
+        let Some(queued) = self.queue.try_acquire(1) else {
+            self.metrics.busy_queries.inc();
+            return Err(Failure::come_back("too many queries are waiting"));
+        };
+        let answered = async {
+            let (store, running) = (self.store.clone(), self.running.clone().acquire_owned().await);
+            let work = move || {
+                let _permits = (queued, running);
+                work(&*store)
+            };
+            tokio::task::spawn_blocking(work).await
+        };
+        let Ok(answered) = tokio::time::timeout(self.timeout, answered).await else {
+            self.metrics.timed_out_queries.inc();
+            tracing::warn!(seconds = self.timeout.as_secs(), "a query was not answered in time");
+            return Err(Failure::come_back(
+                "the store did not answer in time; a shorter span of time is quicker",
+            ));
+        };
+        answered.map_err(anyhow::Error::from).flatten().map_err(|error| self.failure(error))
+    }
+
+    /// The details of a fault in the store go only to the log.
+    fn failure(&self, error: anyhow::Error) -> Failure {
+        if error.is::<TooManyGroups>() || error.is::<BadRequest>() {
+            return error.into();
+        } else if error.is::<NotFound>() {
+            return Failure::new(StatusCode::NOT_FOUND, error.to_string());
+        }
+        self.metrics.failed_queries.inc();
+        tracing::error!(error = crate::system::log::causes(&error), "a query failed");
+        if error.is::<Unavailable>() {
+            Failure::come_back("the store is down")
+        } else {
+            Failure::new(StatusCode::INTERNAL_SERVER_ERROR, "the store could not be read")
+        }
+    }
+}
