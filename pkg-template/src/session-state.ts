@@ -53,6 +53,11 @@ export function chooseState(current: State, conditions: Conditions): SettledName
   return 'running';
 }
 
+/** Whether the session measures, or will as soon as it is loaded and in front. */
+export function wantsSamples(name: SettledName): boolean {
+  return name === 'loading' || name === 'running' || toStatus(name) === 'paused';
+}
+
 /** What the app is told. */
 export function toStatus(name: SettledName): Status {
   return name === 'hidden' ? 'paused' : name;

@@ -12,7 +12,7 @@ import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './e
 import { createError, type Report } from './errors.js';
 import type { Device } from './identity/index.js';
 import { toJson } from './json.js';
-import { assign } from './labels.js';
+import { assign, merge } from './labels.js';
 import { measureLaunch } from './launch.js';
 import type { Config } from './options.js';
 import {
@@ -22,15 +22,18 @@ import {
   type SettledName,
   type State,
   toStatus,
+  wantsSamples,
 } from './session-state.js';
 import { createSummaries, toCrashReport } from './summaries.js';
 import type { Tiering } from './tier.js';
+import { createTimings, type Timings } from './timings.js';
 import type { Labels, LoopscopeError, Settings, SinkStatus, Status, Summary } from './types.js';
 import { watchVisibility } from './visibility.js';
 
 type Done = (() => void) | undefined;
 
 export interface Session {
+  timings: Timings;
   /** Provisional until storage has been read, which may hold the collector's order to stop. */
   status(): Status;
   /** Reads storage now, if its own task has not yet come. */
@@ -62,6 +65,8 @@ export interface SessionHost {
   report: Report;
   /** Runs a change that does not come from the app, then `reconcile`. */
   run(change?: () => void): void;
+  /** The context as it will be once the calls so far have taken effect. */
+  latestContext(): Labels;
   /** Called once, when the session has stopped or failed. */
   onEnd(): void;
 }
@@ -70,9 +75,17 @@ export function createSession(host: SessionHost): Session {
   const { id, config, device, tiering, loaders, report, run } = host;
   // Under 1 even where a test has replaced `Math.random`, so that a rate of 1 takes every session.
   const samplingDraw = Math.random() % 1;
-  const page = { isHidden: isPageHidden(), isPaused: false, isLaunching: true };
+  const page = { isHidden: isPageHidden(), isPaused: false, wasInFront: true, isLaunching: true };
   const summaries = createSummaries(device, () => delivery?.cohort());
   const deferred = createDeferred(run);
+  const timings = createTimings({
+    isWanted: () => wantsSamples(wantedState()),
+    // The app's own listener may hear of a hide first.
+    isInFront: () => isInFront() && !isPageHidden(),
+    context: () => (meter ? host.latestContext() : merge(host.latestContext(), { boot: 'true' })),
+    onEnded: run,
+    onDropped: summaries.countDroppedTimings,
+  });
   let state: State = { name: config.consent ? 'starting' : 'idle' };
   /** There from the end of loading. */
   let meter: Meter | undefined;
@@ -92,9 +105,9 @@ export function createSession(host: SessionHost): Session {
   function setState(next: State): void {
     // Any call of the engine may have ended the session.
     if (isFinal(state)) return;
-    const isNews = next.name !== state.name && next.name !== 'idle';
+    const shouldLog = next.name !== state.name && next.name !== 'idle';
     state = next;
-    if (isNews) config.log?.(describeState(next.name));
+    if (shouldLog) config.log?.(describeState(next.name));
   }
 
   /** `Infinity` if the collector has switched the probe off. */
@@ -118,8 +131,7 @@ export function createSession(host: SessionHost): Session {
 
   function reconcile(): void {
     if (isFinal(state)) return;
-    // Time in the background is no part of a launch.
-    if (!isInFront()) page.isLaunching = false;
+    noteHideOrShow();
     if (!config.consent) discardWindow('no-consent');
     // The table of tiers needs the model, also in a session that does not measure.
     if (config.tiers) detectDevice();
@@ -128,7 +140,16 @@ export function createSession(host: SessionHost): Session {
     closeOutdatedWindow();
     // Asked after the close, because a sink that was called there may have changed the conditions.
     if (state.name !== 'running') enter(wantedState());
+    if (state.name === 'running' && meter) timings.handOver(meter);
     if (!isFinal(state)) delivery?.setAwake(isInFront());
+  }
+
+  /** Time in the background is no part of a launch or a timing. */
+  function noteHideOrShow(): void {
+    if (page.wasInFront === isInFront()) return;
+    page.wasInFront = isInFront();
+    page.isLaunching = false;
+    timings.dropOpen();
   }
 
   function closeOutdatedWindow(): void {
@@ -189,6 +210,7 @@ export function createSession(host: SessionHost): Session {
     // The app's own listener may hear of a hide first, and call `flush` or `stop`.
     const closing = isPageHidden() ? HIDE : requested;
     page.isHidden ||= isPageHidden();
+    noteHideOrShow();
     if (delivery?.crashMarker.wasReported()) summaries.skipSeq();
     delivery?.crashMarker.clear();
 
@@ -208,6 +230,7 @@ export function createSession(host: SessionHost): Session {
   function discardWindow(next: 'no-consent' | 'failed' | 'stopped'): void {
     setState({ name: next });
     summaries.discardCounts();
+    timings.discard();
     meter?.abort();
   }
 
@@ -258,6 +281,7 @@ export function createSession(host: SessionHost): Session {
   }
 
   return {
+    timings,
     status: () => toStatus(wantedState()),
     openDelivery,
     reconcile,

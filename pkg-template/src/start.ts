@@ -13,7 +13,8 @@ import { randomId } from './random.js';
 import { createSequencer } from './sequencer.js';
 import { createSession, type Session } from './session.js';
 import { createTiering } from './tier.js';
-import type { Options, PluginHost, Probe, Status, Summary, Tier } from './types.js';
+import { NO_TIMING } from './timings.js';
+import type { Options, PluginHost, Probe, Status, Summary, Tier, Timing } from './types.js';
 
 export function startWith(loaders: Loader[], options: Options): Probe {
   const id = randomId();
@@ -46,6 +47,16 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   function snapshot(): Summary | null {
     if (!session || isStopped) return null;
     return guard(report, 'internal', session.snapshot) || null;
+  }
+
+  function startTiming(name: string): Timing {
+    return (
+      (session && !isStopped && guard(report, 'internal', session.timings.start, name)) || NO_TIMING
+    );
+  }
+
+  function record(name: string, ms: number): void {
+    if (!isStopped) guard(report, 'internal', () => session?.timings.record(name, ms));
   }
 
   function announceTier(): void {
@@ -90,6 +101,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     context: () => merge(context.current(), {}),
     status: knownStatus,
     tier: tiering.tier,
+    startTiming,
+    record,
     snapshot,
     delivery: () => session?.sinkStatuses() || [],
   };
@@ -113,6 +126,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
       loaders,
       report,
       run: enqueueFirst,
+      latestContext: context.current,
       onEnd,
     });
     unregister = registerProbe(id, config.app.name as string);
@@ -145,6 +159,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
         live.saveCrashMarker();
       });
     }),
+    startTiming,
+    record,
     snapshot,
     flush(callback) {
       const done = outsideChanges(callback);

@@ -8,6 +8,9 @@ export type LabelChanges = Record<string, string | number | boolean | null | und
 
 export type SignalName = 'lag' | 'task' | 'microtask' | 'raf' | 'frame' | 'input' | 'cpu';
 
+/** The key of a timing among a slice's signals. */
+export type TimingSignal = `timing.${string}`;
+
 export type Status =
   'loading' | 'running' | 'paused' | 'sampled-out' | 'no-consent' | 'failed' | 'stopped';
 
@@ -49,7 +52,7 @@ export interface SignalSummary {
 export interface Slice {
   context: Labels;
   activeMs: number;
-  signals: Partial<Record<SignalName, SignalSummary>>;
+  signals: Partial<Record<SignalName | TimingSignal, SignalSummary>>;
 }
 
 /** One window of one session. `session` and `seq` identify it, also across retries. */
@@ -154,12 +157,23 @@ export interface SinkStatus {
   error?: string;
 }
 
+/** A duration that is being measured. Only the first call of either method counts. */
+export interface Timing {
+  /** Records it in the context that is current now, unless the page was hidden meanwhile. */
+  end(): void;
+  cancel(): void;
+}
+
 /** What a plugin can ask of its probe. No method throws. */
 export interface PluginHost {
   /** Changes the labels that plugins share, 12 at most. A label that the app has set wins. */
   setContext(changes: LabelChanges): void;
   /** The plugins' labels and the app's together. */
   context(): Labels;
+  /** Begins to measure `timing.NAME`. A name is 1 to 64 letters, digits, `-` or `_`. */
+  startTiming(name: string): Timing;
+  /** Adds a duration that was measured elsewhere to `timing.NAME`. */
+  record(name: string, ms: number): void;
   status(): Status;
   tier(): Tier;
   /** The open window, without evidence, or `null` when not running. */
@@ -260,6 +274,10 @@ export interface Probe {
   ready(callback: (status: Status) => void): void;
   setContext(changes: LabelChanges): void;
   setDevice(changes: LabelChanges): void;
+  /** Begins to measure `timing.NAME`. A name is 1 to 64 letters, digits, `-` or `_`. */
+  startTiming(name: string): Timing;
+  /** Adds a duration that was measured elsewhere to `timing.NAME`. */
+  record(name: string, ms: number): void;
   /** The open window, or `null` when not running. */
   snapshot(): Summary | null;
   /** Closes the window. `done` runs after the first attempt to deliver it. */

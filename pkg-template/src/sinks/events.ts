@@ -82,7 +82,7 @@ function recordOf(summary: Summary, slice: Slice, index: number): string {
     if (!timingName(name)) delete signals[name].hdr;
   });
   const part = assign(assign({} as Summary, summary), {
-    slices: [assign(assign({} as Slice, slice), { signals })],
+    slices: [assign(assign({} as Slice, slice), { signals: signals as Slice['signals'] })],
   });
   if (index) delete part.plugins;
   return toJson({
