@@ -3,25 +3,35 @@ import assert from 'node:assert/strict';
 import { after, before, it } from 'node:test';
 import { setTimeout as pause } from 'node:timers/promises';
 import { launchChromium } from '../support/chromium.mjs';
+import { blamedName, stacksOf } from '../support/hangs.mjs';
 import { startServer } from '../support/server.mjs';
 
 const PAGE =
   '<script src="/dist/loopscope.min.js"></script><script src="/dist/loopscope.hangs.min.js"></script>';
+// No one of the ten steps has a fifth of the stall, so the blame goes to what called them.
+const STEPS = Array.from({ length: 10 }, (_, index) => `step${index}`);
+const BUSY = 'for (var end = Date.now() + 60; Date.now() < end; );';
+const APP = `${STEPS.map((step) => `function ${step}() { ${BUSY} }`).join('\n')}
+  function draw() { for (var step of [${STEPS}]) Loopscope.span('step', step); }`;
+const PROFILED_PAGE = {
+  body: `${PAGE}<script src="/app.js"></script>`,
+  headers: { 'Document-Policy': 'js-profiling' },
+};
 let browser, server;
 before(
   async () =>
     ([browser, server] = await Promise.all([
       launchChromium(),
-      startServer({ pages: { '/': PAGE } }),
+      startServer({ pages: { '/': PAGE, '/profiled': PROFILED_PAGE, '/app.js': APP } }),
     ])),
 );
 after(() => Promise.all([browser.close(), server.close()]));
 
 /** A page with `begin()`, which starts a probe whose summaries go to `summaries`. */
-async function open(t, options) {
+async function open(t, options, path = '/') {
   const page = await browser.newPage();
   t.after(() => page.close());
-  await page.goto(server.url);
+  await page.goto(server.url + path);
   await page.evaluate((options) => {
     window.summaries = [];
     window.begin = () => {
@@ -140,3 +150,51 @@ it(
     assert.deepEqual(await flush(), [true, true]);
   },
 );
+
+for (const hasWeakRef of [true, false]) {
+  it(`leaves no listener after a stop while paused, ${hasWeakRef ? 'with' : 'without'} WeakRef`, async (t) => {
+    const page = await open(t, { callbacks: true });
+    await page.evaluate(async (hasWeakRef) => {
+      if (!hasWeakRef) delete window.WeakRef;
+      await window.begin();
+      const element = document.createElement('div');
+      window.target = hasWeakRef ? element : document.body.appendChild(element);
+      const silence = (event) => event.stopImmediatePropagation();
+      window.target.addEventListener('kept', () => {});
+      window.target.addEventListener('once', silence, { once: true });
+      window.target.addEventListener('removed', silence);
+      for (const type of ['once', 'removed']) window.target.dispatchEvent(new Event(type));
+      window.probe.pause();
+      window.target.removeEventListener('removed', silence);
+    }, hasWeakRef);
+    const session = await page.context().newCDPSession(page);
+    async function listenerTypes() {
+      const { result } = await session.send('Runtime.evaluate', { expression: 'target' });
+      const { objectId } = result;
+      const { listeners } = await session.send('DOMDebugger.getEventListeners', { objectId });
+      return listeners.map(({ type }) => type);
+    }
+    const whilePaused = await listenerTypes();
+    assert.ok(whilePaused.length >= 3 && !whilePaused.includes('removed'), String(whilePaused));
+    await page.evaluate(() => window.probe.stop());
+    assert.deepEqual(await listenerTypes(), ['kept']);
+  });
+}
+
+it("blames neither span nor a timer's wrapper in a profile", async (t) => {
+  const page = await open(t, { callbacks: true }, '/profiled');
+  const summaries = await page.evaluate(async () => {
+    await window.begin();
+    setTimeout(window.draw, 100);
+    await new Promise((resolve) => setTimeout(resolve, 200));
+    await new Promise((resolve) => setTimeout(resolve, 3000));
+    return new Promise((done) => window.probe.stop(() => done(window.summaries)));
+  });
+  const stacks = stacksOf(summaries).filter(({ source }) => source === 'profile');
+  const inSteps = stacks.filter(({ frames }) => frames.some(({ name }) => STEPS.includes(name)));
+  assert.ok(inSteps.length > 0, JSON.stringify(stacksOf(summaries)));
+  for (const stack of inSteps) {
+    assert.match(blamedName(stack), /^(draw|step\d)$/);
+    assert.ok(!stack.frames.some(({ url }) => /loopscope/.test(url)), JSON.stringify(stack));
+  }
+});

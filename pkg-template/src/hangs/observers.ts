@@ -1,7 +1,8 @@
 // Turns the engine's long animation frames and long tasks into claims.
 import { quietly } from '../errors.js';
 import { createFrame } from './frame.js';
-import { LEAST_STALL_MS } from './span.js';
+import { createAppFrameFilter } from './own-frames.js';
+import { LEAST_STALL_MS } from './stalls.js';
 import type { HangFrame, HangSource, OnClaim } from './types.js';
 
 interface ScriptTiming {
@@ -33,9 +34,18 @@ function framesOfScript(script: ScriptTiming): HangFrame[] {
     script.sourceURL,
   );
   if (script.sourceCharPosition >= 0) frame.position = script.sourceCharPosition;
-  // A listener's invoker reads `IMG#id.onload` or `IMG[src=URL].onload`, and ids and URLs can be the viewer's data.
+  // A listener's invoker reads `IMG#id.onload` or `IMG[src=URL].onload`, and ids and URLs can be
+  // the viewer's data.
   const invoker = isTopLevel ? script.invokerType : script.invoker.replace(/[#[][^]*(?=\.on)/, '');
-  return [createFrame(invoker), frame];
+  return [createFrame(invoker), frame].filter(createAppFrameFilter());
+}
+
+/** Naming a type that the engine lacks puts a warning on the console. */
+function findEntryTypes(): string[] {
+  const known = PerformanceObserver.supportedEntryTypes as readonly string[] | undefined;
+  // Chromium 58 to 72 do not list theirs.
+  if (!known) return 'PerformanceLongTaskTiming' in window ? ['longtask'] : [];
+  return ['long-animation-frame', 'longtask'].filter((type) => known.indexOf(type) >= 0);
 }
 
 export function observeLongWork(onClaim: OnClaim): Observers {
@@ -70,13 +80,7 @@ export function observeLongWork(onClaim: OnClaim): Observers {
   }
 
   const observer = quietly(() => {
-    const known = PerformanceObserver.supportedEntryTypes as readonly string[] | undefined;
-    // Naming a type that the engine lacks puts a warning on the console. Chromium 58 to 72 do not list theirs.
-    const entryTypes = ['long-animation-frame', 'longtask'].filter((type) =>
-      known
-        ? known.indexOf(type) >= 0
-        : type === 'longtask' && 'PerformanceLongTaskTiming' in window,
-    );
+    const entryTypes = findEntryTypes();
     if (!entryTypes.length) return undefined;
     const created = new PerformanceObserver((list) =>
       quietly(() => list.getEntries().forEach(read)),

@@ -2,6 +2,7 @@
 import { pageClock } from '../clock.js';
 import { quietly } from '../errors.js';
 import { createFrame } from './frame.js';
+import { createAppFrameFilter } from './own-frames.js';
 import type { Claim, HangFrame } from './types.js';
 
 const SAMPLE_INTERVAL_MS = 10;
@@ -39,10 +40,8 @@ export interface Sampler {
 
 function frameOf(trace: Trace, stackId: number): HangFrame {
   const { name, resourceId, line, column } = trace.frames[trace.stacks[stackId]!.frameId]!;
-  const frame = createFrame(name, trace.resources[resourceId ?? -1]);
-  frame.line = line;
-  frame.column = column;
-  return frame;
+  const url = resourceId === undefined ? undefined : trace.resources[resourceId];
+  return createFrame(name, url, line, column);
 }
 
 function claimsIn(trace: Trace, fromMs: number, toMs: number): Claim[] {
@@ -66,15 +65,20 @@ function claimsIn(trace: Trace, fromMs: number, toMs: number): Claim[] {
     else runs.push({ startMs, endMs, path: path.reverse() });
     lastId = stackId;
   });
-  return runs.map(({ startMs, endMs, path }) => {
-    const frames = path.map((id) => frameOf(trace, id));
+  const claims = runs.map(({ startMs, endMs, path }): Claim => {
+    const isAppFrame = createAppFrameFilter();
+    const frames: HangFrame[] = [];
     let blame = 0;
-    path.forEach((id, depth) => {
-      // A frame without a script is the browser's own, and its caller is the one that can be changed.
-      if (frames[depth]!.url && inclusiveMs[id]! >= BLAME_SHARE * (toMs - fromMs)) blame = depth;
+    path.forEach((id) => {
+      const frame = frameOf(trace, id);
+      if (!isAppFrame(frame)) return;
+      // A frame without a script is the browser's own, and only its caller can be changed.
+      if (frame.url && inclusiveMs[id]! >= BLAME_SHARE * (toMs - fromMs)) blame = frames.length;
+      frames.push(frame);
     });
     return { source: 'profile', startMs, endMs, frames, blame };
   });
+  return claims.filter(({ frames }) => frames.length > 0);
 }
 
 /** `undefined` where the engine has no profiler, or the page lacks the header that allows it. */
@@ -103,7 +107,8 @@ export function startSampler(): Sampler | undefined {
       if (current) traces = traces.slice(-2).concat({ trace, endMs });
       done();
     };
-    if (!quietly(() => profiler?.stop().then(keep, done))) done();
+    const isStopping = quietly(() => profiler?.stop().then(keep, done));
+    if (!isStopping) done();
   }
 
   function collect(done: () => void): void {

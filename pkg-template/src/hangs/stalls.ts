@@ -1,9 +1,13 @@
-// Groups claims that overlap into stalls, and gives each moment of a stall to the best claim on it.
+// Groups claims that overlap into stalls, and gives each moment of one to the best claim on it.
 import type { Claim, HangSource } from './types.js';
+
+/** Shorter work is no stall: the same limit as for long tasks and for the busy share. */
+export const LEAST_STALL_MS = 50;
 
 /** Spans and callbacks share a rank: they are claimed as they end, so the innermost comes first. */
 const RANKS: HangSource[][] = [
   ['profile'],
+  ['checkpoint'],
   ['span', 'callback'],
   ['animation-frame'],
   ['long-task'],
@@ -12,11 +16,14 @@ const RANKS: HangSource[][] = [
 /** Sources disagree by this much on where a stall begins and ends. */
 const LEAST_SHARE_MS = 3;
 
-export interface Stall {
+export interface Interval {
   startMs: number;
   endMs: number;
+}
+
+export interface Stall<T = Claim> extends Interval {
   /** In the order in which they were made. */
-  claims: Claim[];
+  claims: T[];
 }
 
 export interface Share {
@@ -24,35 +31,39 @@ export interface Share {
   blockedMs: number;
 }
 
+export function overlapMs(a: Interval, b: Interval): number {
+  return Math.max(0, Math.min(a.endMs, b.endMs) - Math.max(a.startMs, b.startMs));
+}
+
 /** In order of time. */
-export function groupIntoStalls(claims: Claim[]): Stall[] {
-  const stalls: Stall[] = [];
+export function groupIntoStalls<T extends Interval>(claims: T[]): Stall<T>[] {
+  const intervals: Interval[] = [];
   const inOrder = claims.slice().sort((a, b) => a.startMs - b.startMs);
   inOrder.forEach(({ startMs, endMs }) => {
-    const last = stalls[stalls.length - 1];
+    const last = intervals[intervals.length - 1];
     if (last && startMs < last.endMs) last.endMs = Math.max(last.endMs, endMs);
-    else stalls.push({ startMs, endMs, claims: [] });
+    else intervals.push({ startMs, endMs });
   });
-  stalls.forEach((stall) => {
-    stall.claims = claims.filter(
-      ({ startMs }) => startMs >= stall.startMs && startMs < stall.endMs,
-    );
-  });
-  return stalls;
+  return intervals.map(({ startMs, endMs }) => ({
+    startMs,
+    endMs,
+    claims: claims.filter((claim) => claim.startMs >= startMs && claim.startMs < endMs),
+  }));
 }
 
 /** The shares add up to no more than the stall. */
 export function divideStall(stall: Stall, samples: Claim[]): Share[] {
   const claims = samples.concat(stall.claims);
   const shares: Share[] = [];
-  let unclaimed = [{ from: stall.startMs, to: stall.endMs }];
+  let unclaimed: Interval[] = [stall];
   function award(claim: Claim): void {
-    const rest: typeof unclaimed = [];
+    const rest: Interval[] = [];
     let blockedMs = 0;
-    unclaimed.forEach(({ from, to }) => {
-      blockedMs += Math.max(0, Math.min(to, claim.endMs) - Math.max(from, claim.startMs));
-      if (from < claim.startMs) rest.push({ from, to: Math.min(to, claim.startMs) });
-      if (to > claim.endMs) rest.push({ from: Math.max(from, claim.endMs), to });
+    unclaimed.forEach((free) => {
+      const { startMs, endMs } = free;
+      blockedMs += overlapMs(free, claim);
+      if (startMs < claim.startMs) rest.push({ startMs, endMs: Math.min(endMs, claim.startMs) });
+      if (endMs > claim.endMs) rest.push({ startMs: Math.max(startMs, claim.endMs), endMs });
     });
     unclaimed = rest;
     if (blockedMs >= LEAST_SHARE_MS) shares.push({ claim, blockedMs });

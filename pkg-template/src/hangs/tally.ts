@@ -1,7 +1,8 @@
 // Adds up one window's blocked time by call stack, within fixed bounds.
+import { toJson } from '../json.js';
 import type { Labels } from '../types.js';
 import type { Share } from './stalls.js';
-import type { HangEvidence, HangFrame, HangStack } from './types.js';
+import type { HangEvidence, HangFrame, HangStack, NamedStall } from './types.js';
 
 const MAX_STACKS = 100;
 const MAX_DEPTH = 24;
@@ -15,7 +16,7 @@ interface Entry {
   frames: HangFrame[];
   stack: HangStack;
   /** Which stall it last had a part in, and how long a part. */
-  stall: number;
+  stallNumber: number;
   stallMs: number;
 }
 
@@ -24,12 +25,14 @@ export interface Tally {
   add(shares: Share[], context: Labels): void;
   /** Returns the evidence, and begins again. */
   take(): HangEvidence;
+  lastStall(): NamedStall | undefined;
 }
 
 export function createTally(): Tally {
   let entries: Entry[] = [];
   let otherMs = 0;
-  let stall = 0;
+  let stallNumber = 0;
+  let lastStall: NamedStall | undefined;
 
   const sortHeaviestFirst = (): Entry[] =>
     entries.sort((a, b) => b.stack.blockedMs - a.stack.blockedMs);
@@ -49,31 +52,39 @@ export function createTally(): Tally {
       count: 0,
       longestMs: 0,
     };
-    const key = JSON.stringify([stack, frames]);
+    const key = toJson([stack, frames]);
     let entry = entries.filter((each) => each.key === key)[0];
-    if (!entry) entries.push((entry = { key, frames, stack, stall: 0, stallMs: 0 }));
+    if (!entry) entries.push((entry = { key, frames, stack, stallNumber: 0, stallMs: 0 }));
     return entry;
   }
 
   return {
     add(shares, context) {
-      stall++;
+      stallNumber++;
+      const durationMs = Math.round(shares.reduce((sum, share) => sum + share.blockedMs, 0));
+      let heaviestMs = 0;
       shares.forEach((share) => {
         const entry = entryFor(share, context);
-        if (entry.stall !== stall) {
-          entry.stall = stall;
+        if (entry.stallNumber !== stallNumber) {
+          entry.stallNumber = stallNumber;
           entry.stallMs = 0;
           entry.stack.count++;
         }
         entry.stallMs += share.blockedMs;
         entry.stack.blockedMs += share.blockedMs;
         entry.stack.longestMs = Math.max(entry.stack.longestMs, Math.round(entry.stallMs));
+        const blamed = entry.frames[entry.stack.blame];
+        if (blamed && entry.stallMs > heaviestMs) {
+          heaviestMs = entry.stallMs;
+          lastStall = { name: blamed.name || '(anonymous)', durationMs };
+        }
       });
       // The lightest go, not the latest: a heavy stack can turn up at the end of a window.
       sortHeaviestFirst()
         .splice(MAX_STACKS, entries.length)
         .forEach(({ stack }) => (otherMs += stack.blockedMs));
     },
+    lastStall: () => lastStall,
     take() {
       const stacks: HangStack[] = [];
       let table: string[] = [];
@@ -82,11 +93,11 @@ export function createTally(): Tally {
         const extended = table.slice();
         stack.blockedMs = Math.round(stack.blockedMs);
         stack.frames = frames.map((frame) => {
-          const json = JSON.stringify(frame);
+          const json = toJson(frame);
           const index = extended.indexOf(json);
           return index < 0 ? extended.push(json) - 1 : index;
         });
-        const chars = stackChars + JSON.stringify(stack).length + 1;
+        const chars = stackChars + toJson(stack).length + 1;
         if (chars + extended.join().length > MAX_CHARS) {
           otherMs += stack.blockedMs;
         } else {

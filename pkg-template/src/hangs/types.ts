@@ -1,20 +1,22 @@
 // The evidence in `summary.plugins.hangs`, and the claims from which it is made.
 import type { Labels } from '../types.js';
 
-/** Where a stack came from, best first. `stall` is blocked time that only the probe's own timers saw. */
+/** Where a stack came from, best first. `stall` is blocked time that nothing names. */
 export type HangSource =
-  'profile' | 'span' | 'callback' | 'animation-frame' | 'long-task' | 'stall';
+  'profile' | 'checkpoint' | 'span' | 'callback' | 'animation-frame' | 'long-task' | 'stall';
 
 /** A function, a span, or what called one. */
 export interface HangFrame {
   name: string;
   /** Without credentials, query or fragment. */
   url?: string | undefined;
-  /** Where the function begins, both from 1. */
+  /** Where the function begins, or from a checkpoint a place inside it. Both count from 1. */
   line?: number | undefined;
   column?: number | undefined;
   /** The same as an offset into the script, where the engine gives only that. */
   position?: number | undefined;
+  /** Ties the script to its source map. */
+  debugId?: string | undefined;
 }
 
 /** The blocked time of one call stack in one context. */
@@ -39,6 +41,12 @@ export interface HangEvidence {
   otherMs: number;
 }
 
+export interface NamedStall {
+  /** What has most of the blame. A minified function has its minified name. */
+  name: string;
+  durationMs: number;
+}
+
 /** One source's account of a stretch of blocked time. Several may cover the same stretch. */
 export interface Claim {
   source: HangSource;
@@ -47,6 +55,8 @@ export interface Claim {
   frames: HangFrame[];
   /** Default: the innermost frame. */
   blame?: number;
+  /** Finer claims within this one, which are costly to work out. */
+  samples?: (() => Claim[]) | undefined;
 }
 
 export type OnClaim = (claim: Claim) => void;
