@@ -3,7 +3,7 @@ import type { ErrorCode, LoopscopeError } from './types.js';
 
 export type Report = (error: LoopscopeError) => void;
 
-const PREFIX = 'Loopscope: ';
+export const PREFIX = 'Loopscope: ';
 
 /** The message of whatever was thrown. Empty if it has none. */
 export function describe(thrown: unknown): string {
@@ -55,15 +55,19 @@ export function guard<T, A>(
 }
 
 /**
- * Reports to `onError`, else to the console. An error raised while one is being reported is
- * dropped.
+ * Passes each value to the app's `handler`, else to a method of the console. A value that comes
+ * while one is being handled is dropped, because the handler may call the probe.
  */
-export function createReport(onError: unknown): Report {
-  let isReporting = false;
-  return (error) => {
-    if (isReporting) return;
-    isReporting = true;
-    quietly(() => (typeof onError === 'function' ? onError(error) : console.error(error)));
-    isReporting = false;
+export function createOutput<T>(handler: unknown, method: 'error' | 'log'): (value: T) => void {
+  let isBusy = false;
+  return (value) => {
+    if (isBusy) return;
+    isBusy = true;
+    quietly(() => (typeof handler === 'function' ? handler(value) : console[method](value)));
+    isBusy = false;
   };
+}
+
+export function createReport(onError: unknown): Report {
+  return createOutput(onError, 'error');
 }

@@ -3,7 +3,7 @@
 // Copies share no variable, and the package adds no global. So a copy asks with an event on
 // `document`, and the probes of other copies write themselves into it.
 import { type Cancel, listen } from './clock.js';
-import { quietly } from './errors.js';
+import { PREFIX, quietly } from './errors.js';
 import { assign } from './labels.js';
 
 /** App names by session. */
@@ -31,10 +31,7 @@ export function registerProbe(session: string, appName: string): Cancel {
   const others = findProbes();
   if (Object.keys(others).some((other) => others[other] === appName)) {
     quietly(() =>
-      console.warn(
-        `Loopscope: "${appName}" already has a probe in this page, so its time counts twice. ` +
-          'Call stop() before start() runs again, as on a hot reload.',
-      ),
+      console.warn(`${PREFIX}${appName} already has a probe: call stop() before start()`),
     );
   }
   ofThisCopy[session] = appName;

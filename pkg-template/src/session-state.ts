@@ -65,11 +65,10 @@ export function toStatus(name: SettledName): Status {
 
 /** For the `debug` log: the states in which it is not plain why nothing is sent. */
 const EXPLANATIONS: Partial<Record<StateName, string>> = {
-  'no-consent': 'nothing is measured or sent until setConsent(true)',
-  'sampled-out': 'sampleRate left this session out, or the collector switched it off',
-  hidden: 'nothing is measured until the page is shown',
-  paused: 'nothing is measured until resume()',
-  running: 'a summary is sent when a window closes, or on flush()',
+  'no-consent': 'call setConsent(true)',
+  'sampled-out': 'by sampleRate or the collector',
+  paused: 'call resume()',
+  running: 'a summary is sent when a window closes',
 };
 
 export function describeState(name: StateName): string {

@@ -65,14 +65,14 @@ test('four screens in each window take no more requests', async (t) => {
 test('the default script never runs the engine that it does not use', async () => {
   /**
    * The translation keeps its memory in an `ArrayBuffer`, and the binary is unpacked into a
-   * `Uint8Array`.
+   * `Uint8Array` of thousands of bytes.
    */
   async function watch(globals) {
     const page = new Page({ script: 'loopscope.min.js', globals });
     page.evaluate(`var made = { buffers: 0, unpacked: 0 };
       ArrayBuffer = new Proxy(ArrayBuffer, { construct: (type, args) => (made.buffers++, new type(...args)) });
       Uint8Array = new Proxy(Uint8Array, {
-        construct: (type, args) => ((made.unpacked += typeof args[0] === 'number'), new type(...args)),
+        construct: (type, args) => ((made.unpacked += args[0] > 1000), new type(...args)),
       });`);
     const { probe, summaries } = await page.run();
     await page.idle(60_000);

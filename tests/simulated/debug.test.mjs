@@ -23,13 +23,13 @@ test('the log follows a session from loading to stop', async () => {
   probe.stop();
   assert.deepEqual(lines, [
     'loading',
-    'running: a summary is sent when a window closes, or on flush()',
+    'running: a summary is sent when a window closes',
     'context {"screen":"home"}',
     'summary 0 for http will be tried again: HTTP 503',
     'summary 0 for http was delivered',
     'summary 1 for http was refused: HTTP 400',
-    'summary 2 for http waits until the page is back',
-    'hidden: nothing is measured until the page is shown',
+    'summary 2 for http was given to its beacon',
+    'hidden',
     'flush() has nothing to send: hidden',
     'stopped',
   ]);
@@ -38,7 +38,7 @@ test('the log follows a session from loading to stop', async () => {
 test('a probe that sends nothing says why, once', async () => {
   for (const [options, reason] of [
     [{ consent: false }, /^no-consent: .*setConsent\(true\)$/],
-    [{ sampleRate: 0 }, /^sampled-out: sampleRate/],
+    [{ sampleRate: 0 }, /^sampled-out: by sampleRate/],
   ]) {
     const { page, lines } = await launch(options);
     page.setHidden(true);

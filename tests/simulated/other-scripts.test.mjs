@@ -81,7 +81,7 @@ test('a second probe of one app is warned of, also when another copy starts it',
   page.evaluate(script('es5'));
   const second = await page.run();
   assert.equal(page.consoleWarnings.length, 1);
-  assert.match(page.consoleWarnings[0], /"tv-app" already has a probe.*stop\(\)/);
+  assert.match(page.consoleWarnings[0], /tv-app already has a probe.*stop\(\)/);
   await page.idle(5000);
   assert.deepEqual(
     [first.probe.status(), second.probe.status(), second.errors, second.summaries],

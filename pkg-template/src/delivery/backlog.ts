@@ -16,7 +16,8 @@ const ROOM_CHECK_INTERVAL_MS = 30000;
 export interface Owner {
   id: string;
   store: Store;
-  onEvicted(entry: Entry): void;
+  /** Removes the entry and counts the loss. */
+  evict(entry: Entry): void;
 }
 
 export interface Entry {
@@ -97,8 +98,7 @@ export function createBacklog(store: Store, limitBytes: number): Backlog {
     while (totalBytes(entries) + bytes > limitBytes) {
       const entry = nextToEvict();
       if (!entry) return;
-      remove(entry);
-      entry.owner.onEvicted(entry);
+      entry.owner.evict(entry);
     }
   }
 

@@ -50,10 +50,9 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
   const owner: Owner = {
     id: sink.id,
     store,
-    onEvicted(entry) {
-      countLost(entry.summariesLostIfEvicted);
-      totals.lost++;
-      logEntry(entry, 'was dropped, because outboxBytes is used up');
+    evict(entry) {
+      giveUp(entry);
+      logEntry(entry, 'was dropped: outboxBytes');
     },
   };
   const totals: SinkStatus = { id: sink.id, waiting: 0, delivered: 0, lost: 0 };
@@ -78,6 +77,12 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
 
   function countLost(count: number): void {
     if (!store.set(lostKey, String(storedLost() + count))) unstoredLost += count;
+  }
+
+  function giveUp(entry: Entry): void {
+    backlog.remove(entry);
+    countLost(entry.summariesLostIfEvicted);
+    totals.lost++;
   }
 
   /** A copy that tells of the summaries lost since the last. */
@@ -129,11 +134,9 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
     const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
     const startsOutage = !isFinal && !isInOutage && !error.expected;
     isInOutage ||= startsOutage;
-    totals.error = describe(cause) || 'failed';
+    totals.error = describe(cause) || 'sink-failed';
     if (isFinal) {
-      backlog.remove(entry);
-      countLost(entry.summariesLostIfEvicted);
-      totals.lost++;
+      giveUp(entry);
     }
     if (retryAfterMs > 0) {
       retryAfterUntil = pageClock().now() + retryAfterMs * (1 + Math.random() / 10);
@@ -167,7 +170,7 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
     // Nobody acknowledges a beacon. Where a repeat does no harm, a real attempt follows.
     entry.awaitsAttempt = true;
     if (!sink.removesRepeats) backlog.remove(entry);
-    logEntry(entry, sink.removesRepeats ? 'waits until the page is back' : 'left in a beacon');
+    logEntry(entry, 'was given to its beacon');
     return true;
   }
 

@@ -1,4 +1,5 @@
 // The `headers` option of the sinks that post to an address of the app's choice.
+import { isObject } from '../labels.js';
 import type { Labels } from '../types.js';
 import { sinkError } from './request.js';
 
@@ -13,21 +14,18 @@ export type HeadersOption = HeaderList | (() => HeaderList | PromiseLike<HeaderL
 
 function toLabels(list: unknown): Labels {
   const headers: Labels = {};
-  const refuse = (): never => {
-    // Retryable, so that no summary is lost: a function may simply have no token yet.
-    throw sinkError('headers must be an object, Headers, a Map or a list of pairs', true);
-  };
   const add = (value: unknown, name: string): void => {
-    if (value !== undefined && value !== null) headers[name] = String(value);
+    if (value !== undefined && value !== null) headers[name] = value as string;
   };
-  if (!list || typeof list !== 'object') return refuse();
-  const { forEach } = list as { forEach?: (visit: typeof add) => void };
-  if (Array.isArray(list)) {
-    list.forEach((pair) => (Array.isArray(pair) ? add(pair[1], pair[0]) : refuse()));
-  } else if (typeof forEach === 'function') {
-    forEach.call(list, add);
+  if (Array.isArray(list) && list.every(Array.isArray)) {
+    list.forEach((pair) => add(pair[1], pair[0]));
+  } else if (!isObject(list)) {
+    // Retryable, so that no summary is lost: a function may simply have no token yet.
+    throw sinkError('headers must be an object, or a list of pairs', true);
+  } else if (typeof list.forEach === 'function') {
+    list.forEach(add);
   } else {
-    Object.keys(list).forEach((name) => add((list as Labels)[name], name));
+    Object.keys(list).forEach((name) => add(list[name], name));
   }
   return headers;
 }
