@@ -1,36 +1,78 @@
-//! `cargo bench -p loopscope --bench study [-- RUNS]`: how often the statistics are right, on seeded synthetic fleets.
+//! `cargo bench -p loopscope --bench study -- --help`: how often the analyses are right, on seeded
+//! synthetic fleets.
 
-mod fleet;
 mod trials;
 
-use std::collections::BTreeMap;
+use clap::Parser;
+use std::sync::Mutex;
+use trials::{Case, Outcome};
 
-/// Each kind of interval is drawn for this many models, 2.5 times for each run in all.
-const INTERVAL_MODELS: u64 = 20;
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
-fn main() {
-    let runs: u64 = std::env::args().find_map(|arg| arg.parse().ok()).unwrap_or(400);
-    let threads = std::thread::available_parallelism().map_or(1, usize::from);
-    let work = |thread: usize| {
-        let own = |count: u64| (thread as u64..count).step_by(threads);
-        let repeats = (runs * 5 / 2).div_ceil(INTERVAL_MODELS) as usize;
-        let intervals =
-            own(INTERVAL_MODELS).flat_map(|seed| trials::interval_trials(seed, repeats));
-        own(runs).flat_map(trials::insight_trials).chain(intervals).collect::<Vec<_>>()
-    };
-    let mut counts = BTreeMap::<String, (u32, u32)>::new();
+#[derive(Parser)]
+struct Args {
+    /// Only the cases whose names start with one of these
+    cases: Vec<String>,
+    /// How many fleets each case is tried on
+    #[arg(long, default_value_t = 100)]
+    runs: u64,
+    /// The first run's seed. The method was tuned on seeds under 1,000,000
+    #[arg(long, default_value_t = 1_000_000)]
+    seed: u64,
+    /// Multiplies the number of sessions in a realistic fleet
+    #[arg(long, default_value_t = 1.0)]
+    scale: f64,
+    /// Print what came out of each wrong run
+    #[arg(long)]
+    wrong: bool,
+    /// Print the names of the cases, and run none
+    #[arg(long)]
+    list: bool,
+    /// Cargo passes this
+    #[arg(long, hide = true)]
+    bench: bool,
+}
+
+/// Every run's outcomes, each with its seed.
+fn run(case: &Case, args: &Args) -> Vec<(u64, Outcome)> {
+    let seeds = Mutex::new(args.seed..args.seed + args.runs);
+    let next_seed = || seeds.lock().unwrap().next();
+    let outcomes = Mutex::new(Vec::new());
     std::thread::scope(|scope| {
-        let workers: Vec<_> =
-            (0..threads).map(|thread| scope.spawn(move || work(thread))).collect();
-        for (question, is_right) in workers.into_iter().flat_map(|worker| worker.join().unwrap()) {
-            let count = counts.entry(question).or_default();
-            *count = (count.0 + u32::from(is_right), count.1 + 1);
+        for _ in 0..std::thread::available_parallelism().map_or(1, usize::from) {
+            scope.spawn(|| {
+                while let Some(seed) = next_seed() {
+                    let own = case.run(seed, args.scale);
+                    outcomes.lock().unwrap().extend(own.into_iter().map(|each| (seed, each)));
+                }
+            });
         }
     });
-    for (question, (right, all)) in counts {
-        println!(
-            "{:5.1}%  {right:4} of {all:4}  {question}",
-            100.0 * f64::from(right) / f64::from(all)
-        );
+    let mut outcomes = outcomes.into_inner().unwrap();
+    outcomes.sort_by(|a, b| (&a.1.question, a.0).cmp(&(&b.1.question, b.0)));
+    outcomes
+}
+
+fn main() {
+    let args = Args::parse();
+    let is_chosen = |case: &&Case| {
+        args.cases.is_empty() || args.cases.iter().any(|start| case.name.starts_with(start))
+    };
+    for case in trials::cases().iter().filter(is_chosen) {
+        if args.list {
+            println!("{}", case.name);
+            continue;
+        }
+        for outcomes in run(case, &args).chunk_by(|a, b| a.1.question == b.1.question) {
+            let wrong: Vec<_> = outcomes.iter().filter(|(_, each)| !each.is_right).collect();
+            let (right, all) = (outcomes.len() - wrong.len(), outcomes.len());
+            let percent = 100.0 * right as f64 / all as f64;
+            let question = &outcomes[0].1.question;
+            println!("{percent:5.1}% {right:4} of {all:4}  {:28} {question}", case.name);
+            for (seed, outcome) in wrong.iter().filter(|_| args.wrong) {
+                println!("    seed {seed}: {}", outcome.answer.replace('\n', "\n        "));
+            }
+        }
     }
 }

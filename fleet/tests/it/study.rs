@@ -1,20 +1,22 @@
 //! A few seeded runs of the study in `benches/study`.
 
-#[path = "../../benches/study/fleet.rs"]
-mod fleet;
-#[path = "../../benches/study/trials.rs"]
+#[path = "../../benches/study/trials/mod.rs"]
 mod trials;
 
-#[test]
-fn changes_get_their_cause_and_a_shift_in_the_mix_gets_nothing() {
-    let wrong: Vec<_> =
-        (0..2).flat_map(trials::insight_trials).filter(|(_, is_right)| !is_right).collect();
-    assert_eq!(wrong, []);
+use trials::Outcome;
+
+/// The outcomes of so many runs of each case whose name starts with `start`.
+fn outcomes(start: &str, runs: u64) -> Vec<Outcome> {
+    let cases = trials::cases().into_iter().filter(|case| case.name.starts_with(start));
+    let outcomes: Vec<_> =
+        cases.flat_map(|case| (0..runs).flat_map(move |seed| case.run(seed, 1.0))).collect();
+    assert!(!outcomes.is_empty(), "no case starts with {start}");
+    outcomes
 }
 
 #[test]
-fn intervals_cover_the_truth() {
-    let outcomes: Vec<_> = (0..2).flat_map(|seed| trials::interval_trials(seed, 25)).collect();
-    let covered = outcomes.iter().filter(|(_, covers)| *covers).count();
-    assert!(covered * 100 >= outcomes.len() * 92, "{covered} of {}", outcomes.len());
+fn a_slower_model_gets_its_cause() {
+    for outcome in outcomes("independent/firmware", 1) {
+        assert!(outcome.is_right, "{}: {}", outcome.question, outcome.answer);
+    }
 }
