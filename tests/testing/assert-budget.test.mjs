@@ -163,3 +163,13 @@ test('a budget with a mistake is refused, not ignored', () => {
   for (const budget of [undefined, {}, { signal: 'lag' }])
     refuses(quick(500), budget, 'invalid-budget', /a limit/);
 });
+
+test('a timing needs only enough samples for its percentile', () => {
+  const signal = 'timing.screen-change';
+  const timed = (count) => summaryOf([sliceOf(repeat(count, 300), { screen: 'details' }, signal)]);
+  assert.equal(assertBudget(timed(1), { signal, max: 400 }).count, 1);
+  assert.equal(assertBudget(timed(20), { signal, p50: 400 }).count, 20);
+  refuses(timed(19), { signal, p50: 400 }, 'too-few-samples', /19 of the 20/);
+  refuses(timed(1), { signal, max: 250 }, 'over-budget', /timing\.screen-change is over budget/);
+  refuses(timed(1), { signal: 'timing.typo', max: 400 }, 'too-few-samples', /0 of the 1/);
+});

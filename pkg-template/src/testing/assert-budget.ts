@@ -27,7 +27,7 @@ function advise({ summaries, idleStatus }: Evidence, found: number, needed: numb
   );
 }
 
-/** Returns the merged samples if they prove that the budget was kept. Otherwise throws a `BudgetError`. */
+/** Returns the merged samples if they prove that the budget was kept, or throws a `BudgetError`. */
 export function assertBudget(measured: Measured, budget: Budget): Distribution {
   const { limits, minSamples } = readBudget(budget);
   const evidence = gatherEvidence(measured, budget);

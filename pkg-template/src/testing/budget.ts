@@ -1,4 +1,4 @@
-// Reads a budget. A mistake in one is refused, because an ignored limit is a test that always passes.
+// Reads a budget. A mistake in one is refused: an ignored limit is a test that always passes.
 import { isObject } from '../labels.js';
 import type { Selection } from './distribution.js';
 import { fail } from './failure.js';
@@ -8,7 +8,10 @@ export interface Budget extends Selection {
   /** Any percentile, such as `p50`, `p95` or `'p99.9'`. */
   [percentile: `p${number}`]: number;
   max?: number;
-  /** Default: 200, or more where that leaves under 10 samples above a percentile (1,000 for `p99`). */
+  /**
+   * Default: enough to put 10 samples above each percentile (1,000 for `p99`), and 200 at the
+   * least for any signal but a timing.
+   */
   minSamples?: number;
 }
 
@@ -28,7 +31,8 @@ function demand(isValid: unknown, name: string, rule: string): void {
 
 export function readBudget(budget: Budget): { limits: Limit[]; minSamples: number } {
   const limits: Limit[] = [];
-  let needed = LEAST_SAMPLES;
+  // `lag` samples are many to a stall, but each timing is an event of its own.
+  let needed = /^timing\./.test(budget?.signal || '') ? 1 : LEAST_SAMPLES;
   Object.keys(budget || {}).forEach((name) => {
     const value = budget[name as keyof Budget];
     if (name === 'context')

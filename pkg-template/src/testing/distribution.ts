@@ -1,10 +1,10 @@
 // Merges the windows of a test run.
 import { type Bucket, countOver, readHistogram } from '../histogram.js';
-import type { Labels, SignalName, Summary } from '../types.js';
+import type { Labels, SignalName, Summary, TimingSignal } from '../types.js';
 
 export interface Selection {
-  /** Default `lag`. */
-  signal?: SignalName;
+  /** Default `lag`. A timing is `timing.NAME`. */
+  signal?: SignalName | TimingSignal;
   /** Only the slices that have all these labels. */
   context?: Labels;
 }

@@ -4,7 +4,7 @@ import type { Selection } from './distribution.js';
 import { fail } from './failure.js';
 import type { Recording } from './recorder.js';
 
-/** What a recorder gave, or bare summaries. A list is merged, as for a test that loads several pages. */
+/** What a recorder gave, or bare summaries. A list, as from several pages, is merged. */
 export type Measured = Recording | Summary | readonly (Recording | Summary)[];
 
 export interface Evidence {

@@ -1,4 +1,5 @@
-// The part of a latency test that runs in the page: starts the app's probe with test settings and keeps what it finds.
+// The part of a latency test that runs in the page: starts the app's probe with test settings and
+// keeps what it finds.
 import { assign } from '../labels.js';
 import type { Options, Probe, Status, Summary } from '../types.js';
 import { memorySink } from './memory-sink.js';
@@ -18,12 +19,12 @@ export interface Recording {
 }
 
 export interface Recorder {
-  /** Calls `start` with the app's options, changed so that it samples densely and nothing leaves the page. */
+  /** Calls `start` with the app's options, changed to sample densely and to send nothing. */
   start(
     start: (options: Options) => Probe,
     options: Omit<Options, 'sink'> & Partial<Options>,
   ): Probe;
-  /** Stops the probe and gives `done` the recording. Needs no `this`: `new Promise(recorder.finish)` works. */
+  /** Stops the probe and gives `done` the recording. `new Promise(recorder.finish)` works. */
   finish(done: (recording: Recording) => void): void;
 }
 
@@ -57,7 +58,8 @@ export function createRecorder(): Recorder {
       const onStopped = (): void => {
         if (!--waiting) done({ status, errors: errors.slice(), summaries: sink.summaries.slice() });
       };
-      // Unlike `flush`, `stop` counts the samples that are still waiting, so a stall at the very end is not missed.
+      // Unlike `flush`, `stop` counts the samples that are still waiting, so a stall at the very
+      // end is not missed.
       probes.forEach((probe) => probe.stop(onStopped));
       onStopped();
     },
