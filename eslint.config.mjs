@@ -48,7 +48,9 @@ export default [
   },
   {
     // Imports run one way, so that a further import never pulls in the core or an engine.
-    files: [`${SOURCE}/{sinks,hangs,testing,memory,compat,identity,delivery}/**/*.ts`],
+    files: [
+      `${SOURCE}/{sinks,hangs,testing,memory,page,context,interactions,playback,overlay,compat,identity,delivery}/**/*.ts`,
+    ],
     rules: {
       'no-restricted-imports': [
         'error',

@@ -8,12 +8,13 @@ const PARTS = {
   size: () => import('./device/parts/size.mjs'),
   startup: () => import('./device/parts/startup.mjs'),
   steady: () => import('./device/parts/steady.mjs'),
+  plugins: () => import('./device/parts/plugins.mjs'),
   accuracy: () => import('./device/parts/accuracy.mjs'),
   sparse: async () => ({ measure: (await import('./device/parts/accuracy.mjs')).measureSparsely }),
   fleet: () => import('./fleet/peers.mjs'),
   scale: () => import('./fleet/scale.mjs'),
 };
-const DEFAULT_PARTS = ['size', 'startup', 'steady', 'accuracy'];
+const DEFAULT_PARTS = ['size', 'startup', 'steady', 'plugins', 'accuracy'];
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_PARTS;
 const unknown = names.find((name) => !Object.hasOwn(PARTS, name));

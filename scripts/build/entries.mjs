@@ -9,7 +9,17 @@ export const ENTRIES = [
   { name: 'es5', script: 'loopscope.es5.min.js', gzipBudget: 24 * KB },
   { name: 'memory', script: 'loopscope.memory.min.js', gzipBudget: 3 * KB },
   { name: 'hangs', script: 'loopscope.hangs.min.js', gzipBudget: 6.8 * KB },
-  ...['datadog', 'mixpanel', 'mux', 'otlp', 'testing'].map((name) => ({
+  ...[
+    'datadog',
+    'mixpanel',
+    'mux',
+    'otlp',
+    'testing',
+    'context',
+    'interactions',
+    'playback',
+    'overlay',
+  ].map((name) => ({
     name,
     script: `loopscope.${name}.min.js`,
     gzipBudget: 3 * KB,

@@ -46,7 +46,19 @@ async function until(condition, what) {
 
 const shownScreen = () => page.getAttribute('.screen.shown', 'id');
 const focusedTitle = () => page.textContent('.screen.shown .card.focused');
-const overlayFigure = async (name) => parseFloat(await page.textContent(`#overlay-${name}`));
+/** The cells of one line of the overlay, after its heading. */
+const overlayLine = (heading) =>
+  page.$$eval(
+    '#loopscope-overlay > div',
+    (lines, heading) =>
+      lines
+        .map((line) => [...line.children].map((cell) => cell.textContent))
+        .find((cells) => cells[0] === heading)
+        ?.slice(1) ?? [],
+    heading,
+  );
+const overlayShows = (heading, pattern) =>
+  until(async () => pattern.test((await overlayLine(heading)).join(' ')), `${heading} ${pattern}`);
 const openGrid = () => press('ArrowUp', 'ArrowRight', 'Enter');
 
 it('moves between home, grid and player with the keys', async () => {
@@ -98,7 +110,7 @@ it('scales to the window', async () => {
 });
 
 it('sends summaries that say which screen, playback state and activity each sample had', async () => {
-  await until(async () => (await overlayFigure('count')) > 0, 'samples on home');
+  await until(async () => (await overlayLine('lag'))[3] > 0, 'samples on home');
   await press('Enter');
   const expected = [
     { screen: 'home', playback: 'stopped', activity: 'idle', load: 'off' },
@@ -120,9 +132,14 @@ it('shows added load in the overlay', async () => {
   await press('ArrowUp', ...Array(5).fill('ArrowRight'), 'Enter');
   assert.equal(await page.textContent('#load-control .chosen'), 'Heavy');
   // Heavy load blocks for 400 ms of every 800, which puts the true p90 at 320 ms.
-  await until(async () => (await overlayFigure('p90')) > 250, 'a long p90');
-  const heights = await page.$$eval('.bar.hung', (bars) => bars.map((bar) => bar.offsetHeight));
-  assert.ok(Math.max(...heights) > 0, 'the histogram has no bar beyond 250 ms');
+  await until(async () => (await overlayLine('lag'))[1] > 250, 'a long p90');
+  await overlayShows('last stall', /ms or more$/);
+});
+
+it('times a change of screen', async () => {
+  await overlayShows('Loopscope', /running/);
+  await openGrid();
+  await overlayShows('screen-change', / 1$/);
 });
 
 it('is written in ES5, for old TVs', async () => {
@@ -139,11 +156,9 @@ it('shows the tier, and drops its animations once it is low', async () => {
       '#home-rows',
       (rows) => rows.ownerDocument.defaultView.getComputedStyle(rows).transitionDuration,
     );
-  assert.deepEqual(
-    [await page.textContent('#overlay-tier'), await transition()],
-    ['high tier', '0.25s'],
-  );
+  await overlayShows('Loopscope', /high tier/);
+  assert.equal(await transition(), '0.25s');
   await page.evaluate('load.set({ name: "test", blockMs: 400, periodMs: 600 })');
-  await until(async () => (await page.textContent('#overlay-tier')) === 'low tier', 'the low tier');
+  await overlayShows('Loopscope', /low tier/);
   assert.equal(await transition(), '0s');
 });

@@ -23,6 +23,8 @@ const APP_NAMES = {
   url: 'http://127.0.0.1/v1/summaries',
   analytics: { post: sink },
   video: {},
+  renderer: { on() {} },
+  webapis: { avplay: { setListener() {} } },
   catalog: [],
   buildRows: () => [],
 };

@@ -1,39 +1,33 @@
 import assert from 'node:assert/strict';
-import { readdirSync, readFileSync } from 'node:fs';
-import { join } from 'node:path';
 import { test } from 'node:test';
-import { openRig } from './support/app.mjs';
-import { installExample, succeed } from './support/consumer.mjs';
+import { openViteApp } from './support/vite-app.mjs';
 
-test('the Vite and React example builds with no wasm file and reports screen, playback and activity', async (t) => {
-  const folder = await installExample('vite-react');
-  const { page, pages, server, endpoint, receive } = await openRig(t);
-  await succeed(folder, ['npm', 'run', 'build'], { VITE_LOOPSCOPE_URL: endpoint });
-  const assets = readdirSync(join(folder, 'dist/assets'));
-  assert.match(assets.join(), /^[^,]+\.js$/);
-  pages['/'] = readFileSync(join(folder, 'dist/index.html'), 'utf8');
-  pages[`/assets/${assets[0]}`] = readFileSync(join(folder, 'dist/assets', assets[0]), 'utf8');
-
-  const flush = () => page.evaluate(() => window.probe.flush());
-  const has = (labels) => (summary) =>
-    summary.slices.some(({ context }) =>
-      Object.entries(labels).every(([key, value]) => context[key] === value),
-    );
-  const pressAndFlush = () => page.keyboard.press('ArrowRight').then(flush);
-
-  await page.goto(server.url);
-  const summary = await receive(flush);
-  assert.deepEqual(summary.app, {
-    name: 'vite-react-example',
-    version: '1.0.0',
-    env: 'production',
+/** Runs in the page. The browser itself says when it put the series' heading on the screen. */
+function logPressAndScreen() {
+  addEventListener('keydown', (event) => (window.pressedMs = event.timeStamp), true);
+  new PerformanceObserver((list) => (window.shownMs = list.getEntries()[0].renderTime)).observe({
+    type: 'element',
   });
-  assert.equal(summary.probe.engine, 'wasm');
-  await receive(flush, has({ screen: 'home', playback: 'none', activity: 'idle' }));
-  await receive(pressAndFlush, has({ screen: 'home', playback: 'none', activity: 'navigating' }));
+}
+
+test('the React example labels and times its screens, keys and video', async (t) => {
+  const app = await openViteApp(t, 'vite-react', logPressAndScreen);
+  const { page, server, receiveSlice } = app;
+  assert.match(app.assets.join(), /^[^,]+\.js$/, 'there is no wasm file');
+
+  const summary = await receiveSlice({ screen: '/', playback: 'none', activity: 'idle' }, 'lag');
+  const expected = { name: 'vite-react-example', version: '1.0.0', env: 'production' };
+  assert.deepEqual([summary.app, summary.probe.engine], [expected, 'wasm']);
+  await page.keyboard.press('ArrowRight');
+  await receiveSlice({ screen: '/', activity: 'navigating' }, 'timing.navigation-frame');
+  await receiveSlice({ screen: '/' }, 'timing.key-to-screen');
+
+  await app.assertScreenChangeIsTimed('/series/:id', 'Escape');
+
   await page.keyboard.press('Enter');
-  await receive(flush, has({ screen: 'player', playback: 'playing', activity: 'idle' }));
+  await receiveSlice({ screen: '/watch/:id' }, 'timing.video-start');
+  await receiveSlice({ screen: '/watch/:id', playback: 'playing', activity: 'idle' });
   await page.keyboard.press('Enter');
-  await receive(flush, has({ screen: 'player', playback: 'paused' }));
+  await receiveSlice({ screen: '/watch/:id', playback: 'paused' });
   assert.equal(new Set(server.summaries.map(({ session }) => session)).size, 1);
 });

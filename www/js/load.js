@@ -1,5 +1,5 @@
 // @ts-check
-// Artificial load: blocks the main thread at a steady rhythm, as a heavy render or a large JSON.parse would.
+// Artificial load: blocks the main thread at a steady rhythm, as a heavy render would.
 /* exported load */
 
 /** @typedef {{ name: string, blockMs: number, periodMs: number }} LoadLevel */
@@ -24,12 +24,15 @@ var load = (function () {
 
     /** @param {LoadLevel} level */
     set: function (level) {
-      // A chain of timeouts, not an interval: a slow TV must still get its free time to handle keys in.
+      // A chain of timeouts, not an interval: a slow TV must still get time to handle keys in.
       function rest() {
         timer = window.setTimeout(work, level.periodMs - level.blockMs);
       }
       function work() {
-        block(level.blockMs);
+        // The span gives the stall a name in the overlay.
+        Loopscope.span('added load', function () {
+          block(level.blockMs);
+        });
         rest();
       }
       window.clearTimeout(timer);

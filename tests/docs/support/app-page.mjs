@@ -51,6 +51,10 @@ export class AppPage extends Page {
     window.XMLHttpRequest = requestClass(this);
     window.document.body = { classList: { toggle: nothing }, setAttribute: nothing };
     window.document.getElementsByTagName = () => [];
+    window.document.querySelectorAll = () => [];
+    window.document.createElement = () => ({ style: {}, setAttribute: nothing });
+    window.location = new URL('http://127.0.0.1/#/home');
+    window.history = {};
     window.console.log = nothing;
     window.Loopscope = this.#watch(window.Loopscope);
   }

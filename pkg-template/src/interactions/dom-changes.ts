@@ -1,0 +1,46 @@
+// Tells when the DOM changes. It observes only when asked to, because that slows every change.
+import { unpatched } from '../compat/where-is-the-unpatched-function.js';
+import { quietly } from '../errors.js';
+
+export interface DomWatcher {
+  start(): void;
+  stop(): void;
+}
+
+const EVERYTHING = { subtree: true, childList: true, attributes: true, characterData: true };
+/** More than a clock or a progress bar would change at once. */
+const MOST_EDITED_NODES = 8;
+
+const isElement = (node: Node): node is Element => node.nodeType === 1;
+const hasElement = (nodes: NodeList): boolean => [].some.call(nodes, isElement);
+
+function isIgnored(node: Node | null): boolean {
+  if (!node) return false;
+  const isMarked = isElement(node) && node.hasAttribute('data-loopscope-ignore');
+  return isMarked || node === document.head || isIgnored(node.parentNode);
+}
+
+/**
+ * `onChange` gets the nodes whose text or attributes were edited, or nothing if the change was
+ * larger: elements came or went, or many were edited.
+ */
+export function watchDom(onChange: (edited?: Node[]) => void): DomWatcher {
+  function read(records: MutationRecord[]): void {
+    const edited: Node[] = [];
+    const isLarge = records.some(({ target, addedNodes, removedNodes }) => {
+      if (isIgnored(target)) return false;
+      if (edited.indexOf(target) < 0) edited.push(target);
+      return (
+        edited.length > MOST_EDITED_NODES || hasElement(addedNodes) || hasElement(removedNodes)
+      );
+    });
+    if (edited.length) onChange(isLarge ? undefined : edited);
+  }
+
+  const Observer = unpatched(window, 'MutationObserver');
+  const observer = Observer && new Observer((records) => quietly(() => read(records)));
+  return {
+    start: () => observer?.observe(document, EVERYTHING),
+    stop: () => observer?.disconnect(),
+  };
+}

@@ -1,0 +1,61 @@
+// What the page did in answer to one press or screen change, and when that ended.
+
+/** A frame in which the screen changed. */
+export interface Paint {
+  atMs: number;
+  /** The nodes that were edited, if that was all. */
+  edited?: Node[] | undefined;
+}
+
+export interface Response {
+  startMs: number;
+  /** The last change that counts, or the start. */
+  activeMs: number;
+  paints: Paint[];
+  isPress?: boolean;
+  isScreenChange?: boolean;
+  /** At the last look, the main thread still had work queued, or the page said it was loading. */
+  isBusy?: boolean;
+  /** The app has said that it is not done. */
+  isHeld?: boolean;
+  /** It has gone quiet, and only waits to learn whether its last edit was a clock's tick. */
+  isOver?: boolean;
+}
+
+/** Nodes that change by themselves, such as a clock, a progress bar or a scripted animation. */
+export interface Tickers {
+  /** Whether `edited` holds nothing else. */
+  cover(edited: Node[] | undefined): boolean;
+  learn(response: Response, edited: Node[]): void;
+}
+
+/** A node may well go from "loading" to "shown". One that is edited once more is ticking. */
+const EDITS_OF_A_RESPONSE = 2;
+const MOST_TICKERS = 16;
+/** A change this soon is the press's own, even on a node that is known to tick. */
+const IMMEDIATE_MS = 50;
+
+export function createTickers(): Tickers {
+  let tickers: Node[] = [];
+  const isTicker = (node: Node): boolean => tickers.indexOf(node) >= 0;
+  return {
+    cover: (edited) => !!edited && edited.every(isTicker),
+    learn({ paints, isOver }, edited) {
+      const editsOf = (node: Node): number =>
+        paints.filter((paint) => paint.edited && paint.edited.indexOf(node) >= 0).length;
+      const found = edited.filter(
+        (node) => !isTicker(node) && (isOver || editsOf(node) >= EDITS_OF_A_RESPONSE),
+      );
+      tickers = tickers.concat(found).slice(-MOST_TICKERS);
+    },
+  };
+}
+
+export function isImmediate({ startMs }: Response, atMs: number): boolean {
+  return atMs - startMs < IMMEDIATE_MS;
+}
+
+/** The paint with which the page finished responding. None if it showed nothing. */
+export function lastPaint(response: Response, tickers: Tickers): Paint | undefined {
+  return response.paints.filter(({ edited }) => !tickers.cover(edited)).pop();
+}

@@ -1,0 +1,155 @@
+// Times how long the page takes to respond: from a press or a screen change to the last paint
+// before it goes quiet. Work in later tasks counts, so the end is known only afterwards.
+import { type Cancel, clearTimer, setTimer } from '../clock.js';
+import { now, requestFrame } from '../page/events.js';
+import type { PluginHost } from '../types.js';
+import { watchDom } from './dom-changes.js';
+import { createTickers, isImmediate, lastPaint, type Paint, type Response } from './response.js';
+import { openTaskQueue } from './task-queue.js';
+
+export interface Responses {
+  press(pressedMs: number): void;
+  screenChanged(): void;
+  busy(): void;
+  settled(): void;
+  stop: Cancel;
+}
+
+/** A held key repeats up to 30 times a second. As for `input`, presses this close are skipped. */
+const PRESS_SPACING_MS = 100;
+/** A new screen often waits for the network, so it may be quiet for this many times longer. */
+const SCREEN_QUIET_FACTOR = 2;
+const BUSY_CHECK_MS = 100;
+/** React works in slices of 5 ms, and an idle thread delivers a message in about 1 ms or less. */
+const BUSY_WAIT_MS = 3;
+/** A clock ticks once a second. */
+const TICK_WAIT_MS = 1100;
+/** As in the core, anything longer may be a suspended app. */
+const LONGEST_MS = 30000;
+
+export function timeResponses(host: PluginHost, quietMs: number): Responses {
+  const tasks = openTaskQueue();
+  const dom = watchDom(noteChange);
+  const tickers = createTickers();
+  let current: Response | undefined;
+  /** Overtaken by a later press before their own result was on the screen. */
+  let overtaken: Response[] = [];
+  /** The frame that the latest changes wait for. */
+  let nextPaint: Paint | undefined;
+  let cancelFrame: Cancel | undefined;
+  let timer: number | undefined;
+
+  function record(response: Response): void {
+    const paint = lastPaint(response, tickers);
+    const ms = paint ? paint.atMs - response.startMs : NaN;
+    if (!(ms >= 0 && ms < LONGEST_MS)) return;
+    if (response.isPress) host.record('key-to-screen', ms);
+    if (response.isScreenChange) host.record('screen-change', ms);
+  }
+
+  function begin(response: Response): void {
+    if (current && (nextPaint || current.isBusy)) overtaken.push(current);
+    else if (current) record(current);
+    current = response;
+    dom.start();
+    checkIn(BUSY_CHECK_MS);
+  }
+
+  function finish(): void {
+    if (current) record(current);
+    current = undefined;
+    overtaken = [];
+    dom.stop();
+    clearTimer(timer);
+  }
+
+  function noteChange(edited?: Node[]): void {
+    if (!current) return;
+    if (edited) tickers.learn(current, edited);
+    if (current.isOver) return;
+    if (isImmediate(current, now())) edited = undefined;
+    if (tickers.cover(edited)) return;
+    if (nextPaint) {
+      nextPaint.edited &&= edited && nextPaint.edited.concat(edited);
+      return;
+    }
+    const paint = (nextPaint = { atMs: 0, edited });
+    // A task that is posted from a frame's callback runs after its layout and painting.
+    cancelFrame = requestFrame(() => tasks.post(() => notePaint(paint)));
+  }
+
+  function notePaint(paint: Paint): void {
+    if (paint === nextPaint) nextPaint = undefined;
+    paint.atMs = now();
+    overtaken.splice(0).forEach((response) => {
+      response.paints.push(paint);
+      record(response);
+    });
+    if (!current || current.isOver) return;
+    current.paints.push(paint);
+    current.activeMs = paint.atMs;
+    current.isBusy = false;
+  }
+
+  function checkIn(delayMs: number): void {
+    clearTimer(timer);
+    timer = setTimer(check, delayMs);
+  }
+
+  /** Ends the response if the page has been quiet for long enough and has no work queued. */
+  function check(): void {
+    const response = current!;
+    const { isScreenChange, paints } = response;
+    const postedMs = now();
+    const quietLeftMs =
+      response.activeMs + quietMs * (isScreenChange ? SCREEN_QUIET_FACTOR : 1) - postedMs;
+    // A page that never goes quiet gives no figure.
+    const isTooLong = postedMs - response.startMs > LONGEST_MS;
+    if (isTooLong && (quietLeftMs > 0 || response.isHeld)) current = undefined;
+    if (isTooLong || response.isOver) return finish();
+    // An ordinary press has been answered by now, and needs no look until its time is up.
+    if (quietLeftMs >= 1 && paints.length && !isScreenChange) return checkIn(quietLeftMs);
+
+    tasks.post(() => {
+      if (response !== current) return;
+      const isLoading = !!isScreenChange && !!document.querySelector('[aria-busy=true]');
+      response.isBusy = now() - postedMs > BUSY_WAIT_MS || isLoading;
+      const hasChanged = nextPaint || response.activeMs >= postedMs;
+      if (quietLeftMs >= 1 || hasChanged || response.isBusy || response.isHeld) {
+        return checkIn(BUSY_CHECK_MS);
+      }
+      if (!lastPaint(response, tickers)?.edited) return finish();
+      response.isOver = true;
+      checkIn(response.activeMs + TICK_WAIT_MS - now());
+    });
+  }
+
+  return {
+    press(startMs) {
+      if (current?.isPress && startMs - current.startMs < PRESS_SPACING_MS) return;
+      // A viewer who presses again while a screen loads is still waiting for that screen.
+      if (current?.isScreenChange && (current.isBusy || current.isHeld)) return;
+      begin({ startMs, activeMs: now(), paints: [], isPress: true });
+    },
+    screenChanged() {
+      const nowMs = now();
+      if (!current || current.isOver) begin({ startMs: nowMs, activeMs: nowMs, paints: [] });
+      current!.isScreenChange = true;
+      current!.activeMs = nowMs;
+      checkIn(BUSY_CHECK_MS);
+    },
+    busy() {
+      if (current) current.isHeld = true;
+    },
+    settled() {
+      if (current) current.isHeld = false;
+      notePaint({ atMs: 0 });
+    },
+    stop() {
+      // After a hide, the probe counts what is recorded here as dropped.
+      finish();
+      cancelFrame?.();
+      tasks.close();
+    },
+  };
+}

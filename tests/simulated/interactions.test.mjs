@@ -1,0 +1,197 @@
+// `interactions()` under the real probe, on a simulated clock with a frame every 16 ms.
+import assert from 'node:assert/strict';
+import { it } from 'node:test';
+import { assertReads, PluginPage } from '../support/plugin-page.mjs';
+
+async function run(options) {
+  const page = new PluginPage(['interactions']);
+  const plugin = page.window.Loopscope.interactions(options);
+  const started = await page.runWith([plugin], { context: { screen: 'home' } });
+  return { page, plugin, ...started };
+}
+
+/** The timings of one press, to which the page does `respond`. */
+async function timePress(respond, options) {
+  const rig = await run(options);
+  rig.page.press();
+  respond(rig);
+  await rig.page.idle(8000);
+  return rig.finish();
+}
+
+it('times a press to the frame that shows its change, from when the key went down', async () => {
+  const { page, finish } = await run();
+  await page.idle(160);
+  page.press({ timeStamp: page.window.performance.now() - 32 });
+  page.block(40);
+  page.edit(page.element());
+  await page.idle(2000);
+  assertReads((await finish())['key-to-screen'], [32 + 48]);
+});
+
+it('counts work in later tasks', async () => {
+  const timings = await timePress(({ page }) => {
+    page.edit(page.element());
+    page.after(300, page.addElement);
+  });
+  assertReads(timings['key-to-screen'], [304]);
+  assert.equal(timings['screen-change'], undefined);
+});
+
+it('waits past the quiet time for as long as the thread has work queued', async () => {
+  const sliced = await timePress(({ page }) => page.workInSlices(2000, page.addElement));
+  assertReads(sliced['key-to-screen'], [2016]);
+  const blocked = await timePress(({ page }) => {
+    page.edit(page.element());
+    page.after(100, () => (page.block(1900), page.after(0, page.addElement)));
+  });
+  assertReads(blocked['key-to-screen'], [2016]);
+});
+
+it('leaves out what changes after the quiet time', async () => {
+  const respond = ({ page }) => (page.addElement(), page.after(792, page.addElement));
+  assertReads((await timePress(respond))['key-to-screen'], [16]);
+  assertReads((await timePress(respond, { quietMs: 1000 }))['key-to-screen'], [800]);
+});
+
+it('records nothing for a press that changes nothing, or only what is ignored', async () => {
+  const timings = await timePress(({ page }) => {
+    const parentNode = page.element({ attributes: ['data-loopscope-ignore'] });
+    page.addElement(page.element({ parentNode }));
+    page.addElement(page.window.document.head);
+  });
+  assert.equal(timings['key-to-screen'], undefined);
+});
+
+for (const periodMs of [16, 250, 1000]) {
+  it(`does not wait for a clock or a progress bar that ticks every ${periodMs} ms`, async () => {
+    const timings = await timePress(({ page }) => {
+      const clock = page.element();
+      const tick = () => (page.edit(clock), page.after(periodMs, tick));
+      page.after(200, tick);
+      page.after(90, page.addElement);
+    });
+    assertReads(timings['key-to-screen'], [96]);
+  });
+}
+
+it('counts an element that goes from loading to shown', async () => {
+  const timings = await timePress(({ page }) => {
+    const screen = page.element();
+    page.after(60, () => page.edit(screen));
+    page.after(300, () => page.edit(screen));
+  });
+  assertReads(timings['key-to-screen'], [304]);
+});
+
+it('gives no figure for a page that never goes quiet, and stops watching it', async () => {
+  const { page, finish } = await run();
+  const churn = () => (page.addElement(), page.after(200, churn));
+  page.press();
+  churn();
+  await page.idle(32_000);
+  assert.equal(page.observers.size, 0);
+  assert.equal((await finish())['key-to-screen'], undefined);
+});
+
+it('times a screen change from the press that caused it, under the new screen', async () => {
+  const { page, probe, summaries, finish } = await run();
+  page.press();
+  page.after(50, () => probe.setContext({ screen: 'details' }));
+  page.after(900, page.addElement);
+  await page.idle(4000);
+  const timings = await finish();
+  assertReads(timings['screen-change'], [912]);
+  assertReads(timings['key-to-screen'], [912]);
+  const slice = summaries[0].slices.find(({ signals }) => signals['timing.screen-change']);
+  assert.equal(slice.context.screen, 'details');
+});
+
+it('times a screen change that no press caused, and no other change of context', async () => {
+  const { page, probe, finish } = await run();
+  for (const change of [{ screen: 'next-episode' }, { row: 2 }]) {
+    probe.setContext(change);
+    page.after(90, page.addElement);
+    await page.idle(3200);
+  }
+  assert.deepEqual(await finish(), { 'screen-change': [96] });
+});
+
+it('waits for a screen that is aria-busy, though the viewer presses again', async () => {
+  const timings = await timePress(({ page, probe }) => {
+    probe.setContext({ screen: 'details' });
+    page.isAriaBusy = true;
+    page.addElement();
+    page.after(1500, () => page.press());
+    page.after(3000, () => ((page.isAriaBusy = false), page.addElement()));
+  });
+  assertReads(timings['screen-change'], [3008]);
+});
+
+it('lets a canvas app say when it is busy and when it has settled', async () => {
+  const timings = await timePress(({ page, probe, plugin }) => {
+    probe.setContext({ screen: 'details' });
+    page.after(20, plugin.settled);
+    page.after(40, plugin.busy);
+    page.after(2500, plugin.settled);
+    page.after(6000, plugin.settled);
+  });
+  assertReads(timings['screen-change'], [2500]);
+});
+
+it('times each of a run of presses, also those that queue behind a stall', async () => {
+  const { page, finish } = await run();
+  const move = (fields) => (page.press(fields), page.edit(page.element()));
+  for (let press = 0; press < 3; press++) {
+    move();
+    page.press({ isTrusted: false });
+    await page.idle(160);
+  }
+  page.block(400);
+  for (const ageMs of [400, 200]) move({ timeStamp: page.window.performance.now() - ageMs });
+  await page.idle(2000);
+  assertReads((await finish())['key-to-screen'], [16, 16, 16, 216, 416]);
+});
+
+it('drops a response that spans a hide', async () => {
+  const { page, finish } = await run();
+  page.press();
+  page.addElement();
+  await page.idle(100);
+  page.setHidden(true);
+  await page.idle(200);
+  page.setHidden(false);
+  page.addElement();
+  await page.idle(2000);
+  assert.equal((await finish())['key-to-screen'], undefined);
+});
+
+it('times every frame of a burst, so that the late ones are a share of them', async () => {
+  const timings = await timePress(({ page }) => page.after(100, () => page.block(60)));
+  assert.deepEqual(timings['navigation-frame'], [...Array(15).fill(16), 64]);
+});
+
+it('starts a burst at the first press and at one in ten, and at no other', async () => {
+  const { page, finish } = await run();
+  const bursts = [];
+  for (let press = 0; press < 21; press++) {
+    page.press();
+    if (page.pending.includes('frame')) bursts.push(press);
+    await page.idle(800);
+  }
+  assert.deepEqual([bursts, page.observers.size], [[0, 10, 20], 0]);
+  page.press();
+  page.addElement();
+  await finish();
+  assert.deepEqual([page.listeners, page.pending, page.observers.size], [[], [], 0]);
+});
+
+it('refuses a wrong option by name, and its methods then do nothing', async () => {
+  for (const options of [{ quietMs: 0 }, { quietMs: '500' }, { pressesPerBurst: NaN }, { a: 1 }]) {
+    const { errors, plugin, finish } = await run(options);
+    plugin.busy();
+    plugin.settled();
+    const expected = [[`interactions.${Object.keys(options)[0]}`], {}];
+    assert.deepEqual([errors.map((error) => error.option), await finish()], expected);
+  }
+});
