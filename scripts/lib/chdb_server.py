@@ -15,7 +15,8 @@ one_at_a_time = threading.Lock()
 
 def run(parameters: dict[str, str], body: bytes) -> bytes:
     insert = parameters.pop("query", None)
-    parameters.pop("wait_end_of_query", None)
+    for name in ("wait_end_of_query", "query_id"):
+        parameters.pop(name, None)
     session.query(f"USE `{parameters.pop('database', 'default')}`")
     try:
         for name, value in parameters.items():

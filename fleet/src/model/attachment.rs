@@ -57,3 +57,11 @@ pub struct Attachments {
     /// The greatest [`Attachment::one_in`]: 1 if all of the evidence was read.
     pub one_in: u64,
 }
+
+impl Attachments {
+    /// From items in any order, which were read at these `rates`.
+    pub fn new(mut items: Vec<Attachment>, rates: &[u64]) -> Self {
+        items.sort_by(|a, b| (&a.session, a.seq).cmp(&(&b.session, b.seq)));
+        Self { items, one_in: rates.iter().copied().max().unwrap_or(1) }
+    }
+}

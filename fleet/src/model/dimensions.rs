@@ -2,17 +2,20 @@
 
 use loopscope_summary::Labels;
 use regex::Regex;
+use std::collections::HashMap;
 use std::sync::LazyLock;
 
-const MINUTE_MS: u64 = 60_000;
+const HOUR_MS: u64 = crate::model::time::HOUR_MS as u64;
 
-/// The values of `age`, youngest first, each with the least `ageMs` that it holds.
-pub const AGE_BANDS: [(&str, u64); 5] = [
-    ("0-1m", 0),
-    ("1-15m", MINUTE_MS),
-    ("15-60m", 15 * MINUTE_MS),
-    ("60-240m", 60 * MINUTE_MS),
-    ("240m+", 240 * MINUTE_MS),
+/// The values of `age`, youngest first, each with the least `ageMs` that it holds. They are narrow
+/// enough for a comparison within one to be fair to an app that slows down by the hour.
+pub const AGE_BANDS: [(&str, u64); 6] = [
+    ("0-0.25h", 0),
+    ("0.25-1h", HOUR_MS / 4),
+    ("1-2h", HOUR_MS),
+    ("2-4h", 2 * HOUR_MS),
+    ("4-8h", 4 * HOUR_MS),
+    ("8h+", 8 * HOUR_MS),
 ];
 
 /// The position in [`AGE_BANDS`] of this age.
@@ -70,8 +73,31 @@ pub fn family_of_model(model: &str) -> String {
     family.unwrap_or_else(|| model.into())
 }
 
-/// The value of `family` for a summary with these labels; empty where it has no model.
+/// Finds the families of many summaries, and applies the rules once for each model.
+#[derive(Default)]
+pub struct Families(HashMap<String, String>);
+
+impl Families {
+    /// The value of `family` for a summary with these labels; empty where it has no model.
+    pub fn of<'a>(&'a mut self, labels: &'a Labels) -> &'a str {
+        if let Some(given) = labels.get("family").or(labels.get(GIVEN_FAMILY)) {
+            return given;
+        }
+        let Some(model) = labels.get("model") else { return "" };
+        if !self.0.contains_key(model) {
+            self.0.insert(model.clone(), family_of_model(model));
+        }
+        &self.0[model]
+    }
+
+    /// Adds that value to the labels, unless it is empty.
+    pub fn add_to(&mut self, labels: &mut Labels) {
+        let family = self.of(labels).to_owned();
+        labels.extend((!family.is_empty()).then(|| ("family".into(), family)));
+    }
+}
+
+/// The value of `family` for one summary.
 pub fn family(labels: &Labels) -> String {
-    let given = labels.get("family").or(labels.get(GIVEN_FAMILY)).cloned();
-    given.or_else(|| labels.get("model").map(|model| family_of_model(model))).unwrap_or_default()
+    Families::default().of(labels).into()
 }

@@ -1,7 +1,7 @@
 //! A store's answer to a query: the merged figures of each combination of values.
 
 use crate::model::histogram::{Histogram, bucket_of};
-use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
+use loopscope_summary::{BUSY_MICROS, Dropped, HANG_MICROS, Labels};
 
 /// The most groups that a store returns at once.
 pub const MAX_GROUPS: usize = 200_000;
@@ -28,7 +28,8 @@ pub struct LagTimes {
     pub busy_ms: u64,
     /// Those over 250 ms.
     pub hang_ms: u64,
-    /// `observed_ms` with each slice's divided by its sample rate and rounded: the time of all sessions, measured or not.
+    /// `observed_ms` with each slice's divided by its sample rate and rounded: the time of all
+    /// sessions, measured or not.
     pub represented_ms: u64,
 }
 
@@ -58,14 +59,51 @@ impl LagTimes {
     }
 }
 
-/// The data that has one combination of values. All figures are whole numbers, so that every store agrees exactly.
+/// What devices left out of their summaries.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Losses {
+    /// Silences too long to be a stall.
+    pub gap: u64,
+    /// Their total length, with each window's rounded.
+    pub gap_ms: u64,
+    /// Measurements that were pending when the page was hidden or paused.
+    pub hidden: u64,
+    /// Summaries that an outbox had to give up.
+    pub summaries: u64,
+}
+
+impl Losses {
+    /// Of one window.
+    pub fn of(dropped: &Dropped) -> Self {
+        Self {
+            gap: dropped.gap.into(),
+            gap_ms: (dropped.gap_ms + 0.5) as u64,
+            hidden: dropped.hidden.into(),
+            summaries: dropped.summaries.into(),
+        }
+    }
+
+    /// Adds `other` to these.
+    pub fn add(&mut self, other: Self) {
+        self.gap += other.gap;
+        self.gap_ms += other.gap_ms;
+        self.hidden += other.hidden;
+        self.summaries += other.summaries;
+    }
+}
+
+/// The data that has one combination of values. All figures are whole numbers, so that every store
+/// agrees exactly.
+///
+/// Errors, gaps and losses belong to a whole window, so they are 0 if contexts are asked about.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Group {
     /// The value of each of the query's dimensions; empty where it is missing.
     pub key: Vec<String>,
     /// How many samples there are, unweighted.
     pub samples: u64,
-    /// The weighted samples of each session group that has any, by ascending group number.
+    /// The weighted samples of each jackknife group that has any, by ascending group number.
     pub by_session_group: Vec<(u8, Histogram)>,
     /// The weighted samples of each context, in order, if the query asked for them.
     pub by_context: Vec<(Labels, Histogram)>,
@@ -73,14 +111,24 @@ pub struct Group {
     pub clock_steps: Histogram,
     /// From `lag`, whichever signal was asked for.
     pub lag: LagTimes,
-    /// Distinct sessions that have samples here or, unless contexts are asked about, that reported an unclean exit here.
+    /// Distinct sessions that have samples here, or that reported an unclean exit here. If contexts
+    /// are asked about, the exit must name one.
     pub sessions: u64,
     /// Those of them with a hang here.
     pub sessions_with_hang: u64,
-    /// Those of them that ended uncleanly, wherever and however much later.
+    /// Distinct sessions that were here at all, whichever signals they have.
+    pub all_sessions: u64,
+    /// Those of all sessions that ended uncleanly, however much later. If contexts are asked about,
+    /// one that named the context in which it ended counts only there.
     pub unclean_sessions: u64,
-    /// For each session group that counts errors, its windows by their number of errors, as if that were microseconds.
-    /// Empty if contexts are asked about, since errors belong to the whole window.
+    /// Those of all sessions whose report of an unclean exit lies here.
+    pub unclean_exits: u64,
+    /// Those of all sessions with a gap here.
+    pub sessions_with_gap: u64,
+    /// What was left out here.
+    pub losses: Losses,
+    /// For each jackknife group that counts errors, its windows by their number of errors, as if
+    /// that were microseconds.
     pub error_windows: Vec<(u8, Histogram)>,
     /// The uncaught errors in those windows.
     pub errors: u64,
@@ -88,7 +136,9 @@ pub struct Group {
     pub error_time_ms: u64,
     /// Whether the sessions of some samples are unknown.
     pub has_sessionless: bool,
-    /// Whether some samples are made up.
+    /// Whether some samples have no cohort.
+    pub has_cohortless: bool,
+    /// Whether some samples or exits are made up.
     pub has_synthetic: bool,
 }
 
@@ -106,7 +156,7 @@ pub struct SessionScalar {
     pub session: u64,
     /// How many samples it has here.
     pub samples: u64,
-    /// The sum of their buckets' numbers. A bucket's number grows by 128 with each doubling of the latency.
+    /// The sum of their buckets' numbers, which grow by 128 with each doubling of the latency.
     pub bucket_sum: u64,
 }
 

@@ -5,6 +5,7 @@ pub mod cancel;
 pub mod dimensions;
 pub mod group;
 pub mod histogram;
+pub mod label_use;
 pub mod query;
 pub mod record;
 pub mod signal;

@@ -1,8 +1,9 @@
 //! Copies all of a SQLite store into another store.
 
-use super::sqlite::Sqlite;
+use super::sqlite::Original;
 use crate::model::record::Record;
-use crate::store::interface::{IfMissing, Outcome, Store};
+use crate::model::source_map::StoredMap;
+use crate::store::interface::{Outcome, Store};
 use anyhow::{Context, Result};
 use std::path::Path;
 
@@ -24,15 +25,16 @@ pub struct Copied {
 }
 
 /// A SQLite store to copy from. It stays as it is, and can be in use.
-pub struct Source(Sqlite);
+pub struct Source(Original);
 
 impl Source {
     /// Refuses a path that has no store.
     pub fn open(path: &Path) -> Result<Self> {
-        Sqlite::open(path, IfMissing::Refuse).map(Self)
+        Original::open(path).map(Self)
     }
 
-    /// Copies the summaries that it has now, and the webhooks' records. `progress` hears the size of each batch.
+    /// Copies its summaries, its source maps and the webhooks' records. `progress` hears the size of
+    /// each batch.
     pub fn copy_to(
         &self,
         destination: &dyn Store,
@@ -69,6 +71,18 @@ impl Source {
         send(batch)?;
         for (webhook, insight) in self.0.all_posted()? {
             destination.mark_posted(&webhook, &insight)?;
+        }
+        let theirs = destination.source_maps()?;
+        for map in self.0.source_maps()? {
+            let is_there = |other: &StoredMap| {
+                let as_old = StoredMap { uploaded_ms: map.uploaded_ms, ..other.clone() };
+                as_old == map && other.uploaded_ms >= map.uploaded_ms
+            };
+            if !theirs.iter().any(is_there)
+                && let Some(body) = self.0.source_map_body(&map)?
+            {
+                destination.put_source_map(&map, &body)?;
+            }
         }
         Ok(copied)
     }

@@ -1,11 +1,15 @@
 //! Keeps records, in SQLite or ClickHouse, and answers queries about them.
 
+mod admission;
 mod clickhouse;
+mod contexts;
 mod copy;
+mod expired_maps;
 mod interface;
-mod limits;
 mod open;
+mod sampling;
 mod sqlite;
+mod threads;
 
 pub use crate::model::attachment::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
 pub use crate::model::group::{
@@ -13,6 +17,5 @@ pub use crate::model::group::{
 };
 pub use clickhouse::{DEFAULT_DATABASE, Layout};
 pub use copy::{Copied, Source};
-pub use interface::{IfMissing, Outcome, Store, Unavailable};
-pub use limits::{MAX_DIMENSION_VALUES, MAX_DIMENSIONS, MAX_USER_AGENTS};
+pub use interface::{GroupVisitor, IfMissing, Outcome, Store, Unavailable};
 pub use open::{is_url, open};

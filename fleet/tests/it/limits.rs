@@ -91,7 +91,7 @@ fn a_large_body_is_refused_before_it_is_sent_or_as_soon_as_it_shows() {
 }
 
 #[test]
-fn distinct_values_are_limited_and_known_ones_still_pass() {
+fn a_value_past_the_limit_is_folded_and_its_summary_is_stored() {
     let folder = Folder::new();
     let server = folder.serve(&[]);
     let mut template = summary("s", 0, "", &[1]);
@@ -108,9 +108,13 @@ fn distinct_values_are_limited_and_known_ones_still_pass() {
         &json!([with_model(10_000, 10_000), with_model(10_001, 7), with_model(7, 10_001)])
             .to_string(),
     );
-    let refused =
-        [json!({"index": 0, "error": "model would pass the limit of 10000 distinct values"})];
-    assert_eq!(reply.json(), json!({"stored": 1, "repeats": 1, "refused": refused}));
+    assert_eq!(reply.json(), json!({"stored": 2, "repeats": 1}));
+    let count = |model: &str| {
+        let condition = format!("model={model}");
+        let report = folder.run(&["report", "--format", "json", "--where", &condition]);
+        serde_json::from_str::<serde_json::Value>(&report).unwrap()["groups"][0]["count"].as_u64()
+    };
+    assert_eq!(["7", "10000", "(overflow)"].map(count), [Some(2), None, Some(1)]);
 }
 
 #[test]

@@ -2,9 +2,15 @@
 
 use crate::support::Folder;
 use anyhow::{Result, bail};
-use loopscope::model::query::{Filter, Query};
+use loopscope::model::attachment::Attachments;
+use loopscope::model::cancel::Cancel;
+use loopscope::model::group::{SessionGroup, TooManyGroups};
+use loopscope::model::label_use::LabelUse;
+use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::Record;
-use loopscope::store::{Attachments, Group, Outcome, SessionGroup, Store, TooManyGroups};
+use loopscope::model::source_map::StoredMap;
+use loopscope::model::window::{Window, WindowQuery};
+use loopscope::store::{GroupVisitor, Outcome, Store};
 use std::collections::BTreeSet;
 use std::sync::{Arc, Condvar, Mutex};
 
@@ -18,18 +24,19 @@ pub enum Mood {
     Panicking,
 }
 
+#[derive(Clone)]
 pub struct MoodyStore {
     real: Arc<dyn Store>,
-    mood: Mutex<Mood>,
-    changed: Condvar,
+    mood: Arc<Mutex<Mood>>,
+    changed: Arc<Condvar>,
 }
 
 impl MoodyStore {
     pub fn of(folder: &Folder) -> Arc<Self> {
         Arc::new(Self {
             real: folder.store(),
-            mood: Mutex::new(Mood::Well),
-            changed: Condvar::new(),
+            mood: Arc::new(Mutex::new(Mood::Well)),
+            changed: Arc::default(),
         })
     }
 
@@ -56,24 +63,58 @@ impl Store for MoodyStore {
         self.real.insert(records)
     }
 
-    fn label_names(&self) -> Result<BTreeSet<String>> {
-        self.reach().and_then(|_| self.real.label_names())
+    /// A hanging store is deaf to it.
+    fn with_cancel(&self, cancel: Cancel) -> Arc<dyn Store> {
+        Arc::new(Self { real: self.real.with_cancel(cancel), ..self.clone() })
     }
 
-    fn groups(&self, query: &Query) -> Result<Vec<Group>> {
+    fn names(&self) -> Result<BTreeSet<String>> {
+        self.reach().and_then(|_| self.real.names())
+    }
+
+    fn label_use(&self) -> Result<Vec<LabelUse>> {
+        self.real.label_use()
+    }
+
+    fn clear_labels(&self, app: &str, names: &[String]) -> Result<()> {
+        self.real.clear_labels(app, names)
+    }
+
+    fn for_each_group(&self, query: &Query, visit: &GroupVisitor) -> Result<()> {
         if self.reach()? == Mood::Swamped && query.by.iter().any(|dimension| dimension.0 == "model")
         {
             bail!(TooManyGroups);
         }
-        self.real.groups(query)
+        self.real.for_each_group(query, visit)
+    }
+
+    fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
+        self.reach().and_then(|_| self.real.windows(query, visit))
     }
 
     fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
         self.real.sessions(query, one_in)
     }
 
-    fn attachments(&self, filter: &Filter, plugin: &str) -> Result<Attachments> {
-        self.real.attachments(filter, plugin)
+    fn attachments_by(
+        &self,
+        filter: &Filter,
+        plugin: &str,
+        by: &[Dimension],
+    ) -> Result<Attachments> {
+        self.real.attachments_by(filter, plugin, by)
+    }
+
+    fn put_source_map(&self, map: &StoredMap, body: &[u8]) -> Result<()> {
+        self.real.put_source_map(map, body)
+    }
+
+    fn source_maps(&self) -> Result<Vec<StoredMap>> {
+        self.real.source_maps()
+    }
+
+    fn source_map_body(&self, map: &StoredMap) -> Result<Option<Vec<u8>>> {
+        self.real.source_map_body(map)
     }
 
     fn posted(&self, webhook: &str) -> Result<BTreeSet<String>> {

@@ -37,6 +37,12 @@ pub(super) fn compact(buckets: &mut Vec<(u16, u64)>) {
 }
 
 impl Histogram {
+    /// From buckets that ascend, with none twice and no weight of 0.
+    pub fn from_ascending(buckets: Vec<(u16, u64)>) -> Self {
+        debug_assert!(buckets.is_sorted_by(|a, b| a.0 < b.0));
+        Self { total: sum_of(&buckets), buckets }
+    }
+
     /// One sample for each value in milliseconds.
     pub fn of_ms(values: impl IntoIterator<Item = f64>) -> Self {
         let micros =

@@ -2,79 +2,83 @@
 
 use super::binary::Decode;
 use super::client::Client;
-use super::schema::LABEL_COLUMNS;
-use super::sql::{literal, rows};
-use crate::model::attachment::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
-use crate::model::query::Filter;
+use super::labels;
+use super::rates::{Rates, group_hash};
+use super::sql::{literal, window_rows};
+use crate::model::attachment::{Attachment, Attachments};
+use crate::model::query::{Dimension, Filter};
+use crate::model::record::{is_sampled, session_hash};
+use crate::store::sampling::{EvidenceSize, evidence_rates};
 use anyhow::Result;
 use loopscope_summary::Labels;
 use std::collections::HashMap;
 use std::sync::Arc;
 
-pub fn read(client: &Client, filter: &Filter, plugin: &str) -> Result<Attachments> {
-    let mut filter = filter.clone();
-    filter.conditions.retain(|condition| !condition.dimension.is_context());
-    let plugin = literal(plugin);
+pub fn read(
+    client: &Client,
+    filter: &Filter,
+    plugin: &str,
+    by: &[Dimension],
+) -> Result<Attachments> {
+    let (plugin, group_hash) = (literal(plugin), group_hash(by));
     let json = format!("plugin_evidence[indexOf(plugin_names, {plugin})]");
-    let sample = |one_in: u64| {
-        rows(
-            &filter,
-            Some(&format!(
-                "has(plugin_names, {plugin}) AND bitShiftRight(session_hash, 32) % {one_in} = 0"
-            )),
-        )
-    };
+    let rows = window_rows(filter, Some(&format!("has(plugin_names, {plugin})")));
 
     // A session is in every sample up to the greatest power of two that divides its number.
     let number = "bitOr(bitShiftRight(session_hash, 32), 4294967296)";
-    let sizes: Vec<(u64, u64)> = client.select(&format!(
-        "SELECT toUInt64({number} - bitAnd({number}, toUInt64({number} - 1))) AS power, sum(length({json}) + {})
-         {} GROUP BY power",
-        Attachment::OVERHEAD_BYTES,
-        sample(1)
-    ))?;
-    let bytes_at = |one_in| {
-        sizes.iter().filter(|(power, _)| *power >= one_in).map(|(_, bytes)| bytes).sum::<u64>()
-    };
-    let mut powers = (0..32).map(|exponent| 1 << exponent);
-    let one_in =
-        powers.find(|one_in| bytes_at(*one_in) <= MAX_ATTACHMENT_BYTES as u64).unwrap_or(1 << 32);
+    let mut sizes = HashMap::<u64, EvidenceSize>::new();
+    for (group, power, bytes) in client.select(&format!(
+        "SELECT {group_hash} AS group_hash,
+            toUInt64({number} - bitAnd({number}, toUInt64({number} - 1))) AS power,
+            sum(length({json}) + {})
+         {rows} GROUP BY group_hash, power",
+        Attachment::OVERHEAD_BYTES
+    ))? {
+        sizes.entry(group).or_default().add(power, bytes);
+    }
+    let (groups, sizes): (Vec<_>, Vec<_>) = sizes.into_iter().unzip();
+    let all_rates = evidence_rates(&sizes);
+    let rates: Rates = groups.iter().copied().zip(all_rates.iter().copied()).collect();
 
     let mut items = Vec::new();
-    if !sizes.is_empty() {
-        let sql = format!(
-            "SELECT session, seq, time_ms, duration_ms, sample_rate, {json}, label_names, label_values, [{}] {}",
-            LABEL_COLUMNS.join(", "),
-            sample(one_in)
-        );
-        let mut shared = HashMap::new();
-        client.for_each_row(&sql, |row| {
-            let ((session, seq, time_ms), (duration_ms, sample_rate, json)) = Decode::decode(row)?;
-            let labels =
-                Arc::clone(shared.entry(Decode::decode(row)?).or_insert_with_key(join_labels));
+    if !groups.is_empty() {
+        let answer = client.answer(&format!(
+            "SELECT {group_hash}, session, seq, has_cohort, cohort, time_ms, duration_ms,
+                has_age, age_ms, sample_rate, {json}, {}
+             {rows} AND {}",
+            labels::columns(),
+            rates.condition(&group_hash)
+        ))?;
+        items = take_items(&answer, &rates)?;
+    }
+    Ok(Attachments::new(items, &all_rates))
+}
+
+fn take_items(mut answer: &[u8], rates: &Rates) -> Result<Vec<Attachment>> {
+    let (mut items, mut shared, mut pairs) = (Vec::new(), HashMap::new(), Vec::new());
+    while !answer.is_empty() {
+        let (group, session, seq, cohort): (_, String, _, _) = Decode::decode(&mut answer)?;
+        let (time_ms, duration_ms, age_ms, sample_rate, json) = Decode::decode(&mut answer)?;
+        let label_bytes = labels::take(&mut answer, &mut pairs)?;
+        let one_in = rates.of(group);
+        if is_sampled(session_hash(&session), one_in) {
+            let owned = || pairs.iter().map(|&(name, value)| (name.into(), value.into())).collect();
+            let labels: &Arc<Labels> =
+                shared.entry(label_bytes).or_insert_with(|| Arc::new(owned()));
+            let labels = Arc::clone(labels);
             items.push(Attachment {
                 session,
                 seq,
+                cohort,
                 time_ms,
                 duration_ms,
+                age_ms,
                 labels,
                 sample_rate,
+                one_in,
                 json,
-                ..Attachment::default()
             });
-            Ok(())
-        })?;
+        }
     }
-    items.sort_by(|a, b| (&a.session, a.seq).cmp(&(&b.session, b.seq)));
-    Ok(Attachments { items, one_in })
-}
-
-fn join_labels((names, values, own): &(Vec<String>, Vec<String>, Vec<String>)) -> Arc<Labels> {
-    let all =
-        names.iter().map(String::as_str).zip(values).chain(LABEL_COLUMNS.into_iter().zip(own));
-    Arc::new(
-        all.filter(|(_, value)| !value.is_empty())
-            .map(|(name, value)| (name.into(), value.clone()))
-            .collect(),
-    )
+    Ok(items)
 }

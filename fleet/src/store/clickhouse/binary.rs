@@ -1,4 +1,5 @@
-//! ClickHouse's `RowBinary` format, for the few types in use. The `clickhouse` crate needs a newer server than Debian's.
+//! ClickHouse's `RowBinary` format, for the few types in use. The `clickhouse` crate needs a newer
+//! server than Debian's.
 
 use crate::model::histogram::wire::{read_varint, write_varint};
 use anyhow::{Context, Result};
@@ -52,23 +53,62 @@ macro_rules! tuples {
 }
 tuples!((A 0, B 1) (A 0, B 1, C 2) (A 0, B 1, C 2, D 3) (A 0, B 1, C 2, D 3, E 4));
 
-impl Encode for &str {
+impl Encode for &[u8] {
     fn encode(&self, bytes: &mut Vec<u8>) {
         write_varint(bytes, self.len() as u64);
-        bytes.extend(self.as_bytes());
+        bytes.extend(*self);
     }
+}
+
+impl Encode for &str {
+    fn encode(&self, bytes: &mut Vec<u8>) {
+        self.as_bytes().encode(bytes);
+    }
+}
+
+/// Two columns: a flag, and a value that counts if the flag is set.
+impl<T: Encode + Default + Copy> Encode for Option<T> {
+    fn encode(&self, bytes: &mut Vec<u8>) {
+        (u8::from(self.is_some()), self.unwrap_or_default()).encode(bytes);
+    }
+}
+
+impl<T: Decode> Decode for Option<T> {
+    fn decode(bytes: &mut &[u8]) -> Result<Self> {
+        let (is_set, value): (u8, T) = Decode::decode(bytes)?;
+        Ok((is_set > 0).then_some(value))
+    }
+}
+
+/// Takes the length of a string or an array.
+pub fn take_length(bytes: &mut &[u8]) -> Result<usize> {
+    Ok(read_varint(bytes).context(CUT_SHORT)? as usize)
+}
+
+pub fn take_bytes<'a>(bytes: &mut &'a [u8], length: usize) -> Result<&'a [u8]> {
+    bytes.split_off(..length).context(CUT_SHORT)
+}
+
+pub fn take_str<'a>(bytes: &mut &'a [u8]) -> Result<&'a str> {
+    let length = take_length(bytes)?;
+    Ok(std::str::from_utf8(take_bytes(bytes, length)?)?)
+}
+
+/// Takes an array of numbers that have `N` bytes each.
+pub fn take_numbers<'a, const N: usize>(bytes: &mut &'a [u8]) -> Result<&'a [[u8; N]]> {
+    let length = take_length(bytes)?.saturating_mul(N);
+    Ok(take_bytes(bytes, length)?.as_chunks().0)
 }
 
 impl Decode for String {
     fn decode(bytes: &mut &[u8]) -> Result<Self> {
-        let length = read_varint(bytes).context(CUT_SHORT)?;
-        Ok(std::str::from_utf8(bytes.split_off(..length as usize).context(CUT_SHORT)?)?.into())
+        take_str(bytes).map(String::from)
     }
 }
 
 impl<T: Decode> Decode for Vec<T> {
     fn decode(bytes: &mut &[u8]) -> Result<Self> {
-        (0..read_varint(bytes).context(CUT_SHORT)?).map(|_| T::decode(bytes)).collect()
+        (0..take_length(bytes)?).map(|_| T::decode(bytes)).collect()
     }
 }
 

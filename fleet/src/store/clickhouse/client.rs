@@ -2,12 +2,14 @@
 
 use super::address::Address;
 use super::binary::Decode;
+use crate::model::cancel::Cancel;
 use crate::model::group::TooManyGroups;
 use crate::model::text::printable;
 use crate::store::interface::Unavailable;
 use crate::system::outbound;
 use anyhow::{Context, Result, anyhow};
 use base64::prelude::*;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 use ureq::Agent;
 use ureq::tls::RootCerts;
@@ -19,7 +21,7 @@ const SCAN_TIMEOUT: Duration = Duration::from_secs(3600);
 /// Under the 3 s after which an old server closes an idle connection.
 const IDLE_AGE: Duration = Duration::from_secs(2);
 const MAX_ANSWER_BYTES: u64 = 2_000_000_000;
-const TOO_MANY_ROWS: &str = "Code: 158";
+const CANCEL_CHECK_INTERVAL: Duration = Duration::from_millis(25);
 const WRONG_CREDENTIALS: [&str; 4] = ["Code: 192", "Code: 193", "Code: 194", "Code: 516"];
 
 #[derive(Clone)]
@@ -31,6 +33,7 @@ pub struct Client {
     /// Sent with every statement.
     parameters: Vec<(&'static str, String)>,
     timeout: Duration,
+    cancel: Option<Cancel>,
 }
 
 impl Client {
@@ -56,6 +59,7 @@ impl Client {
             // Otherwise an error that comes after the first rows would come with status 200.
             parameters: vec![("wait_end_of_query", "1".into())],
             timeout: SHORT_TIMEOUT,
+            cancel: None,
         })
     }
 
@@ -68,6 +72,20 @@ impl Client {
     /// This client, with the patience that a scan needs.
     pub fn patient(&self) -> Self {
         Self { timeout: SCAN_TIMEOUT, ..self.clone() }
+    }
+
+    /// This client, whose queries are killed on the server once `cancel` is set.
+    pub fn with_cancel(self, cancel: Option<Cancel>) -> Self {
+        Self { cancel, ..self }
+    }
+
+    pub fn check_cancel(&self) -> Result<()> {
+        self.cancel.as_ref().map_or(Ok(()), Cancel::check)
+    }
+
+    /// `from` is a table and any conditions.
+    pub fn count(&self, from: &str) -> Result<u64> {
+        Ok(self.select::<u64>(&format!("SELECT count() FROM {from}"))?.iter().sum())
     }
 
     pub fn execute(&self, sql: &str) -> Result<()> {
@@ -94,12 +112,36 @@ impl Client {
         sql: &str,
         mut take_row: impl FnMut(&mut &[u8]) -> Result<()>,
     ) -> Result<()> {
-        let answer = self.post(None, format!("{sql} FORMAT RowBinary").as_bytes())?;
+        let answer = self.answer(sql)?;
         let mut bytes = &answer[..];
         while !bytes.is_empty() {
             take_row(&mut bytes)?;
         }
         Ok(())
+    }
+
+    /// All rows of a query.
+    pub fn answer(&self, sql: &str) -> Result<Vec<u8>> {
+        let sql = format!("{sql} FORMAT RowBinary");
+        let Some(cancel) = &self.cancel else { return self.post(None, sql.as_bytes()) };
+        cancel.check()?;
+        // A request cannot be interrupted, so another thread waits for it.
+        let id = format!("loopscope-{:032x}", fastrand::u128(..));
+        let (client, (sender, answer)) = (self.clone().with("query_id", &id), mpsc::channel());
+        std::thread::spawn(move || sender.send(client.post(None, sql.as_bytes())));
+        loop {
+            match answer.recv_timeout(CANCEL_CHECK_INTERVAL) {
+                Err(RecvTimeoutError::Timeout) => cancel.check().inspect_err(|_| self.kill(&id))?,
+                answer => return answer?,
+            }
+        }
+    }
+
+    /// If this fails, the query only runs to its end.
+    fn kill(&self, query_id: &str) {
+        let client = Self { timeout: SHORT_TIMEOUT, ..self.clone() };
+        let sql = format!("KILL QUERY WHERE query_id = '{query_id}' ASYNC");
+        std::thread::spawn(move || client.execute(&sql));
     }
 
     fn post(&self, query: Option<&str>, body: &[u8]) -> Result<Vec<u8>> {
@@ -138,9 +180,6 @@ impl Client {
 
     fn refusal(&self, status: u16, answer: &[u8]) -> anyhow::Error {
         let text = String::from_utf8_lossy(answer);
-        if text.starts_with(TOO_MANY_ROWS) {
-            return anyhow!(TooManyGroups);
-        }
         if status == 401 || WRONG_CREDENTIALS.iter().any(|code| text.starts_with(code)) {
             return anyhow!(
                 "{} refuses the credentials: check CLICKHOUSE_USER and CLICKHOUSE_PASSWORD",

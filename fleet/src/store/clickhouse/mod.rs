@@ -1,4 +1,5 @@
-//! The store for large fleets: a ClickHouse database, on one server or many. The SQL suits 18.16 and later.
+//! The store for large fleets: a ClickHouse database, on one server or many. The SQL suits 18.16
+//! and later.
 
 mod address;
 mod attachments;
@@ -6,49 +7,58 @@ mod binary;
 mod client;
 mod connection;
 mod labels;
+mod rates;
+mod register;
 mod retention;
 mod rows;
 mod scalars;
 mod schema;
+mod source_maps;
 mod sql;
 mod sums;
+mod windows;
 mod write;
 
 use crate::model::attachment::Attachments;
-use crate::model::group::{Group, SessionGroup};
-use crate::model::query::{Filter, Query};
+use crate::model::cancel::{Cancel, Cancelled};
+use crate::model::group::SessionGroup;
+use crate::model::label_use::LabelUse;
+use crate::model::query::{Dimension, Filter, Query};
 use crate::model::record::Record;
-use crate::store::interface::{IfMissing, Outcome, Store};
+use crate::model::source_map::StoredMap;
+use crate::model::window::{Window, WindowQuery};
+use crate::store::admission::Admission;
+use crate::store::expired_maps::expired_maps;
+use crate::store::interface::{GroupVisitor, IfMissing, Outcome, Store, lock};
 use address::Address;
 use anyhow::Result;
 use binary::Encode;
 use client::Client;
 use connection::Connection;
 use std::collections::BTreeSet;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 pub use address::DEFAULT_DATABASE;
 pub use schema::Layout;
 
+#[derive(Clone)]
 pub struct ClickHouse {
-    address: Address,
+    address: Arc<Address>,
     client: Client,
     if_missing: IfMissing,
-    /// Made at first use and again after any error, so that the server can come late, go away, or come back empty.
-    connection: Mutex<Option<Arc<Connection>>>,
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+    /// Made at first use and again after any error, so that the server can come late, go away, or
+    /// come back empty.
+    connection: Arc<Mutex<Option<Arc<Connection>>>>,
+    cancel: Option<Cancel>,
 }
 
 impl ClickHouse {
     /// Checks `url`, and sends nothing yet.
     pub fn new(url: &str, if_missing: IfMissing) -> Result<Self> {
-        let address = Address::parse(url)?;
+        let address = Arc::new(Address::parse(url)?);
         let client = Client::new(&address)?;
-        Ok(Self { address, client, if_missing, connection: Mutex::default() })
+        Ok(Self { address, client, if_missing, connection: Arc::default(), cancel: None })
     }
 
     fn connected<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
@@ -62,15 +72,38 @@ impl ClickHouse {
                 lock(&self.connection).insert(opened).clone()
             }
         };
-        work(&connection).inspect_err(|_| *lock(&self.connection) = None)
+        work(&connection).inspect_err(|error| {
+            if !error.is::<Cancelled>() {
+                *lock(&self.connection) = None;
+            }
+        })
+    }
+
+    /// For queries that can take long.
+    fn scanning<T>(&self, work: impl FnOnce(&Client) -> Result<T>) -> Result<T> {
+        self.connected(|connection| {
+            work(&connection.client.patient().with_cancel(self.cancel.clone()))
+        })
+    }
+
+    /// For changes after which the writer's memory of the labels is out of date.
+    fn deleting<T>(&self, work: impl FnOnce(&Connection) -> Result<T>) -> Result<T> {
+        self.connected(|connection| {
+            work(connection).inspect(|_| *lock(&connection.admission) = Admission::default())
+        })
+    }
+
+    fn texts(&self, sql: &str) -> Result<BTreeSet<String>> {
+        Ok(self.connected(|connection| connection.client.select(sql))?.into_iter().collect())
     }
 }
 
 impl Store for ClickHouse {
     fn insert(&self, records: &[Record]) -> Result<Vec<Outcome>> {
         self.connected(|connection| {
-            let mut known = lock(&connection.known_labels);
-            write::insert(&connection.client, &mut known, records).inspect_err(|_| known.clear())
+            let mut admission = lock(&connection.admission);
+            write::insert(&connection.client, &mut admission, records)
+                .inspect_err(|_| *admission = Admission::default())
         })
     }
 
@@ -79,30 +112,46 @@ impl Store for ClickHouse {
         Duration::from_millis(200)
     }
 
-    fn label_names(&self) -> Result<BTreeSet<String>> {
-        let names = self
-            .connected(|connection| connection.client.select("SELECT DISTINCT name FROM labels"))?;
-        Ok(names.into_iter().collect())
+    fn with_cancel(&self, cancel: Cancel) -> Arc<dyn Store> {
+        Arc::new(Self { cancel: Some(cancel), ..self.clone() })
     }
 
-    fn groups(&self, query: &Query) -> Result<Vec<Group>> {
-        self.connected(|connection| sums::groups(&connection.client.patient(), query))
+    fn names(&self) -> Result<BTreeSet<String>> {
+        self.texts("SELECT DISTINCT name FROM labels")
+    }
+
+    fn label_use(&self) -> Result<Vec<LabelUse>> {
+        self.scanning(register::label_use)
+    }
+
+    fn clear_labels(&self, app: &str, names: &[String]) -> Result<()> {
+        self.deleting(|connection| register::clear(connection, app, names))
+    }
+
+    fn for_each_group(&self, query: &Query, visit: &GroupVisitor) -> Result<()> {
+        self.scanning(|client| sums::for_each_group(client, query, visit))
+    }
+
+    fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
+        self.scanning(|client| windows::for_each(client, query, visit))
     }
 
     fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
-        self.connected(|connection| scalars::sessions(&connection.client.patient(), query, one_in))
+        self.scanning(|client| scalars::sessions(client, query, one_in))
     }
 
-    fn attachments(&self, filter: &Filter, plugin: &str) -> Result<Attachments> {
-        self.connected(|connection| attachments::read(&connection.client.patient(), filter, plugin))
+    fn attachments_by(
+        &self,
+        filter: &Filter,
+        plugin: &str,
+        by: &[Dimension],
+    ) -> Result<Attachments> {
+        self.scanning(|client| attachments::read(client, filter, plugin, by))
     }
 
     fn posted(&self, webhook: &str) -> Result<BTreeSet<String>> {
-        let sql = format!(
-            "SELECT insight FROM posted_insights WHERE webhook = {}",
-            sql::literal(webhook)
-        );
-        Ok(self.connected(|connection| connection.client.select(&sql))?.into_iter().collect())
+        let webhook = sql::literal(webhook);
+        self.texts(&format!("SELECT insight FROM posted_insights WHERE webhook = {webhook}"))
     }
 
     fn mark_posted(&self, webhook: &str, insight: &str) -> Result<()> {
@@ -113,11 +162,23 @@ impl Store for ClickHouse {
         })
     }
 
+    fn put_source_map(&self, map: &StoredMap, body: &[u8]) -> Result<()> {
+        self.connected(|connection| source_maps::put(&connection.client.patient(), map, body))
+    }
+
+    fn source_maps(&self) -> Result<Vec<StoredMap>> {
+        self.scanning(source_maps::list)
+    }
+
+    fn source_map_body(&self, map: &StoredMap) -> Result<Option<Vec<u8>>> {
+        self.scanning(|client| source_maps::body(client, map))
+    }
+
     fn delete_before(&self, time_ms: i64) -> Result<u64> {
-        self.connected(|connection| {
-            let deleted = retention::delete_before(connection, &self.address.database, time_ms)?;
-            lock(&connection.known_labels).clear();
-            Ok(deleted)
-        })
+        let deleted = self.deleting(|connection| retention::delete_before(connection, time_ms))?;
+        for map in expired_maps(self, time_ms)? {
+            self.connected(|connection| source_maps::delete(connection, &map))?;
+        }
+        Ok(deleted)
     }
 }

@@ -1,8 +1,10 @@
 //! Turns a record into rows of `slices`.
 
 use super::binary::{Encode, encode_array};
-use super::schema::LABEL_COLUMNS;
+use super::sql::LABEL_COLUMNS;
+use crate::model::dimensions::age_band;
 use crate::model::group::LagTimes;
+use crate::model::histogram::wire::write_varint;
 use crate::model::histogram::{Histogram, bucket_of};
 use crate::model::record::{Record, RecordSlice, is_synthetic, session_hash};
 use crate::model::signal::Signal;
@@ -26,7 +28,12 @@ impl Identity {
     }
 }
 
-pub fn append(record: &Record, identity: Identity, bytes: &mut Vec<u8>) -> Result<()> {
+pub fn append(
+    record: &Record,
+    identity: Identity,
+    family: &str,
+    bytes: &mut Vec<u8>,
+) -> Result<()> {
     let hour = crate::model::time::hour(record.time_ms);
     let is_synthetic = is_synthetic(&record.labels);
     // A summary without slices still has its evidence.
@@ -47,8 +54,7 @@ pub fn append(record: &Record, identity: Identity, bytes: &mut Vec<u8>) -> Resul
             [record.is_sessionless, record.is_unclean, is_synthetic, record.slices.is_empty()]
                 .map(u8::from),
         );
-        (u8::from(errors.is_some()), errors.unwrap_or(0), bucket_of(errors.unwrap_or(0)))
-            .encode(bytes);
+        (errors, bucket_of(errors.unwrap_or(0))).encode(bytes);
         let dropped = &record.dropped;
         (dropped.hidden, dropped.gap, dropped.gap_ms, dropped.summaries).encode(bytes);
 
@@ -66,31 +72,52 @@ pub fn append(record: &Record, identity: Identity, bytes: &mut Vec<u8>) -> Resul
 
         append_map(evidence.iter().map(|(name, json)| (name.as_str(), *json)), bytes);
         append_map(slice.context.iter().map(as_text), bytes);
-        append_map(
-            record.labels.iter().map(as_text).filter(|(name, _)| !LABEL_COLUMNS.contains(name)),
-            bytes,
-        );
+        append_map(record.labels.iter().map(as_text).filter(|(name, _)| !has_column(name)), bytes);
         for name in LABEL_COLUMNS {
             record.labels.get(name).map_or("", String::as_str).encode(bytes);
         }
         for signal in Signal::ALL {
             let (histogram, weight) =
-                (histogram(signal), weight_of(signal, record.sample_interval_ms));
-            // The limits of a summary keep this under 2^32, and so each of the weights too.
-            u32::try_from(histogram.total().saturating_mul(weight))?;
-            (histogram.total() as u32).encode(bytes);
-            encode_array(histogram.as_slice().iter().map(|(bucket, _)| *bucket), bytes);
-            encode_array(
-                histogram.as_slice().iter().map(|(_, count)| (count * weight) as u32),
-                bytes,
-            );
+                (histogram(signal), signal.sample_weight(record.sample_interval_ms));
+            sample_count(histogram, weight)?.encode(bytes);
+            append_buckets(histogram, bytes);
+            append_weights(histogram, weight, bytes);
         }
+        (record.cohort, record.age_ms, age_band(record.age_ms), family).encode(bytes);
+        append_timings(slice, bytes)?;
     }
     Ok(())
 }
 
-fn weight_of(signal: Signal, sample_interval_ms: u32) -> u64 {
-    if signal == Signal::Lag { sample_interval_ms.into() } else { 1 }
+fn has_column(label: &str) -> bool {
+    label == "family" || LABEL_COLUMNS.contains(&label)
+}
+
+fn sample_count(histogram: &Histogram, weight: u64) -> Result<u32> {
+    // The limits of a summary keep this under 2^32, and so each of the weights too.
+    u32::try_from(histogram.total().saturating_mul(weight))?;
+    Ok(histogram.total() as u32)
+}
+
+fn append_buckets(histogram: &Histogram, bytes: &mut Vec<u8>) {
+    encode_array(histogram.as_slice().iter().map(|(bucket, _)| *bucket), bytes);
+}
+
+fn append_weights(histogram: &Histogram, weight: u64, bytes: &mut Vec<u8>) {
+    encode_array(histogram.as_slice().iter().map(|(_, count)| (count * weight) as u32), bytes);
+}
+
+/// Four arrays, with an element for each timing.
+fn append_timings(slice: &RecordSlice, bytes: &mut Vec<u8>) -> Result<()> {
+    let timings: Vec<_> = slice.signals.iter().filter(|(signal, _)| signal.is_timing()).collect();
+    encode_array(timings.iter().map(|(signal, _)| signal.name()), bytes);
+    let counts = timings.iter().map(|(_, histogram)| sample_count(histogram, 1));
+    encode_array(counts.collect::<Result<Vec<_>>>()?.into_iter(), bytes);
+    write_varint(bytes, timings.len() as u64);
+    timings.iter().for_each(|(_, histogram)| append_buckets(histogram, bytes));
+    write_varint(bytes, timings.len() as u64);
+    timings.iter().for_each(|(_, histogram)| append_weights(histogram, 1, bytes));
+    Ok(())
 }
 
 fn as_text<'a>((name, value): (&'a String, &'a String)) -> (&'a str, &'a str) {

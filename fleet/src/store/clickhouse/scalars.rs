@@ -2,22 +2,24 @@
 
 use super::binary::Decode;
 use super::client::Client;
-use super::sql::{Key, rows};
-use crate::model::group::{MAX_GROUPS, SessionGroup, SessionScalar, TooManyGroups};
+use super::sql::{Key, SignalColumns, rows};
+use crate::model::group::{SessionGroup, SessionScalar};
 use crate::model::query::Query;
 use crate::model::signal::Signal;
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use std::collections::BTreeMap;
 
 pub fn sessions(client: &Client, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
-    let (key, signal) = (Key::new(&query.by), query.signal.name());
+    let key = Key::new(&query.by);
+    let SignalColumns { samples, buckets, weights } = SignalColumns::of(&query.signal);
     let weight = if query.signal == Signal::Lag { "sample_interval_ms" } else { "1" };
     let rows =
         rows(&query.filter, Some(&format!("bitShiftRight(session_hash, 32) % {one_in} = 0")));
     let sql = format!(
-        "SELECT {}session_hash, sum({signal}_samples),
-            sum(intDiv(arraySum(arrayMap((b, w) -> b * toUInt64(w), {signal}_buckets, {signal}_weights)), {weight}))
-         {rows} AND NOT is_sessionless AND {signal}_samples > 0 GROUP BY {}session_hash",
+        "SELECT {}session_hash, sum({samples}),
+            sum(intDiv(arraySum(arrayMap((b, w) -> b * toUInt64(w), {buckets}, {weights})),
+                {weight}))
+         {rows} AND NOT is_sessionless AND {samples} > 0 GROUP BY {}session_hash",
         key.columns, key.names
     );
     let mut groups = BTreeMap::<_, Vec<_>>::new();
@@ -25,7 +27,6 @@ pub fn sessions(client: &Client, query: &Query, one_in: u64) -> Result<Vec<Sessi
         let sessions = groups.entry(key.take(row)?).or_default();
         let (session, samples, bucket_sum) = Decode::decode(row)?;
         sessions.push(SessionScalar { session, samples, bucket_sum });
-        ensure!(groups.len() <= MAX_GROUPS, TooManyGroups);
         Ok(())
     })?;
     groups.values_mut().for_each(|sessions| sessions.sort());

@@ -1,8 +1,14 @@
 //! Writes dimensions and filters as SQL over `slices`. Users' text enters only through [`literal`].
 
-use super::schema::LABEL_COLUMNS;
 use crate::model::query::{Condition, Dimension, Filter};
+use crate::model::signal::Signal;
 use crate::model::time::HOUR_MS;
+
+/// The labels that have a column each, beside `family`. The others share two arrays.
+pub const LABEL_COLUMNS: [&str; 12] = [
+    "app", "version", "env", "build", "platform", "brand", "model", "chipset", "firmware",
+    "browser", "engine", "tier",
+];
 
 /// Keeps a statement under the default `max_query_size` of 256 KiB.
 const IDS_IN_A_LIST: usize = 10_000;
@@ -29,11 +35,32 @@ pub fn value(dimension: &Dimension) -> String {
     match dimension.0.as_str() {
         "session" => "if(is_sessionless, '', session)".into(),
         "day" => "substring(hour, 1, 10)".into(),
-        name if name == "hour" || LABEL_COLUMNS.contains(&name) => name.into(),
+        name @ ("hour" | "age" | "family") => name.into(),
+        name if LABEL_COLUMNS.contains(&name) => name.into(),
         name => {
             let map = if dimension.is_context() { "context" } else { "label" };
             format!("{map}_values[indexOf({map}_names, {})]", literal(name))
         }
+    }
+}
+
+/// The SQL for one signal's samples in a row.
+pub struct SignalColumns {
+    /// How many there are.
+    pub samples: String,
+    /// Two arrays of one length.
+    pub buckets: String,
+    pub weights: String,
+}
+
+impl SignalColumns {
+    pub fn of(signal: &Signal) -> Self {
+        let [samples, buckets, weights] =
+            ["samples", "buckets", "weights"].map(|part| match signal.is_timing() {
+                true => format!("timing_{part}[indexOf(timing_names, {})]", literal(signal.name())),
+                false => format!("{signal}_{part}"),
+            });
+        Self { samples, buckets, weights }
     }
 }
 
@@ -79,6 +106,13 @@ pub fn rows(filter: &Filter, early: Option<&str>) -> String {
     format!("FROM slices FINAL {before} WHERE {}", after.join(" AND "))
 }
 
+/// The same for all rows of the windows that `filter` accepts, whatever their contexts.
+pub fn window_rows(filter: &Filter, early: Option<&str>) -> String {
+    let mut filter = filter.clone();
+    filter.conditions.retain(|condition| !condition.dimension.is_context());
+    rows(&filter, early)
+}
+
 /// The columns that tell groups apart.
 pub struct Key {
     /// For `SELECT`. Each ends with a comma.
@@ -99,6 +133,11 @@ impl Key {
             names: (0..by.len()).map(|index| format!("key{index}, ")).collect(),
             length: by.len(),
         }
+    }
+
+    /// The clause that groups by these alone.
+    pub fn group_by(&self) -> String {
+        self.names.strip_suffix(", ").map(|names| format!("GROUP BY {names}")).unwrap_or_default()
     }
 
     /// Takes the key off the front of a row.

@@ -1,72 +1,94 @@
-//! Reads one plugin's evidence.
+//! Reads one plugin's evidence. The blocks say where it is and how large, and the rows have it.
 
-use super::scan::label_set;
-use crate::model::attachment::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
-use crate::model::query::{Condition, Filter};
-use crate::model::record::{is_sampled, session_hash};
-use crate::model::time;
+use super::blocks::columns::evidence_column;
+use super::blocks::reader::Snapshot;
+use super::keys::WindowKeys;
+use super::label_sets::label_set;
+use crate::model::attachment::{Attachment, Attachments};
+use crate::model::dimensions::Families;
+use crate::model::query::{Dimension, Filter};
+use crate::model::record::is_sampled;
+use crate::store::sampling::{EvidenceSize, evidence_rates};
 use anyhow::Result;
-use rusqlite::Connection;
-use std::collections::HashMap;
+use rustc_hash::FxHashMap;
 use std::collections::hash_map::Entry;
 use std::sync::Arc;
 
-pub fn read(db: &Connection, filter: &Filter, plugin: &str) -> Result<Attachments> {
-    let mut statement = db.prepare(
-        "SELECT session, seq, time_ms, duration_ms, label_set, sample_rate, evidence -> ?3 AS json FROM summaries
-         WHERE evidence IS NOT NULL AND time_ms >= ?1 AND time_ms < ?2 AND json IS NOT NULL",
+/// A summary that has evidence.
+struct Candidate {
+    rowid: i64,
+    session: u64,
+    group: usize,
+}
+
+pub fn read(
+    snapshot: &Snapshot,
+    filter: &Filter,
+    plugin: &str,
+    by: &[Dimension],
+) -> Result<Attachments> {
+    let (candidates, sizes) = find(snapshot, filter, plugin, by)?;
+    let rates = evidence_rates(&sizes);
+    let db = snapshot.db();
+    let mut select = db.prepare(
+        "SELECT session, seq, cohort, time_ms, duration_ms, age_ms, label_set, sample_rate,
+                evidence -> ?2
+         FROM summaries WHERE rowid = ?1",
     )?;
-    let mut rows = statement.query((
-        filter.since_ms.unwrap_or(i64::MIN),
-        filter.until_ms.unwrap_or(i64::MAX),
-        plugin,
-    ))?;
-    let mut label_sets = HashMap::new();
-    let mut found = Attachments { items: Vec::new(), one_in: 1 };
-    let size = |item: &Attachment| item.json.len() + Attachment::OVERHEAD_BYTES;
-    let mut bytes = 0;
-    while let Some(row) = rows.next()? {
-        let (session, time_ms): (String, i64) = (row.get(0)?, row.get(2)?);
-        let labels = match label_sets.entry(row.get::<_, i64>(4)?) {
-            Entry::Occupied(entry) => entry.into_mut(),
-            Entry::Vacant(entry) => {
-                let labels = Arc::new(label_set(db, *entry.key())?);
-                entry.insert(labels)
-            }
-        };
-        let holds = |condition: &Condition| match condition.dimension.0.as_str() {
-            "session" => condition.accepts(&session),
-            "day" => condition.accepts(&time::day(time_ms)),
-            "hour" => condition.accepts(&time::hour(time_ms)),
-            name => {
-                condition.dimension.is_context()
-                    || condition.accepts(labels.get(name).map_or("", String::as_str))
-            }
-        };
-        if !is_sampled(session_hash(&session), found.one_in) || !filter.conditions.iter().all(holds)
-        {
+    let (mut items, mut label_sets, mut families) =
+        (Vec::new(), FxHashMap::default(), Families::default());
+    for Candidate { rowid, session, group } in candidates {
+        if !is_sampled(session, rates[group]) {
             continue;
         }
-        let (seq, duration_ms, sample_rate, json) =
-            (row.get(1)?, row.get::<_, i64>(3)? as u64, row.get(5)?, row.get(6)?);
-        let item = Attachment {
-            session,
-            seq,
-            time_ms,
-            duration_ms,
-            labels: labels.clone(),
-            sample_rate,
-            json,
-            ..Attachment::default()
+        snapshot.cancel.check()?;
+        let mut rows = select.query((rowid, plugin))?;
+        let Some(row) = rows.next()? else { continue };
+        let labels = match label_sets.entry(row.get::<_, i64>(6)?) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(unknown) => {
+                let mut labels = label_set(&db, *unknown.key())?;
+                families.add_to(&mut labels);
+                unknown.insert(Arc::new(labels))
+            }
         };
-        bytes += size(&item);
-        found.items.push(item);
-        while bytes > MAX_ATTACHMENT_BYTES && found.one_in <= u32::MAX.into() {
-            found.one_in *= 2;
-            found.items.retain(|item| is_sampled(session_hash(&item.session), found.one_in));
-            bytes = found.items.iter().map(size).sum();
+        items.push(Attachment {
+            session: row.get(0)?,
+            seq: row.get(1)?,
+            cohort: row.get(2)?,
+            time_ms: row.get(3)?,
+            duration_ms: row.get::<_, i64>(4)? as u64,
+            age_ms: row.get::<_, Option<i64>>(5)?.map(i64::cast_unsigned),
+            labels: Arc::clone(labels),
+            sample_rate: row.get(7)?,
+            one_in: rates[group],
+            json: row.get(8)?,
+        });
+    }
+    Ok(Attachments::new(items, &rates))
+}
+
+/// The summaries that have evidence, and how much each group has.
+fn find(
+    snapshot: &Snapshot,
+    filter: &Filter,
+    plugin: &str,
+    by: &[Dimension],
+) -> Result<(Vec<Candidate>, Vec<EvidenceSize>)> {
+    let blocks = snapshot.blocks(filter, by)?.with_columns([evidence_column(plugin)]);
+    let mut keys = WindowKeys::new(filter, by);
+    let (mut candidates, mut sizes) = (Vec::new(), Vec::<EvidenceSize>::new());
+    // Only the groups that have evidence are numbered here.
+    let mut numbers = FxHashMap::default();
+    while let Some(block) = blocks.next()? {
+        let groups = keys.groups_in(&block)?;
+        for (position, length) in block.evidence_lengths(plugin)? {
+            let (row, Some(group)) = (&block.windows[position], groups[position]) else { continue };
+            let group = *numbers.entry(group).or_insert(sizes.len());
+            sizes.resize(numbers.len(), EvidenceSize::default());
+            sizes[group].add(row.session >> 32, length + Attachment::OVERHEAD_BYTES as u64);
+            candidates.push(Candidate { rowid: row.rowid, session: row.session, group });
         }
     }
-    found.items.sort_by(|a, b| (&a.session, a.seq).cmp(&(&b.session, b.seq)));
-    Ok(found)
+    Ok((candidates, sizes))
 }

@@ -1,17 +1,48 @@
 //! Reads rows back as the records that they were made from.
 
-use super::scan::{DAMAGED, label_set};
-use super::slices;
+use super::label_sets::label_set;
+use super::schema;
+use super::slices::{self, DAMAGED};
 use crate::model::record::{Record, RecordSlice};
-use crate::model::signal::Signal;
 use anyhow::{Context, Result};
 use loopscope_summary::{Dropped, Labels};
-use rusqlite::Connection;
+use rusqlite::{Connection, Row};
 use std::collections::HashMap;
 
 const MAX_CACHED: usize = 50_000;
+/// In a row of `SELECT * FROM summaries`.
+pub const LABEL_SET: usize = 4;
+pub const SLICES: usize = 15;
 
-/// In the order of their times, which suits a store that keeps each day apart.
+/// All of a row of `SELECT * FROM summaries` but its labels and slices.
+pub fn outline(row: &Row) -> Result<Record> {
+    Ok(Record {
+        session: row.get(0)?,
+        seq: row.get(1)?,
+        time_ms: row.get(2)?,
+        duration_ms: row.get::<_, i64>(3)? as u64,
+        sample_interval_ms: row.get(5)?,
+        sample_rate: row.get(6)?,
+        clock_step_micros: row.get(7)?,
+        is_sessionless: row.get(8)?,
+        is_unclean: row.get(9)?,
+        errors: row.get(10)?,
+        dropped: Dropped {
+            hidden: row.get(11)?,
+            gap: row.get(12)?,
+            gap_ms: row.get(13)?,
+            summaries: row.get(14)?,
+        },
+        evidence: row.get(16)?,
+        cohort: row.get(17)?,
+        age_ms: row.get::<_, Option<i64>>(18)?.map(i64::cast_unsigned),
+        labels: Labels::new(),
+        slices: Vec::new(),
+    })
+}
+
+/// In the order of their times, which suits a store that keeps each day apart. The store can be of
+/// any version.
 pub fn for_each(db: &Connection, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
     let mut cache = HashMap::<i64, Labels>::new();
     let mut labels = |id| {
@@ -23,46 +54,24 @@ pub fn for_each(db: &Connection, mut visit: impl FnMut(Record) -> Result<()>) ->
         }
         anyhow::Ok(cache[&id].clone())
     };
-    let mut statement = db.prepare("SELECT * FROM summaries ORDER BY time_ms")?;
+    let columns = if schema::version(db)? == 1 { "*, NULL, NULL" } else { "*" };
+    let mut statement = db.prepare(&format!("SELECT {columns} FROM summaries ORDER BY time_ms"))?;
     let mut rows = statement.query([])?;
-    let mut buckets = Vec::new();
     while let Some(row) = rows.next()? {
-        let mut record = Record {
-            session: row.get("session")?,
-            seq: row.get("seq")?,
-            is_sessionless: row.get("is_sessionless")?,
-            time_ms: row.get("time_ms")?,
-            duration_ms: row.get::<_, i64>("duration_ms")? as u64,
-            labels: labels(row.get("label_set")?)?,
-            sample_interval_ms: row.get("sample_interval_ms")?,
-            sample_rate: row.get("sample_rate")?,
-            clock_step_micros: row.get("clock_step_micros")?,
-            is_unclean: row.get("is_unclean")?,
-            errors: row.get("errors")?,
-            dropped: Dropped {
-                hidden: row.get("dropped_hidden")?,
-                gap: row.get("dropped_gaps")?,
-                gap_ms: row.get("dropped_gap_ms")?,
-                summaries: row.get("dropped_summaries")?,
-            },
-            evidence: row.get("evidence")?,
-            ..Record::default()
-        };
-        let mut blob = row.get_ref("slices")?.as_blob()?;
+        let mut record = Record { labels: labels(row.get(LABEL_SET)?)?, ..outline(row)? };
+        let mut blob = row.get_ref(SLICES)?.as_blob()?;
         while !blob.is_empty() {
-            let slice = slices::take(&mut blob).context(DAMAGED)?;
+            let mut slice = slices::take(&mut blob).context(DAMAGED)?;
             let mut signals = Vec::new();
-            for signal in Signal::ALL {
-                slice.read(signal, &mut buckets).context(DAMAGED)?;
-                if !buckets.is_empty() {
-                    signals.push((signal, buckets.iter().copied().collect()));
-                }
+            while !slice.signals.is_empty() {
+                let (signal, counts) = slices::take_signal(&mut slice.signals).context(DAMAGED)?;
+                let mut buckets = Vec::new();
+                slices::for_each_bucket(counts, |bucket, count| buckets.push((bucket, count)))
+                    .context(DAMAGED)?;
+                signals.push((signal, buckets.into_iter().collect()));
             }
-            record.slices.push(RecordSlice {
-                context: labels(slice.context)?,
-                active_ms: slice.active_ms,
-                signals,
-            });
+            let context = labels(slice.context)?;
+            record.slices.push(RecordSlice { context, active_ms: slice.active_ms, signals });
         }
         visit(record)?;
     }

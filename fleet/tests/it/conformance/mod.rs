@@ -1,17 +1,27 @@
 //! What every store must do. `cargo test` runs it on SQLite, and `npm test -- clickhouse` on each ClickHouse.
 
+mod cache;
+mod labels;
 mod model;
 mod random;
+mod source_maps;
 
-use crate::support::Folder;
+use crate::support::{Folder, eventually};
+use loopscope::model::attachment::MAX_ATTACHMENT_BYTES;
+use loopscope::model::cancel::{Cancel, Cancelled};
+use loopscope::model::group::{MAX_GROUPS, TooManyGroups};
 use loopscope::model::histogram::Histogram;
 use loopscope::model::query::{Condition, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
 use loopscope::model::signal::Signal;
+use loopscope::model::source_map::StoredMap;
 use loopscope::model::time::{DAY_MS, HOUR_MS};
-use loopscope::store::{MAX_ATTACHMENT_BYTES, MAX_GROUPS, Outcome, Source, Store, TooManyGroups};
+use loopscope::model::window::{Sampling, Window, WindowQuery, WindowSlice};
+use loopscope::store::{Outcome, Source, Store};
+use loopscope_summary::Labels;
 use random::MIDNIGHT_MS;
 use std::collections::BTreeSet;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 fn record(session: &str, time_ms: i64, labels: &[(&str, &str)]) -> Record {
     Record {
@@ -37,6 +47,56 @@ fn samples(store: &dyn Store, filter: Filter) -> u64 {
     store.groups(&query(&[], filter)).unwrap().iter().map(|group| group.samples).sum()
 }
 
+/// In the form of `model::windows`. It also checks that ids and labels go together.
+fn windows(store: &dyn Store, query: &WindowQuery) -> Vec<(Record, u64)> {
+    let (mut found, mut label_sets, mut contexts) = (Vec::new(), Vec::new(), Vec::new());
+    let check_id = |known: &mut Vec<Labels>, id: u32, labels: Labels| {
+        if id as usize == known.len() {
+            known.push(labels.clone());
+        }
+        assert_eq!(known[id as usize], labels);
+        labels
+    };
+    let mut visit = |window: &Window| {
+        let slice = |slice: WindowSlice| {
+            let signals = query.signals.iter().enumerate().map(|(position, signal)| {
+                (*signal, Histogram::from_ascending(slice.buckets(position).into()))
+            });
+            contexts.push((slice.context_id, slice.context.clone()));
+            RecordSlice {
+                context: slice.context.clone(),
+                active_ms: slice.active_ms,
+                signals: signals.filter(|(_, histogram)| !histogram.is_empty()).collect(),
+            }
+        };
+        let record = Record {
+            session: window.session.to_string(),
+            seq: window.seq,
+            is_sessionless: window.is_sessionless,
+            cohort: window.cohort,
+            time_ms: window.time_ms,
+            duration_ms: window.duration_ms,
+            age_ms: window.age_ms,
+            labels: check_id(&mut label_sets, window.labels.id, window.labels.to_labels()),
+            sample_interval_ms: window.sample_interval_ms,
+            sample_rate: window.sample_rate,
+            clock_step_micros: window.clock_step_micros,
+            is_unclean: window.is_unclean,
+            errors: window.errors,
+            dropped: window.dropped,
+            evidence: None,
+            slices: window.slices.iter().map(slice).collect(),
+        };
+        found.push((record, window.one_in));
+    };
+    store.windows(query, &mut visit).unwrap();
+    let pairs: BTreeSet<_> = contexts.into_iter().collect();
+    let (ids, contexts): (BTreeSet<_>, BTreeSet<_>) = pairs.iter().cloned().unzip();
+    assert_eq!((ids.len(), contexts.len()), (pairs.len(), pairs.len()));
+    found.sort_by_key(|(record, _)| (record.session.clone(), record.seq));
+    found
+}
+
 fn assert_answers_as_the_model(
     store: &dyn Store,
     records: &[Record],
@@ -47,6 +107,10 @@ fn assert_answers_as_the_model(
         .iter()
         .flat_map(|record| record.slices.iter().flat_map(|s| &s.context).chain(&record.labels));
     assert_eq!(store.label_names().unwrap(), names.map(|(name, _)| name.clone()).collect());
+    assert_eq!(
+        store.signal_names().unwrap()[Signal::ALL.len()..],
+        [4, 3].map(|at| random::signals()[at])
+    );
     let mut answered = 0;
     for _ in 0..queries {
         let query = random::query(rng);
@@ -59,6 +123,12 @@ fn assert_answers_as_the_model(
             model::sessions(records, &query, one_in),
             "{query:?}"
         );
+        let scan = WindowQuery {
+            filter: query.filter.clone(),
+            signals: vec![random::signals()[3], query.signal],
+            sampling: rng.bool().then(|| Sampling { by: query.by.clone(), most_sessions: 20 }),
+        };
+        assert_eq!(windows(store, &scan), model::windows(records, &scan), "{scan:?}");
         let plugin = ["hangs", "memory"][rng.usize(..2)];
         let found = store.attachments(&query.filter, plugin).unwrap();
         assert_eq!(
@@ -154,28 +224,7 @@ fn copies_that_reach_collectors_at_once_count_once_even_across_midnight() {
 }
 
 #[test]
-fn a_summary_past_a_limit_uses_up_no_place_in_any_collector() {
-    let folder = Folder::new();
-    let tagged = |number: u32| record(&number.to_string(), 0, &[(&format!("tags.{number}"), "x")]);
-    folder.store().insert(&(0..499).map(tagged).collect::<Vec<_>>()).unwrap();
-    let two_more = record("both", 0, &[("tags.a", "x"), ("tags.b", "x")]);
-    let outcomes = folder.store().insert(&[
-        two_more,
-        tagged(499),
-        tagged(500),
-        record("old", 0, &[("tags.7", "y")]),
-    ]);
-    let refused =
-        |name| Outcome::Refused(format!("tags.{name} would pass the limit of 500 dimensions"));
-    assert_eq!(outcomes.unwrap(), [refused("b"), Outcome::Stored, refused("500"), Outcome::Stored]);
-    assert_eq!(
-        (folder.store().label_names().unwrap().len(), samples(&*folder.store(), Filter::default())),
-        (500, 501)
-    );
-}
-
-#[test]
-fn an_answer_has_at_most_the_limit_of_groups() {
+fn any_number_of_groups_can_be_visited_but_not_returned_at_once() {
     let folder = Folder::new();
     let store = folder.store();
     // 100 contexts in each of 2,000 sessions, and one more.
@@ -194,27 +243,52 @@ fn an_answer_has_at_most_the_limit_of_groups() {
     };
     assert_eq!(groups(Some(1)).unwrap().len(), MAX_GROUPS);
     assert!(groups(None).unwrap_err().is::<TooManyGroups>());
+    let visited = AtomicUsize::new(0);
+    let visit = |_| {
+        visited.fetch_add(1, Relaxed);
+        Ok(())
+    };
+    store.for_each_group(&query(&["session", "context.n"], Filter::default()), &visit).unwrap();
+    assert_eq!(visited.into_inner(), MAX_GROUPS + 1);
 }
 
 #[test]
-fn evidence_past_the_limit_is_that_of_a_sample_of_sessions() {
+fn a_cancelled_view_stops_reading_and_the_store_goes_on() {
+    let (folder, cancel) = (Folder::new(), Cancel::default());
+    let store = folder.store();
+    store.insert(&[record("s", 0, &[])]).unwrap();
+    let view = store.with_cancel(cancel.clone());
+    assert_eq!(samples(&*view, Filter::default()), 1);
+    cancel.cancel();
+    let errors = [
+        view.groups(&query(&[], Filter::default())).unwrap_err(),
+        view.windows(&WindowQuery::default(), &mut |_| {}).unwrap_err(),
+        view.attachments(&Filter::default(), "hangs").unwrap_err(),
+    ];
+    assert!(errors.iter().all(|error| error.is::<Cancelled>()), "{errors:?}");
+    assert_eq!(samples(&*store, Filter::default()), 1);
+}
+
+#[test]
+fn evidence_past_the_limit_is_sampled_in_the_large_release_and_not_in_the_canary() {
     let folder = Folder::new();
     let store = folder.store();
     let evidence =
         Some(format!(r#"{{"hangs":"{}","memory":1}}"#, "x".repeat(MAX_ATTACHMENT_BYTES / 500)));
-    let sessions: Vec<_> = (100..650).map(|number| number.to_string()).collect();
-    let records = sessions
-        .iter()
-        .map(|session| Record { evidence: evidence.clone(), ..record(session, 0, &[]) });
-    store.insert(&records.collect::<Vec<_>>()).unwrap();
+    let session = |number: u32| {
+        let version = if number < 110 { "canary" } else { "stable" };
+        let labels = [("version", version)];
+        Record { evidence: evidence.clone(), ..record(&number.to_string(), 0, &labels) }
+    };
+    let records: Vec<_> = (100..650).map(session).collect();
+    store.insert(&records).unwrap();
     let found = store.attachments(&Filter::default(), "hangs").unwrap();
     assert_eq!(found.one_in, 2);
-    let sampled = sessions.iter().filter(|session| is_sampled(session_hash(session), 2));
-    assert!(found.items.iter().map(|item| &item.session).eq(sampled));
-    assert_eq!(
-        store.attachments(&Filter::default(), "memory").unwrap().items.len(),
-        sessions.len()
-    );
+    let rate = |record: &Record| if record.labels["version"] == "canary" { 1 } else { 2 };
+    let rates = records.iter().map(|record| (&record.session, rate(record)));
+    let sampled = rates.filter(|(session, one_in)| is_sampled(session_hash(session), *one_in));
+    assert!(found.items.iter().map(|item| (&item.session, item.one_in)).eq(sampled));
+    assert_eq!(store.attachments(&Filter::default(), "memory").unwrap().items.len(), records.len());
 }
 
 #[test]
@@ -228,24 +302,12 @@ fn retention_deletes_what_is_older_and_frees_its_labels_and_identity() {
     store.mark_posted("hook", "insight").unwrap();
     assert_eq!(store.delete_before(kept.time_ms).unwrap(), 2);
     // A server deletes in the background.
-    let eventually = |what: &str, holds: &dyn Fn() -> bool| {
-        let pause = || std::thread::sleep(std::time::Duration::from_millis(100));
-        assert!(
-            (0..1200).any(|_| holds() || {
-                pause();
-                false
-            }),
-            "{what}"
-        );
-    };
     let query = query(&["session"], Filter::default());
-    eventually("slices", &|| {
+    eventually(|| {
         store.groups(&query).unwrap() == model::groups(std::slice::from_ref(&kept), &query)
     });
-    eventually("labels", &|| store.label_names().unwrap() == BTreeSet::from(["model".into()]));
-    eventually("identity", &|| {
-        store.insert(std::slice::from_ref(&old)).unwrap() == [Outcome::Stored]
-    });
+    eventually(|| store.label_names().unwrap() == BTreeSet::from(["model".into()]));
+    eventually(|| store.insert(std::slice::from_ref(&old)).unwrap() == [Outcome::Stored]);
     assert_eq!((store.label_names().unwrap().len(), samples(&*store, Filter::default())), (2, 2));
     assert_eq!(store.posted("hook").unwrap().len(), 1);
 }
@@ -258,12 +320,15 @@ fn a_sqlite_store_is_copied_whole_and_copying_again_adds_nothing() {
     for (webhook, insight) in [("a", "1"), ("a", "it's"), ("a", "1"), ("b", "2")] {
         from.store().mark_posted(webhook, insight).unwrap();
     }
+    let map = StoredMap { script: "app.js".into(), ..StoredMap::default() };
+    from.store().put_source_map(&map, b"{}").unwrap();
     assert_eq!(to.run(&["copy", &from.location()]), "Copied 300 summaries; 0 were there already\n");
     let store = to.store();
     let again = Source::open(from.location().as_ref()).unwrap().copy_to(&*store, |_| {}).unwrap();
     assert_eq!((again.stored, again.repeats), (0, 300));
     assert_answers_as_the_model(&*store, &records, &mut rng, 15);
     assert_eq!(store.posted("a").unwrap(), BTreeSet::from(["1".into(), "it's".into()]));
+    assert_eq!(store.source_map_body(&map).unwrap().unwrap(), b"{}");
     assert!(from.fail(&["copy", "loopscope.db"]).contains("the source is the store itself"));
     assert!(to.fail(&["copy", "typo.db"]).contains("there is no store at typo.db"));
 }

@@ -1,11 +1,15 @@
 //! A store's answers, worked out from their definitions with no thought for speed.
 
+use loopscope::model::attachment::Attachment;
+use loopscope::model::dimensions::{age_band, family};
+use loopscope::model::group::{Group, LagTimes, Losses, SessionGroup, SessionScalar};
 use loopscope::model::histogram::{Histogram, bucket_of, top_ms};
 use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
 use loopscope::model::signal::Signal;
 use loopscope::model::time;
-use loopscope::store::{Attachment, Group, LagTimes, SessionGroup, SessionScalar};
+use loopscope::model::window::WindowQuery;
+use loopscope_summary::{Dropped, Labels};
 use std::collections::{BTreeMap, BTreeSet};
 
 type Row<'a> = (&'a Record, &'a RecordSlice);
@@ -15,6 +19,8 @@ fn value((record, slice): Row, dimension: &Dimension) -> String {
         "session" if !record.is_sessionless => record.session.clone(),
         "day" => time::day(record.time_ms),
         "hour" => time::hour(record.time_ms),
+        "age" => age_band(record.age_ms).into(),
+        "family" => family(&record.labels),
         name => record.labels.get(name).or(slice.context.get(name)).cloned().unwrap_or_default(),
     }
 }
@@ -28,10 +34,18 @@ fn is_kept(row: Row, filter: &Filter) -> bool {
             .all(|condition| condition.accepts(&value(row, &condition.dimension)))
 }
 
+static NO_SLICE: RecordSlice =
+    RecordSlice { context: Labels::new(), active_ms: 0, signals: Vec::new() };
+
+/// A summary without slices counts as one with an empty slice.
+fn rows_of(record: &Record) -> impl Iterator<Item = Row<'_>> {
+    let stand_in = record.slices.is_empty().then_some(&NO_SLICE);
+    record.slices.iter().chain(stand_in).map(move |slice| (record, slice))
+}
+
 fn divided<'a>(records: &'a [Record], query: &Query) -> BTreeMap<Vec<String>, Vec<Row<'a>>> {
     let mut groups = BTreeMap::<_, Vec<_>>::new();
-    let rows =
-        records.iter().flat_map(|record| record.slices.iter().map(move |slice| (record, slice)));
+    let rows = records.iter().flat_map(rows_of);
     for row in rows.filter(|row| is_kept(*row, &query.filter)) {
         groups
             .entry(query.by.iter().map(|dimension| value(row, dimension)).collect())
@@ -63,7 +77,8 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
         if query.signal == Signal::Lag { record.sample_interval_ms.into() } else { 1 }
     };
     let number = |record: &Record| {
-        if record.is_sessionless { 0 } else { (session_hash(&record.session) % 32) as u8 }
+        let of_session = (session_hash(&record.session) % 32) as u8;
+        if record.is_sessionless { 0 } else { record.cohort.unwrap_or(of_session) }
     };
     let lag_over = |row: &Row, ms| {
         let over = samples(*row, Signal::Lag).into_iter().filter(|bucket| top_ms(*bucket) > ms);
@@ -76,13 +91,16 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
             .collect()
     };
     let is_whole = query.is_by_whole_windows();
-    let sessions = sessions_with(&|row| {
-        !samples(*row, query.signal).is_empty() || row.0.is_unclean && is_whole
-    });
-    let firsts = rows.iter().filter(|(record, slice)| {
-        is_whole && !record.is_unclean && std::ptr::eq(*slice, &record.slices[0])
-    });
-    let errors: Vec<_> = firsts.filter_map(|(record, _)| Some((*record, record.errors?))).collect();
+    let died_here = |row: &Row| row.0.is_unclean && (is_whole || !row.1.context.is_empty());
+    let sessions = sessions_with(&|row| !samples(*row, query.signal).is_empty() || died_here(row));
+    let is_first = |(record, slice): &&Row| std::ptr::eq(*slice, rows_of(record).next().unwrap().1);
+    let windows: Vec<_> =
+        rows.iter().filter(is_first).filter(|_| is_whole).map(|row| row.0).collect();
+    let clean = windows.iter().filter(|record| !record.is_unclean);
+    let errors: Vec<_> = clean.filter_map(|record| Some((*record, record.errors?))).collect();
+    let lost = |read: fn(&Dropped) -> f64| {
+        windows.iter().map(|record| read(&record.dropped).round() as u64).sum()
+    };
     let by_context = all.iter().filter(|_| query.with_contexts);
     Group {
         key,
@@ -109,16 +127,28 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
         sessions: sessions.len() as u64,
         sessions_with_hang: (&sessions & &sessions_with(&|row| lag_over(row, 250.0) > 0)).len()
             as u64,
-        unclean_sessions: (&sessions & unclean).len() as u64,
+        all_sessions: sessions_with(&|_| true).len() as u64,
+        unclean_sessions: sessions_with(&|row| unclean.contains(&row.0.session) || died_here(row))
+            .len() as u64,
+        unclean_exits: sessions_with(&|row| row.0.is_unclean).len() as u64,
+        sessions_with_gap: sessions_with(&|row| is_whole && row.0.dropped.gap > 0).len() as u64,
+        losses: Losses {
+            gap: lost(|dropped| dropped.gap.into()),
+            gap_ms: lost(|dropped| dropped.gap_ms),
+            hidden: lost(|dropped| dropped.hidden.into()),
+            summaries: lost(|dropped| dropped.summaries.into()),
+        },
         error_windows: histograms(
             errors.iter().map(|(record, errors)| (number(record), bucket_of(*errors), 1)),
         ),
         errors: errors.iter().map(|(_, errors)| u64::from(*errors)).sum(),
         error_time_ms: errors.iter().map(|(record, _)| record.duration_ms).sum(),
         has_sessionless: all.iter().any(|((record, _), _)| record.is_sessionless),
-        has_synthetic: all
+        has_cohortless: all.iter().any(|((record, _), _)| record.cohort.is_none()),
+        has_synthetic: rows
             .iter()
-            .any(|(row, _)| value(*row, &Dimension::named("tags.synthetic")) == "true"),
+            .filter(|row| row.0.is_unclean || !samples(**row, query.signal).is_empty())
+            .any(|row| value(*row, &Dimension::named("tags.synthetic")) == "true"),
     }
 }
 
@@ -127,11 +157,14 @@ pub fn groups(records: &[Record], query: &Query) -> Vec<Group> {
     let unclean = records
         .iter()
         .filter(|record| record.is_unclean && record.day() >= first_day)
+        .filter(|record| {
+            query.is_by_whole_windows() || rows_of(record).next().unwrap().1.context.is_empty()
+        })
         .map(|record| &record.session)
         .collect();
     let groups =
         divided(records, query).into_iter().map(|(key, rows)| group(key, &rows, query, &unclean));
-    groups.filter(|group| group.samples > 0 || group.sessions > 0).collect()
+    groups.filter(|group| group.samples > 0 || group.unclean_exits > 0).collect()
 }
 
 pub fn sessions(records: &[Record], query: &Query, one_in: u64) -> Vec<SessionGroup> {
@@ -156,26 +189,73 @@ pub fn sessions(records: &[Record], query: &Query, one_in: u64) -> Vec<SessionGr
     groups.filter(|group| !group.sessions.is_empty()).collect()
 }
 
-pub fn attachments(records: &[Record], filter: &Filter, plugin: &str) -> Vec<Attachment> {
+fn is_window_kept(record: &Record, filter: &Filter) -> bool {
     let mut filter = filter.clone();
     filter.conditions.retain(|condition| !condition.dimension.is_context());
+    is_kept((record, &NO_SLICE), &filter)
+}
+
+fn labels_with_family(record: &Record) -> Labels {
+    let mut labels = record.labels.clone();
+    labels.insert("family".into(), family(&record.labels));
+    labels.retain(|_, value| !value.is_empty());
+    labels
+}
+
+pub fn attachments(records: &[Record], filter: &Filter, plugin: &str) -> Vec<Attachment> {
     let attachment = |record: &Record| {
         let evidence: serde_json::Value = serde_json::from_str(record.evidence.as_ref()?).unwrap();
-        let Record { session, seq, time_ms, duration_ms, labels, sample_rate, .. } = record.clone();
-        let json = evidence.get(plugin)?.to_string();
         Some(Attachment {
-            session,
-            seq,
-            time_ms,
-            duration_ms,
-            labels: labels.into(),
-            sample_rate,
-            json,
-            ..Attachment::default()
+            session: record.session.clone(),
+            seq: record.seq,
+            cohort: record.cohort,
+            time_ms: record.time_ms,
+            duration_ms: record.duration_ms,
+            age_ms: record.age_ms,
+            labels: labels_with_family(record).into(),
+            sample_rate: record.sample_rate,
+            one_in: 1,
+            json: evidence.get(plugin)?.to_string(),
         })
     };
-    let kept = records.iter().filter(|record| is_kept((record, &RecordSlice::default()), &filter));
+    let kept = records.iter().filter(|record| is_window_kept(record, filter));
     let mut found: Vec<_> = kept.filter_map(attachment).collect();
     found.sort_by_key(|item| (item.session.clone(), item.seq));
+    found
+}
+
+/// Each window as a record, whose `session` is its hash, with its sampling rate.
+pub fn windows(records: &[Record], query: &WindowQuery) -> Vec<(Record, u64)> {
+    let kept: Vec<_> = records.iter().filter(|each| is_window_kept(each, &query.filter)).collect();
+    let key = |record: &Record| -> Vec<_> {
+        let by = query.sampling.iter().flat_map(|sampling| &sampling.by);
+        by.map(|dimension| value((record, &NO_SLICE), dimension)).collect()
+    };
+    let mut sessions = BTreeMap::<_, BTreeSet<_>>::new();
+    for record in kept.iter().filter(|record| !record.is_sessionless) {
+        sessions.entry(key(record)).or_default().insert(&record.session);
+    }
+    let window = |record: &Record| {
+        let one_in = match query.sampling.as_ref().filter(|_| !record.is_sessionless) {
+            Some(sampling) => sampling.one_in(sessions[&key(record)].len() as u64),
+            None => 1,
+        };
+        let wanted = |slice: &RecordSlice| {
+            let own = |signal| slice.signals.iter().find(|(own, _)| own == signal).cloned();
+            RecordSlice { signals: query.signals.iter().filter_map(own).collect(), ..slice.clone() }
+        };
+        let slices = record.slices.iter().filter(|slice| is_kept((record, slice), &query.filter));
+        let hash = session_hash(&record.session);
+        let window = Record {
+            session: hash.to_string(),
+            labels: labels_with_family(record),
+            evidence: None,
+            slices: slices.map(wanted).collect(),
+            ..record.clone()
+        };
+        is_sampled(hash, one_in).then_some((window, one_in))
+    };
+    let mut found: Vec<_> = kept.iter().copied().filter_map(window).collect();
+    found.sort_by_key(|(record, _)| (record.session.clone(), record.seq));
     found
 }

@@ -6,7 +6,7 @@ use loopscope::model::query::{Condition, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice};
 use loopscope::model::signal::Signal;
 use loopscope::model::time::HOUR_MS;
-use loopscope_summary::Labels;
+use loopscope_summary::{Dropped, Labels};
 use std::collections::BTreeSet;
 
 /// 2026-03-01.
@@ -53,9 +53,14 @@ fn moment(rng: &mut Rng) -> i64 {
     MIDNIGHT_MS + rng.i64(-4..=4) * 12 * HOUR_MS + rng.i64(-1..=1)
 }
 
+pub fn signals() -> [Signal; 5] {
+    ["lag", "task", "launch", "timing.open", "timing.Open_2"]
+        .map(|name| Signal::from_name(name).unwrap())
+}
+
 fn slice(rng: &mut Rng) -> RecordSlice {
     let mut signals = Vec::new();
-    for signal in [Signal::Lag, Signal::Task, Signal::Launch] {
+    for signal in self::signals() {
         let values_ms = [0.001, 1.0, 49.9, 50.0, 50.3, 249.8, 250.0, 251.0, 60_000.0];
         let histogram =
             Histogram::of_ms((0..rng.u32(..4)).map(|_| values_ms[rng.usize(..values_ms.len())]));
@@ -75,6 +80,13 @@ pub fn records(rng: &mut Rng, count: i64) -> Vec<Record> {
         let is_sessionless = one_in(rng, 20);
         let mut labels = labels(rng, &LABELS);
         labels.extend(one_in(rng, 30).then(|| ("tags.synthetic".into(), rng.bool().to_string())));
+        if one_in(rng, 4) {
+            labels.insert(
+                "model".into(),
+                ["UN43TU8000FXZA", "UE55TU8000UXXU"][rng.usize(..2)].into(),
+            );
+        }
+        labels.extend(one_in(rng, 10).then(|| ("device.family".into(), "ab".into())));
         Record {
             session: if is_sessionless { "samples".into() } else { format!("s{}", rng.u32(..150)) },
             seq: if rng.bool() { seq } else { i64::MAX - seq },
@@ -96,21 +108,38 @@ pub fn records(rng: &mut Rng, count: i64) -> Vec<Record> {
                 .filter(|_| !is_sessionless)
                 .map(|json| json.to_string()),
             slices: (0..rng.u32(..4)).map(|_| slice(rng)).collect(),
-            ..Record::default()
+            // A session can lose its cohort on the way.
+            cohort: rng.bool().then(|| rng.u8(..32)),
+            age_ms: [0, 899_999, 900_000, 100 * HOUR_MS as u64].get(rng.usize(..5)).copied(),
+            dropped: match one_in(rng, 4) {
+                true => Dropped {
+                    hidden: rng.u32(..3),
+                    gap: rng.u32(..3),
+                    gap_ms: [0.0, 2.5, 40_000.4][rng.usize(..3)],
+                    summaries: [0, u32::MAX][rng.usize(..2)],
+                },
+                false => Dropped::default(),
+            },
         }
     };
     (0..count).map(record).collect()
 }
 
 pub fn query(rng: &mut Rng) -> Query {
-    let names =
-        [&LABELS[..], &CONTEXTS, &["session", "day", "hour", "brand", "tags.absent"]].concat();
+    let names = [
+        &LABELS[..],
+        &CONTEXTS,
+        &["session", "day", "hour", "age", "family", "brand", "tags.absent"],
+    ]
+    .concat();
     let condition = |rng: &mut Rng| {
         let name = names[rng.usize(..names.len())];
         let values: &[&str] = match name {
             "session" => &["s1*", "s7", "", "*", "samples"],
             "day" => &["2026-03-01", "2026-02*", "19*"],
             "hour" => &["2026-02-28T23:00Z", "*T12*"],
+            "age" => &["0-0.25h", "0*", ""],
+            "family" => &["Samsung TU8000", "a*", ""],
             _ => &["a", "a*", "*b", "a*%*b", "*", ""],
         };
         let text = format!(
@@ -125,7 +154,7 @@ pub fn query(rng: &mut Rng) -> Query {
     Query {
         filter: Filter { since_ms, until_ms, conditions },
         by: (0..rng.u32(..4)).map(|_| Dimension::named(names[rng.usize(..names.len())])).collect(),
-        signal: [Signal::Lag, Signal::Lag, Signal::Task, Signal::Launch][rng.usize(..4)],
+        signal: signals().get(rng.usize(..8)).copied().unwrap_or(Signal::Lag),
         with_contexts: rng.bool(),
     }
 }

@@ -1,0 +1,144 @@
+//! Visits windows one at a time.
+
+use super::blocks::columns::{Block, NO_SLICES, Samples, WindowRow, signal_column};
+use super::blocks::reader::Snapshot;
+use super::keys::WindowKeys;
+use super::slices::{DAMAGED, for_each_bucket};
+use crate::model::query::Filter;
+use crate::model::record::is_sampled;
+use crate::model::window::{Sampling, Slices, Window, WindowLabels, WindowQuery};
+use crate::store::contexts::accepts_context;
+use anyhow::{Context, Result};
+use rustc_hash::{FxHashMap, FxHashSet};
+use std::collections::hash_map::Entry;
+
+pub fn for_each(
+    snapshot: &Snapshot,
+    query: &WindowQuery,
+    visit: &mut dyn FnMut(&Window),
+) -> Result<()> {
+    let by = query.sampling.as_ref().map_or(&[][..], |sampling| &sampling.by);
+    let mut keys = WindowKeys::new(&query.filter, by);
+    let rates = match &query.sampling {
+        Some(sampling) => sampling_rates(snapshot, &query.filter, sampling, &mut keys)?,
+        None => Vec::new(),
+    };
+    let signals = query.signals.iter().map(signal_column);
+    let blocks = snapshot.blocks(&query.filter, by)?.with_columns(signals).with_all_labels();
+    let slices = Slices::new(query.signals.len());
+    let mut reader = SliceReader { snapshot, query, slices, context_ids: FxHashMap::default() };
+    let mut label_ids = FxHashMap::default();
+    while let Some(block) = blocks.next()? {
+        let samples = query.signals.iter().map(|signal| block.samples(signal));
+        let (samples, dictionaries) = (samples.collect::<Result<Vec<_>>>()?, block.labels()?);
+        let (mut pairs, mut label_set, mut id) = (Vec::new(), None, 0);
+        for (position, group) in keys.groups_in(&block)?.into_iter().enumerate() {
+            let (row, Some(group)) = (&block.windows[position], group) else { continue };
+            let rate = rates.get(group as usize).filter(|_| !row.is_sessionless);
+            let one_in = rate.copied().unwrap_or(1);
+            if !is_sampled(row.session, one_in) {
+                continue;
+            }
+            if label_set.replace(row.label_set) != Some(row.label_set) {
+                let next = label_ids.len() as u32;
+                id = *label_ids.entry(row.label_set).or_insert(next);
+                let all = dictionaries.iter().map(|(name, values)| (*name, values.value(position)));
+                pairs.clear();
+                pairs.extend(all.filter(|(_, value)| !value.is_empty()));
+            }
+            let slices = reader.read(&block, row, &samples)?;
+            visit(&window(row, WindowLabels { id, pairs: &pairs }, one_in, slices));
+        }
+    }
+    Ok(())
+}
+
+/// The rate of each of the groups that `keys` numbers.
+fn sampling_rates(
+    snapshot: &Snapshot,
+    filter: &Filter,
+    sampling: &Sampling,
+    keys: &mut WindowKeys,
+) -> Result<Vec<u64>> {
+    let blocks = snapshot.blocks(filter, &sampling.by)?;
+    let (mut seen, mut sessions) = (FxHashSet::default(), Vec::new());
+    while let Some(block) = blocks.next()? {
+        for (row, group) in block.windows.iter().zip(keys.groups_in(&block)?) {
+            let Some(group) = group.filter(|_| !row.is_sessionless) else { continue };
+            sessions.resize(sessions.len().max(group as usize + 1), 0);
+            sessions[group as usize] += u64::from(seen.insert((group, row.session)));
+        }
+    }
+    Ok(sessions.into_iter().map(|sessions| sampling.one_in(sessions)).collect())
+}
+
+struct SliceReader<'a> {
+    snapshot: &'a Snapshot,
+    query: &'a WindowQuery,
+    slices: Slices,
+    /// By the id of the set of labels. `None` where the filter rejects the context.
+    context_ids: FxHashMap<i64, Option<u32>>,
+}
+
+impl SliceReader<'_> {
+    /// `samples` has each of the query's signals in each of the block's slices.
+    fn read(
+        &mut self,
+        block: &Block,
+        row: &WindowRow,
+        samples: &[Vec<Samples>],
+    ) -> Result<&Slices> {
+        self.slices.clear();
+        for position in row.slices.clone() {
+            let slice = &block.slices[position];
+            let Some(context_id) = self.context_id(slice.context)? else { continue };
+            self.slices.push_slice(context_id, slice.active_ms);
+            for signal in samples {
+                let counts = signal[position].counts;
+                let append = |buckets: &mut Vec<_>| {
+                    for_each_bucket(counts, |bucket, count| buckets.push((bucket, count)))
+                };
+                self.slices.push_signal(append).context(DAMAGED)?;
+            }
+        }
+        Ok(&self.slices)
+    }
+
+    fn context_id(&mut self, label_set: i64) -> Result<Option<u32>> {
+        Ok(match self.context_ids.entry(label_set) {
+            Entry::Occupied(known) => *known.get(),
+            Entry::Vacant(unknown) => {
+                let context = self.snapshot.context(label_set)?;
+                let is_kept =
+                    label_set != NO_SLICES && accepts_context(&self.query.filter, &context);
+                *unknown.insert(is_kept.then(|| self.slices.add_context(context)))
+            }
+        })
+    }
+}
+
+fn window<'a>(
+    row: &WindowRow,
+    labels: WindowLabels<'a>,
+    one_in: u64,
+    slices: &'a Slices,
+) -> Window<'a> {
+    Window {
+        session: row.session,
+        seq: row.seq,
+        cohort: row.cohort,
+        time_ms: row.time_ms,
+        duration_ms: row.duration_ms,
+        age_ms: row.age_ms,
+        labels,
+        sample_interval_ms: row.sample_interval_ms,
+        sample_rate: row.sample_rate,
+        clock_step_micros: row.clock_step_micros,
+        is_sessionless: row.is_sessionless,
+        is_unclean: row.is_unclean,
+        errors: row.errors,
+        dropped: row.dropped,
+        one_in,
+        slices,
+    }
+}

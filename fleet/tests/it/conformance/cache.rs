@@ -1,0 +1,41 @@
+//! SQLite's blocks are a cache: whatever happens to them or to the rows, answers follow the rows.
+
+use super::{assert_answers_as_the_model, random};
+use crate::support::Folder;
+use loopscope::model::time::HOUR_MS;
+
+#[test]
+fn answers_follow_the_rows_as_blocks_are_made_dropped_and_made_again() {
+    let (folder, mut rng) = (Folder::with_sqlite(), fastrand::Rng::with_seed(9));
+    let store = folder.store();
+    let mut records = random::records(&mut rng, 9000);
+    records.chunks(1500).for_each(|batch| _ = store.insert(batch).unwrap());
+    let db = rusqlite::Connection::open(folder.path("loopscope.db")).unwrap();
+    let count = |sql: &str| db.query_row(sql, [], |row| row.get::<_, u32>(0)).unwrap();
+    let blocks = || count("SELECT count(*) FROM blocks");
+    assert_eq!(blocks(), 2);
+    assert_answers_as_the_model(&*store, &records, &mut rng, 12);
+
+    // An operator edits a row of the first block.
+    db.execute("UPDATE summaries SET errors = 77 WHERE rowid = 2", []).unwrap();
+    records[1].errors = Some(77);
+    assert_eq!((blocks(), count("SELECT count(DISTINCT block) FROM block_columns")), (1, 1));
+    assert_answers_as_the_model(&*store, &records, &mut rng, 6);
+
+    // The newest rows are deleted, so that their rowids are used again.
+    db.execute("DELETE FROM summaries WHERE rowid > 8000", []).unwrap();
+    records.truncate(8000);
+    let again = records[..700]
+        .iter()
+        .map(|old| loopscope::model::record::Record { seq: old.seq ^ (1 << 40), ..old.clone() });
+    records.extend(again.collect::<Vec<_>>());
+    store.insert(&records[8000..]).unwrap();
+    assert_eq!(blocks(), 2);
+
+    let oldest_ms = random::MIDNIGHT_MS - 30 * HOUR_MS;
+    store.delete_before(oldest_ms).unwrap();
+    records.retain(|record| record.time_ms >= oldest_ms);
+    let store = folder.store();
+    assert!(blocks() > 0);
+    assert_answers_as_the_model(&*store, &records, &mut rng, 12);
+}
