@@ -104,6 +104,7 @@ export function startWith(loaders: Loader[], options: Options): Probe {
     startTiming,
     record,
     snapshot,
+    findPlugin: (name) => options.plugins?.filter((plugin) => plugin.name === name)[0],
     delivery: () => session?.sinkStatuses() || [],
   };
 

@@ -180,6 +180,8 @@ export interface PluginHost {
   snapshot(): Summary | null;
   /** One for each sink, and none without consent. */
   delivery(): SinkStatus[];
+  /** Another plugin of this probe, by its `name`. */
+  findPlugin(name: string): Plugin | undefined;
 }
 
 /** An optional feature. Every `start` is followed by one `hide` or `stop`. */

@@ -54,7 +54,7 @@ it('shows the context, the figures, the last stall and the state of delivery', a
   });
   await shows(/^open-details1201201201$/);
   await shows(/^late frames25% of 4$/);
-  await shows(/^last stall\d+ ms or more$/);
+  await shows(/^last stall\d+ ms in sort titles$/);
   await page.evaluate(() => window.probe.flush());
   await shows(/^summaries1 delivered, 0 waiting, 0 lost$/);
   await shows(/^open-details120/);

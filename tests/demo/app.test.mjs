@@ -133,7 +133,7 @@ it('shows added load in the overlay', async () => {
   assert.equal(await page.textContent('#load-control .chosen'), 'Heavy');
   // Heavy load blocks for 400 ms of every 800, which puts the true p90 at 320 ms.
   await until(async () => (await overlayLine('lag'))[1] > 250, 'a long p90');
-  await overlayShows('last stall', /ms or more$/);
+  await overlayShows('last stall', /ms in added load$/);
 });
 
 it('times a change of screen', async () => {

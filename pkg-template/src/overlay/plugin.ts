@@ -13,6 +13,11 @@ export interface OverlayOptions {
   corner?: Corner;
 }
 
+/** The part of the hangs plugin that names stalls. */
+interface StallNamer {
+  lastStall?(): { name: string; durationMs: number } | undefined;
+}
+
 const REDRAW_MS = 1000;
 /** Once nothing has happened for this long, redraws thin out: they would be most of the load. */
 const LIVE_MS = 10000;
@@ -40,9 +45,10 @@ export function overlay(options: OverlayOptions = {}): Plugin {
   }
 
   function stallRow(): Row {
-    const stall = sampledStall;
+    const named = (host.findPlugin('hangs') as StallNamer | undefined)?.lastStall?.();
+    const stall = named || sampledStall;
     if (!stall) return [heading('last stall'), { text: 'none seen' }];
-    const text = Math.round(stall.durationMs) + ' ms or more';
+    const text = Math.round(stall.durationMs) + ' ms' + (named ? ' in ' + named.name : ' or more');
     return [heading('last stall'), { text, color: colorOf(stall.durationMs) }];
   }
 
