@@ -30,6 +30,7 @@ impl FlushSchedule {
         Self { interval, next, due: Millis::NEVER, next_alarm: Millis(f64::NEG_INFINITY) }
     }
 
+    /// Chooses when the window that opens `now` is due to close.
     pub fn open_window(&mut self, host: &impl Host, now: Millis) {
         let (longest, least_share, next) = match self.next {
             Stage::First => (self.interval.min(FIRST_WINDOW), 0.5, Stage::Spread),
@@ -38,11 +39,10 @@ impl FlushSchedule {
         };
         self.next = next;
         self.due = now + longest * (least_share + (1.0 - least_share) * host.uniform());
-        self.arm(host, now);
     }
 
     pub fn arm(&self, host: &impl Host, now: Millis) {
-        host.set_timer(Wake::FLUSH, Millis((self.due - now).rounded()));
+        host.set_timer(Wake::FLUSH, Millis((self.due.max(now) - now).rounded()));
     }
 
     /// Whether a stall of this length closes the window.

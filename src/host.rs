@@ -44,8 +44,11 @@ pub trait Host {
     fn request_frame(&self, wake: Wake) -> bool;
     /// Cancels every timer and frame request. A message or microtask may still arrive.
     fn cancel_all(&self);
+    /// Whether there is evidence that the page was running, not suspended, for most of this time.
+    /// Must not call the probe.
+    fn was_running(&self, start: Millis, end: Millis) -> bool;
     /// Hears that the loop was blocked at least from `start` for `duration`. Must not call the probe.
     fn stalled(&self, start: Millis, duration: Millis);
     /// Hears that `lag` has stayed at the level of `mid` (1) or `low` (2). Must not call the probe.
-    fn judged(&self, rank: u8);
+    fn tier_judged(&self, rank: u8);
 }

@@ -18,6 +18,7 @@ mod host;
 mod probe;
 mod recorder;
 mod signals;
+mod silence;
 #[cfg(test)]
 mod tests;
 mod tier;

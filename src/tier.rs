@@ -45,7 +45,7 @@ impl TierJudge {
         *self = Self { open_until: now + BLOCK_TIME, grades: [newer, grade], ..Self::default() };
         let verdict = grade.min(older).min(newer);
         if verdict > 0 {
-            host.judged(verdict);
+            host.tier_judged(verdict);
         }
     }
 }

@@ -1,4 +1,5 @@
 // Owns the clock, the timers and the listeners.
+import { areTimersFake } from './compat/are-the-timers-fake.js';
 import { unpatched } from './compat/where-is-the-unpatched-function.js';
 
 export type Cancel = () => void;
@@ -13,17 +14,65 @@ export function pageClock(): Clock {
   return performance && performance.now ? (performance as Clock) : Date;
 }
 
-/** Looking on `window` for a name that it lacks is slow, so a caller that sets many timers looks once. */
-export function findTimerSetter(): (callback: () => void, delayMs: number) => number {
-  return unpatched(window as Window, 'setTimeout').bind(window);
+interface Timers {
+  set(this: void, callback: () => void, delayMs: number): number;
+  clear(this: void, id: number): void;
+}
+
+/**
+ * The page's own timers. Looking on `window` for a name that it lacks is slow, so a caller that
+ * sets many looks once. Of fake timers only those without a delay are set, since they come to an
+ * end.
+ */
+export function findTimers(): Timers {
+  const set = unpatched(window as Window, 'setTimeout').bind(window);
+  return {
+    set: areTimersFake() ? (callback, delayMs) => (delayMs ? 0 : set(callback, 0)) : set,
+    clear: unpatched(window as Window, 'clearTimeout').bind(window),
+  };
+}
+
+interface PendingTimer {
+  dueMs: number;
+  callback: () => void;
+  cancel: Cancel;
+}
+
+/** By the numbers that `setTimer` gave out, which stay the same when a timer is set again. */
+const pending: Record<string, PendingTimer> = {};
+let lastId = 0;
+
+function arm(id: number | string, callback: () => void, delayMs: number): void {
+  const { set, clear } = findTimers();
+  const pageId = set(() => {
+    delete pending[id];
+    callback();
+  }, delayMs);
+  pending[id] = { dueMs: pageClock().now() + delayMs, callback, cancel: () => clear(pageId) };
 }
 
 export function setTimer(callback: () => void, delayMs: number): number {
-  return findTimerSetter()(callback, delayMs);
+  arm(++lastId, callback, delayMs);
+  return lastId;
 }
 
-export function clearTimer(id: number | undefined): void {
-  if (id) unpatched(window as Window, 'clearTimeout').call(window, id);
+export function clearTimer(id = 0): void {
+  pending[id]?.cancel();
+  delete pending[id];
+}
+
+/** When the earliest timer of `setTimer` is due. `Infinity` if there is none. */
+export function firstTimerDueMs(): number {
+  return Object.keys(pending).reduce((first, id) => Math.min(first, pending[id]!.dueMs), Infinity);
+}
+
+/** Sets every timer of `setTimer` again, for the time that it had: see `timer-watchdog.ts`. */
+export function restoreTimers(): void {
+  Object.keys(pending).forEach((id) => {
+    const { dueMs, callback, cancel } = pending[id]!;
+    cancel();
+    arm(id, callback, Math.max(dueMs - pageClock().now(), 0));
+  });
 }
 
 export function listen(

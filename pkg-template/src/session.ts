@@ -2,19 +2,32 @@
 //
 // Changes run one at a time (`sequencer.ts`). A change only sets a condition, such as "hidden".
 // `reconcile` follows it, and moves the session to the state that `session-state.ts` chooses.
-import { type Cancel, listen } from './clock.js';
+import { type Cancel, firstTimerDueMs, listen, restoreTimers } from './clock.js';
+import { areTimersFake } from './compat/are-the-timers-fake.js';
 import { isPageHidden } from './compat/is-the-page-hidden.js';
 import { createDeferred } from './deferred.js';
 import { createDelivery, type Delivery } from './delivery/index.js';
+import { type Boot, startBoot } from './engine/boot.js';
 import { loadEngine } from './engine/load.js';
+import { longTasks } from './engine/long-tasks.js';
 import { createMeter, type Meter, type MeterEvents } from './engine/meter.js';
-import { type Closing, DUE, FLUSH, HIDE, type Loader, SNAPSHOT, STOP } from './engine/types.js';
+import {
+  type Closing,
+  DUE,
+  FLUSH,
+  HIDE,
+  type Loader,
+  PAUSE,
+  SNAPSHOT,
+  STOP,
+} from './engine/types.js';
 import { createError, type Report } from './errors.js';
 import type { Device } from './identity/index.js';
 import { toJson } from './json.js';
 import { assign, merge } from './labels.js';
 import { measureLaunch } from './launch.js';
 import type { Config } from './options.js';
+import { tellPlugins } from './plugins.js';
 import {
   chooseState,
   describeState,
@@ -27,8 +40,12 @@ import {
 import { createSummaries, toCrashReport } from './summaries.js';
 import type { Tiering } from './tier.js';
 import { createTimings, type Timings } from './timings.js';
+import { createWatchdog } from './timer-watchdog.js';
 import type { Labels, LoopscopeError, Settings, SinkStatus, Status, Summary } from './types.js';
 import { watchVisibility } from './visibility.js';
+
+/** With no sign from the app, timers are checked this many times further apart than samples. */
+const SAMPLES_PER_TIMER_CHECK = 60;
 
 type Done = (() => void) | undefined;
 
@@ -84,7 +101,7 @@ export function createSession(host: SessionHost): Session {
     isInFront: () => isInFront() && !isPageHidden(),
     context: () => (meter ? host.latestContext() : merge(host.latestContext(), { boot: 'true' })),
     onEnded: run,
-    onDropped: summaries.countDroppedTimings,
+    onDropped: summaries.countHidden,
   });
   let state: State = { name: config.consent ? 'starting' : 'idle' };
   /** There from the end of loading. */
@@ -93,10 +110,16 @@ export function createSession(host: SessionHost): Session {
   let delivery: Delivery | undefined;
   /** There from the start of loading. */
   let cancelLoad: Cancel | undefined;
+  /** There while the engine loads in front of the viewer. */
+  let boot: Boot | undefined;
 
+  const checkPeriodMs = SAMPLES_PER_TIMER_CHECK * config.sampleIntervalMs;
+  const watchdog = createWatchdog(firstDueMs, () => run(setTimersAgain), checkPeriodMs);
+  config.plugins = config.plugins.concat(longTasks());
   tiering.useStoredDemotion(config);
   const listeners = [
     watchVisibility(setHidden),
+    watchdog.close,
     listen(window, 'error', countError),
     listen(window, 'unhandledrejection', countError),
   ];
@@ -135,13 +158,52 @@ export function createSession(host: SessionHost): Session {
     if (!config.consent) discardWindow('no-consent');
     // The table of tiers needs the model, also in a session that does not measure.
     if (config.tiers) detectDevice();
-    if (state.name === 'starting') return;
-    openDelivery();
+    const isStarting = state.name === 'starting';
+    if (!isStarting) openDelivery();
+    updateBoot();
+    if (isStarting) return watchdog.checkSoon();
     closeOutdatedWindow();
     // Asked after the close, because a sink that was called there may have changed the conditions.
     if (state.name !== 'running') enter(wantedState());
     if (state.name === 'running' && meter) timings.handOver(meter);
     if (!isFinal(state)) delivery?.setAwake(isInFront());
+    if (state.name !== 'running') watchdog.check();
+  }
+
+  function updateBoot(): void {
+    const wanted = wantedState();
+    const isWanted =
+      (wanted === 'loading' || wanted === 'running') &&
+      isInFront() &&
+      config.signals.indexOf('lag') >= 0 &&
+      !areTimersFake();
+    if (!isWanted || boot?.intervalMs !== config.sampleIntervalMs) discardBoot();
+    if (boot || !isWanted || meter) return;
+    boot = startBoot(config.sampleIntervalMs, config.context);
+    tellPlugins(config.plugins, report, (plugin) => plugin.boot?.(true));
+  }
+
+  function discardBoot(): void {
+    if (!boot) return;
+    const samples = boot.end();
+    boot = undefined;
+    if (!isInFront()) summaries.countHidden(samples);
+    tellPlugins(config.plugins, report, (plugin) => plugin.boot?.(false));
+  }
+
+  /** Of the timers that must not be lost. */
+  function firstDueMs(): number {
+    if (state.name === 'running') return meter!.firstDueMs();
+    return wantedState() === 'loading' ? firstTimerDueMs() : Infinity;
+  }
+
+  function setTimersAgain(): void {
+    config.log?.('the app cleared the timers');
+    // Its timer would take the time without it for a stall. `reconcile` starts another.
+    discardBoot();
+    restoreTimers();
+    meter?.restoreTimers();
+    tellPlugins(config.plugins, report, (plugin) => plugin.timersCleared?.());
   }
 
   /** Time in the background is no part of a launch or a timing. */
@@ -155,7 +217,8 @@ export function createSession(host: SessionHost): Session {
   function closeOutdatedWindow(): void {
     if (state.name !== 'running') return;
     const wanted = wantedState();
-    if (wanted === 'hidden' || wanted === 'paused') closeWindow(HIDE);
+    if (wanted === 'hidden') closeWindow(HIDE);
+    else if (wanted === 'paused') closeWindow(PAUSE);
     else if (wanted !== 'running' || state.intervalMs !== wantedIntervalMs()) closeWindow(STOP);
     else if (state.tier !== tiering.tier()) closeWindow(DUE);
   }
@@ -174,6 +237,7 @@ export function createSession(host: SessionHost): Session {
         setHidden(true);
         setHidden(isPageHidden());
       },
+      onKey: watchdog.checkSoon,
       onTrap: fail,
       report,
     };
@@ -193,12 +257,16 @@ export function createSession(host: SessionHost): Session {
     const intervalMs = wantedIntervalMs();
     detectDevice();
     setState({ name: 'running', intervalMs, tier: tiering.tier() });
-    meter?.begin(intervalMs, summaries.isFirst());
+    const booted = boot;
+    boot = undefined;
+    booted?.end();
+    meter?.begin(intervalMs, summaries.isFirst(), booted);
+    watchdog.check();
     saveCrashMarker();
   }
 
   /**
-   * After `STOP` or `HIDE` the session is idle. Otherwise the next window is open at once.
+   * After `STOP`, `HIDE` or `PAUSE` the session is idle. Otherwise the next window is open at once.
    *
    * A window that has merely run its time `isRoutine`, and is stored and sent in later tasks. Any
    * other may be the session's last.
@@ -216,12 +284,12 @@ export function createSession(host: SessionHost): Session {
 
     const summary = summaries.take(meter, closing, running.tier);
     running.tier = tiering.tier();
-    if (closing === STOP || closing === HIDE) setState({ name: 'idle' });
+    if (closing >= STOP) setState({ name: 'idle' });
 
     // A later delivery would send what was measured before a withdrawal of consent.
     const receiver = delivery;
     const deliver = (): void =>
-      summary && receiver ? receiver.put(summary, closing === HIDE, done) : done?.();
+      summary && receiver ? receiver.put(summary, closing >= HIDE, done) : done?.();
     if (isRoutine && closing === DUE) return deferred.add(saveCrashMarker, deliver);
     saveCrashMarker();
     deliver();
@@ -229,6 +297,7 @@ export function createSession(host: SessionHost): Session {
 
   function discardWindow(next: 'no-consent' | 'failed' | 'stopped'): void {
     setState({ name: next });
+    discardBoot();
     summaries.discardCounts();
     timings.discard();
     meter?.abort();
@@ -292,6 +361,8 @@ export function createSession(host: SessionHost): Session {
       if (context === config.context) return;
       config.context = context;
       config.log?.('context ' + toJson(context));
+      watchdog.checkSoon();
+      boot?.enter(context);
       if (state.name !== 'running') return;
       meter?.enter();
       delivery?.crashMarker.setContext(context);

@@ -11,7 +11,7 @@ export interface Summaries {
   /** Leaves out a `seq`, because another page has used it. */
   skipSeq(): void;
   countError(): void;
-  countDroppedTimings(count: number): void;
+  countHidden(count: number): void;
   setLaunchMs(launchMs: number | undefined): void;
   /** The open window's summary. All but a snapshot use up the `seq` and the counts. */
   take(meter: Meter, closing: Closing, tier: Tier): Summary | undefined;
@@ -21,12 +21,12 @@ export interface Summaries {
 export function createSummaries(device: Device, readCohort: () => number | undefined): Summaries {
   let seq = 0;
   let errors = 0;
-  let droppedTimings = 0;
+  let hidden = 0;
   let launchMs: number | undefined;
 
   function discardCounts(): void {
     errors = 0;
-    droppedTimings = 0;
+    hidden = 0;
     launchMs = undefined;
   }
 
@@ -34,7 +34,7 @@ export function createSummaries(device: Device, readCohort: () => number | undef
     isFirst: () => seq === 0,
     skipSeq: () => seq++,
     countError: () => errors++,
-    countDroppedTimings: (count) => (droppedTimings += count),
+    countHidden: (count) => (hidden += count),
     setLaunchMs: (ms) => (launchMs = ms),
     take(meter, closing, tier) {
       const isClosing = closing !== SNAPSHOT;
@@ -47,7 +47,7 @@ export function createSummaries(device: Device, readCohort: () => number | undef
         if (closedAtMs !== undefined) summary.ageMs = Math.max(closedAtMs - summary.durationMs, 0);
         summary.tier = tier;
         summary.errors = errors;
-        summary.dropped.hidden += droppedTimings;
+        summary.dropped.hidden += hidden;
         if (launchMs !== undefined) summary.launchMs = launchMs;
       }
       if (isClosing) discardCounts();

@@ -209,6 +209,18 @@ export interface Plugin {
   context?(context: Labels): void;
   stall?(stall: Stall): void;
   /**
+   * With `true`, sampling has begun though the engine is still loading. Either `start` follows, or
+   * `false`, after which that time does not count.
+   */
+  boot?(isOn: boolean): void;
+  /**
+   * For how much of this time the plugin knows that the page was running, not suspended. It tells a
+   * freeze from standby. It must not call the probe.
+   */
+  blockedMs?(startMs: number, endMs: number): number;
+  /** The app has cleared every timer id. */
+  timersCleared?(): void;
+  /**
    * A window closes. Returns evidence for its summary, at most 16,384 characters as JSON, or
    * nothing. With `canWait` the probe closed it unasked and another follows, so unfinished evidence
    * can be kept for that one.

@@ -70,26 +70,29 @@ function rewrite(code, rewrites) {
 }
 
 // The packed form, which `pkg-template/src/engine/unpack.ts` describes and reads.
-const FIRST_CHAR = 40;
+const FIRST_DIGIT = 40;
+const DIGITS = 85;
 const BACKSLASH = 92;
-const RANKS_PER_PREFIX = 85;
-const PREFIXES = ['', '#', '$', '%'];
+const PREFIXES = '#$%&';
 
-/** @param {number} rank from 0 to 255 */
-function packRank(rank) {
-  const prefix = PREFIXES[Math.floor(rank / RANKS_PER_PREFIX)];
-  const code = FIRST_CHAR + (rank % RANKS_PER_PREFIX);
-  return prefix + String.fromCharCode(code < BACKSLASH ? code : code + 1);
+/** @param {number} digit */
+function toCharacter(digit) {
+  const code = FIRST_DIGIT + digit;
+  return String.fromCharCode(code < BACKSLASH ? code : code + 1);
 }
 
 /** @param {Uint8Array} binary */
 export function binaryModule(binary) {
   const uses = new Array(256).fill(0);
   for (const byte of binary) uses[byte]++;
-  const commonestFirst = [...uses.keys()].sort((a, b) => uses[b] - uses[a]);
-  const packed = [...binary].map((byte) => packRank(commonestFirst.indexOf(byte))).join('');
-  const table = commonestFirst.map(packRank).join('');
-  return `export const packed = "${packed}";\nexport const table = "${table}";\n`;
+  const commonest = [...uses.keys()].sort((a, b) => uses[b] - uses[a]).slice(0, DIGITS);
+  /** @param {number} byte */
+  function pack(byte) {
+    if (commonest.includes(byte)) return toCharacter(commonest.indexOf(byte));
+    return PREFIXES[Math.floor(byte / DIGITS)] + toCharacter(byte % DIGITS);
+  }
+  const packed = [...binary].map(pack).join('');
+  return `export const packed = "${packed}";\nexport const commonest = [${commonest}];\n`;
 }
 
 /**

@@ -10,8 +10,8 @@ const RUST_FLAGS = [
   '-Ctarget-cpu=mvp',
   // Lowered below to short loops, a tenth the size of the standard library's memcpy and memmove.
   '-Ctarget-feature=+bulk-memory',
-  // Nothing recurses. The default of 1 MiB would be four times the whole memory budget.
-  '-Clink-arg=-zstack-size=16384',
+  // Nothing recurses, and the deepest call takes under 2 KiB. The default is 1 MiB.
+  '-Clink-arg=-zstack-size=4096',
   // No panic messages, and no paths of the machine that built it.
   '-Zunstable-options',
   '-Cpanic=immediate-abort',

@@ -6,6 +6,7 @@ import { dirname, join } from 'node:path';
 import { minify } from 'terser';
 import { ROOT, run } from '../lib/run.mjs';
 import { ENTRIES } from './entries.mjs';
+import { findPrivateNames } from './private-names.mjs';
 
 const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
 
@@ -16,6 +17,15 @@ const { version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'))
 function write(path, text) {
   mkdirSync(dirname(join(ROOT, path)), { recursive: true });
   writeFileSync(join(ROOT, path), text);
+}
+
+/** The other entries share objects with other bundles and with vendors' code. */
+const CORE_ENTRIES = ['index', 'wasm', 'es5'];
+
+/** @param {import('esbuild').Metafile} metafile */
+function privateNames({ inputs }) {
+  const sources = Object.keys(inputs).filter((path) => path.endsWith('.ts'));
+  return { regex: new RegExp(`^(${findPrivateNames(sources).join('|')})$`) };
 }
 
 /**
@@ -36,6 +46,7 @@ async function compile(name) {
     bundle: true,
     format: 'esm',
     write: false,
+    metafile: true,
   });
   const lowered = await transform(bundle.outputFiles[0].text, {
     swcrc: false,
@@ -46,9 +57,10 @@ async function compile(name) {
   const { code = '' } = await minify(lowered.code, {
     module: true,
     ecma: 5,
-    // Inlining functions that have variables saves characters, but breaks the repeats that gzip
+    // Inlining functions that have arguments saves characters, but breaks the repeats that gzip
     // lives on.
-    compress: { passes: 3, arrows: false, pure_getters: 'strict', inline: 2, lhs_constants: false },
+    compress: { passes: 3, arrows: false, pure_getters: true, inline: 1, lhs_constants: false },
+    mangle: { properties: CORE_ENTRIES.includes(name) && privateNames(bundle.metafile) },
     format: { ascii_only: true, webkit: true },
   });
   const [, statements, list] = /^([^]*)export\{([^}]*)\};$/.exec(code) ?? [];

@@ -25,8 +25,10 @@ extern "C" {
     fn cancel(this: &Scheduler);
     #[wasm_bindgen(method)]
     fn stalled(this: &Scheduler, start_ms: f64, duration_ms: f64);
-    #[wasm_bindgen(method)]
-    fn judged(this: &Scheduler, rank: u8);
+    #[wasm_bindgen(method, js_name = wasRunning)]
+    fn was_running(this: &Scheduler, start_ms: f64, end_ms: f64) -> bool;
+    #[wasm_bindgen(method, js_name = tierJudged)]
+    fn tier_judged(this: &Scheduler, rank: u8);
 
     // The page's own encoder saves a kilobyte. A histogram has at most 8,000 bytes, few enough for `apply`.
     fn btoa(binary: JsValue) -> JsValue;
@@ -84,7 +86,11 @@ impl Host for Page {
         self.scheduler.stalled(start.0, duration.0);
     }
 
-    fn judged(&self, rank: u8) {
-        self.scheduler.judged(rank);
+    fn was_running(&self, start: Millis, end: Millis) -> bool {
+        self.scheduler.was_running(start.0, end.0)
+    }
+
+    fn tier_judged(&self, rank: u8) {
+        self.scheduler.tier_judged(rank);
     }
 }

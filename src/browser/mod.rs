@@ -1,4 +1,5 @@
-//! The WebAssembly module's exports. Each `start()` in TypeScript gets an instance of its own, so there is one probe.
+//! The WebAssembly module's exports. Each `start()` in TypeScript gets an instance of its own, so
+//! there is one probe.
 
 mod host;
 
@@ -6,11 +7,12 @@ use crate::{Closing, Config, Millis, Probe, Series, SignalSet, Wake};
 use host::{Page, Scheduler};
 use lol_alloc::{FreeListAllocator, LockedAllocator};
 use serde::Serialize;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 use wasm_bindgen::prelude::*;
 use web_sys::Performance;
 
-/// The smallest allocator that reuses memory. Its list stays short: the probe holds about ten allocations.
+/// The smallest allocator that reuses memory. Its list stays short: the probe holds about ten
+/// allocations.
 #[global_allocator]
 static ALLOCATOR: LockedAllocator<FreeListAllocator> =
     LockedAllocator::new(FreeListAllocator::new());
@@ -23,11 +25,12 @@ struct Opaque(#[serde(with = "serde_wasm_bindgen::preserve")] JsValue);
 
 static PROBE: Mutex<Option<Probe<Page, Opaque>>> = Mutex::new(None);
 
-fn probe() -> MutexGuard<'static, Option<Probe<Page, Opaque>>> {
-    PROBE.lock().unwrap_or_else(PoisonError::into_inner)
+/// Before [`begin`] this does nothing.
+fn with_probe<T: Default>(work: impl FnOnce(&mut Probe<Page, Opaque>) -> T) -> T {
+    PROBE.lock().unwrap_or_else(PoisonError::into_inner).as_mut().map(work).unwrap_or_default()
 }
 
-/// Starts measuring. `context` and `overflow` are labels as JSON text; bit `n` of `signals` is `Signal::ALL[n]`.
+/// See [`Probe::new`]. Bit `n` of `signals` is `Signal::ALL[n]`.
 #[wasm_bindgen]
 #[allow(
     clippy::too_many_arguments,
@@ -42,6 +45,7 @@ pub fn begin(
     flush_interval_ms: f64,
     signals: u8,
     opens_session: bool,
+    now_ms: f64,
 ) {
     let config = Config {
         sample_interval: Millis(sample_interval_ms),
@@ -49,54 +53,66 @@ pub fn begin(
         signals: SignalSet(signals),
         opens_session,
     };
-    *probe() =
-        Some(Probe::start(Page { clock, scheduler }, config, Opaque(context), Opaque(overflow)));
+    let page = Page { clock, scheduler };
+    *PROBE.lock().unwrap_or_else(PoisonError::into_inner) =
+        Some(Probe::new(page, config, Opaque(context), Opaque(overflow), Millis(now_ms)));
+}
+
+/// See [`Probe::replay_boot_timer`].
+#[wasm_bindgen(js_name = replayBootTimer)]
+pub fn replay_boot_timer(next_due_ms: f64, now_ms: f64) {
+    with_probe(|probe| probe.replay_boot_timer(Millis(next_due_ms), Millis(now_ms)));
+}
+
+/// See [`Probe::start_signals`].
+#[wasm_bindgen(js_name = startSignals)]
+pub fn start_signals(now_ms: f64) {
+    with_probe(|probe| probe.start_signals(Millis(now_ms)));
 }
 
 /// See [`Probe::wake`].
 #[wasm_bindgen]
-pub fn wake(wake: u8) -> bool {
-    probe().as_mut().is_some_and(|probe| probe.wake(Wake(wake)))
+pub fn wake(wake: u8, now_ms: f64) -> bool {
+    with_probe(|probe| probe.wake(Wake(wake), Millis(now_ms)))
+}
+
+/// See [`Probe::spare_timers`].
+#[wasm_bindgen(js_name = spareTimers)]
+pub fn spare_timers() -> usize {
+    with_probe(|probe| probe.spare_timers())
 }
 
 /// See [`Probe::press`].
 #[wasm_bindgen]
-pub fn press(age_ms: f64) {
-    if let Some(probe) = probe().as_mut() {
-        probe.press(Millis(age_ms));
-    }
+pub fn press(age_ms: f64, is_trusted: bool, now_ms: f64) {
+    with_probe(|probe| probe.press(Millis(age_ms), is_trusted, Millis(now_ms)));
 }
 
 /// See [`Probe::record`].
 #[wasm_bindgen]
 pub fn record(timing: u8, duration_ms: f64, context: JsValue) -> bool {
-    let context = Opaque(context);
-    probe()
-        .as_mut()
-        .is_some_and(|probe| probe.record(Series(timing), Millis(duration_ms), &context))
+    with_probe(|probe| probe.record(Series(timing), Millis(duration_ms), &Opaque(context)))
 }
 
 /// See [`Probe::set_context`].
 #[wasm_bindgen]
-pub fn enter(context: JsValue) {
-    if let Some(probe) = probe().as_mut() {
-        probe.set_context(Opaque(context));
-    }
+pub fn enter(context: JsValue, now_ms: f64) {
+    with_probe(|probe| probe.set_context(Opaque(context), Millis(now_ms)));
 }
 
 /// See [`Probe::summarize`]. `closing` counts the variants of [`Closing`] from 0.
 #[wasm_bindgen]
-pub fn summarize(closing: u8) -> JsValue {
+pub fn summarize(closing: u8, now_ms: f64) -> JsValue {
     let closing = match closing {
         0 => Closing::Snapshot,
         1 => Closing::Due,
         2 => Closing::Flush,
         3 => Closing::Stop,
-        _ => Closing::Hide,
+        4 => Closing::Hide,
+        _ => Closing::Pause,
     };
-    let summary = probe().as_mut().map(|probe| probe.summarize(closing));
-    if matches!(closing, Closing::Stop | Closing::Hide) {
-        *probe() = None;
-    }
-    serde_wasm_bindgen::to_value(&summary).unwrap_or_default()
+    with_probe(|probe| {
+        let window = probe.summarize(closing, Millis(now_ms));
+        serde_wasm_bindgen::to_value(&window).unwrap_or_default()
+    })
 }

@@ -9,7 +9,7 @@ use crate::{Host, Millis, Wake};
 const BATCH_STEPS: u32 = 2000;
 const BATCHES_IN_A_MILLION: f64 = 500.0;
 /// Over a millisecond on the fastest processor. A clock that stands still for so long is too coarse, or a test's.
-const MOST_BATCHES: u32 = 1024;
+const MAX_BATCHES: u32 = 1024;
 const TASK_TIME: Millis = Millis(0.45);
 /// Lets the app work, and the engine's optimising compiler finish.
 const TASK_SPACING: Millis = Millis(20.0);
@@ -71,7 +71,7 @@ impl Cpu {
     #[inline(never)]
     fn work_past(&mut self, host: &impl Host, time: Millis) -> Option<(Millis, u32)> {
         let mut batches = 0;
-        while batches < MOST_BATCHES {
+        while batches < MAX_BATCHES {
             batches += 1;
             self.state = std::hint::black_box(batch(self.state));
             let now = host.now();

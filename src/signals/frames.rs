@@ -2,8 +2,8 @@
 
 use super::SignalSet;
 use crate::contexts::Slot;
-use crate::probe::GAP_LIMIT;
 use crate::recorder::{Recorder, Stopwatch};
+use crate::silence::GAP_LIMIT;
 use crate::{Host, Millis, Wake};
 use loopscope_summary::Signal;
 

@@ -10,11 +10,11 @@ use crate::{Host, Millis, Wake};
 use loopscope_summary::Signal;
 
 /// However sparse the sampling, at least this many timers are armed.
-const LEAST_TIMERS: usize = 4;
+const MIN_TIMERS: usize = 4;
 /// Dense sampling arms enough further timers to reach about this far ahead.
 const HORIZON: Millis = Millis(560.0);
 /// Keeps the timers' numbers inside a `Wake`.
-const MOST_TIMERS: usize = 64;
+const MAX_TIMERS: usize = 64;
 /// Timers are set this many at a time. Setting one with cold caches takes far longer than setting the next.
 const BATCH_TIMERS: usize = 8;
 /// A timer this early means that the clock stood still while timers went on, as in some kinds of sleep.
@@ -32,19 +32,20 @@ struct Missed {
 pub(crate) struct Lag {
     mean_gap: Millis,
     /// The first due time that has neither a timer nor a place in `missed`.
-    next_due: Millis,
+    pub next_due: Millis,
     /// By timer number. Each starts at its due time, which is never for a timer that is free.
     armed: Vec<Stopwatch>,
     free_timers: usize,
     missed: Vec<Missed>,
+    /// The first of `missed`: never, if there is none.
     missed_from: Millis,
 }
 
 impl Lag {
-    /// A sampler that measures nothing.
-    pub fn off() -> Self {
+    /// A sampler with no due times yet.
+    pub fn new(mean_gap: Millis) -> Self {
         Self {
-            mean_gap: Millis::NEVER,
+            mean_gap,
             next_due: Millis::NEVER,
             armed: Vec::new(),
             free_timers: 0,
@@ -53,12 +54,11 @@ impl Lag {
         }
     }
 
-    pub fn start(&mut self, host: &impl Host, mean_gap: Millis, current: Slot) {
-        self.mean_gap = mean_gap;
-        self.next_due = host.now();
+    pub fn start(&mut self, host: &impl Host, now: Millis, current: Slot) {
+        self.next_due = now;
         self.draw(host);
-        let kept_armed =
-            LEAST_TIMERS + ((HORIZON.0 / mean_gap.0) as usize).min(MOST_TIMERS - LEAST_TIMERS);
+        let within_horizon = (HORIZON.0 / self.mean_gap.0) as usize;
+        let kept_armed = MIN_TIMERS + within_horizon.min(MAX_TIMERS - MIN_TIMERS);
         for _ in 1..kept_armed + BATCH_TIMERS {
             self.armed.push(FREE);
         }
@@ -81,7 +81,7 @@ impl Lag {
         }
         recorder.record(host, Signal::Lag, std::mem::replace(armed, FREE), now);
         if self.next_due <= now || !self.missed.is_empty() {
-            self.record_missed(host, now, current, recorder);
+            self.record_missed(host, now, now, current, recorder);
         }
         self.free_timers += 1;
         if self.free_timers == BATCH_TIMERS {
@@ -89,29 +89,30 @@ impl Lag {
         }
     }
 
-    /// Ends the measuring. What is already overdue counts with the wait that it has had so far.
-    pub fn finish<C: Clone + PartialEq>(
+    pub fn spare_timers(&self) -> usize {
+        BATCH_TIMERS - 1 - self.free_timers
+    }
+
+    /// Counts all that became due by `until` as having waited until `now`. No timer is set again.
+    pub fn record_overdue<C: Clone + PartialEq>(
         &mut self,
         host: &impl Host,
+        until: Millis,
         now: Millis,
         current: Slot,
         recorder: &mut Recorder<C>,
     ) {
-        for watch in std::mem::take(&mut self.armed) {
-            if watch.since <= now {
-                recorder.record(host, Signal::Lag, watch, now);
-            }
+        for watch in self.armed.iter_mut().filter(|watch| watch.since <= until) {
+            recorder.record(host, Signal::Lag, std::mem::replace(watch, FREE), now);
         }
-        self.record_missed(host, now, current, recorder);
+        self.record_missed(host, until, now, current, recorder);
     }
 
     /// Gives the due times up to `now` that have no timer to the context that is still current.
     pub fn note_missed(&mut self, host: &impl Host, now: Millis, current: Slot) {
         while self.next_due <= now {
             let due = self.draw(host);
-            if self.missed.is_empty() {
-                self.missed_from = due;
-            }
+            self.missed_from = self.missed_from.min(due);
             self.missed.push(Missed { offset: (due - self.missed_from).0 as f32, slot: current });
         }
     }
@@ -132,7 +133,8 @@ impl Lag {
     }
 
     pub fn first_due(&self) -> Millis {
-        self.armed.iter().fold(Millis::NEVER, |first, watch| first.min(watch.since))
+        let without_timer = self.missed_from.min(self.next_due);
+        self.armed.iter().fold(without_timer, |first, watch| first.min(watch.since))
     }
 
     fn arm_free_timers(&mut self, host: &impl Host, current: Slot) {
@@ -148,25 +150,19 @@ impl Lag {
     fn record_missed<C: Clone + PartialEq>(
         &mut self,
         host: &impl Host,
+        until: Millis,
         now: Millis,
         current: Slot,
         recorder: &mut Recorder<C>,
     ) {
         for Missed { offset, slot } in std::mem::take(&mut self.missed) {
-            recorder.record(
-                host,
-                Signal::Lag,
-                Stopwatch { since: self.missed_from + Millis(offset.into()), slot },
-                now,
-            );
+            let since = self.missed_from + Millis(offset.into());
+            recorder.record(host, Signal::Lag, Stopwatch { since, slot }, now);
         }
-        while self.next_due <= now {
-            recorder.record(
-                host,
-                Signal::Lag,
-                Stopwatch { since: self.draw(host), slot: current },
-                now,
-            );
+        self.missed_from = Millis::NEVER;
+        while self.next_due <= until {
+            let since = self.draw(host);
+            recorder.record(host, Signal::Lag, Stopwatch { since, slot: current }, now);
         }
     }
 
@@ -186,7 +182,7 @@ fn is_armed(watch: &Stopwatch) -> bool {
 fn arm(host: &impl Host, timer: usize, due: Millis) -> Millis {
     let now = host.now();
     let delay = Millis((due - now).max(Millis(0.0)).0.ceil());
-    // `timer` is under MOST_TIMERS + BATCH_TIMERS.
+    // `timer` is under MAX_TIMERS + BATCH_TIMERS.
     host.set_timer(Wake(Wake::FIRST_LAG.0 + timer as u8), delay);
     now + delay
 }

@@ -1,7 +1,7 @@
 //! `input`.
 
 use super::sim::{Sim, ms_at};
-use crate::{Closing, SignalSet};
+use crate::{Closing, Millis, SignalSet};
 use loopscope_summary::Signal;
 
 const INPUT_ONLY: SignalSet = SignalSet(1 << Signal::Input as u8);
@@ -44,4 +44,27 @@ fn a_press_that_waited_through_standby_or_a_hide_is_no_sample() {
     sim.press(0.0);
     assert_eq!(sim.close(Closing::Hide).dropped.hidden, 1);
     assert!(sim.samples(Signal::Input).is_empty());
+}
+
+#[test]
+fn a_scripts_copy_of_a_real_press_is_not_counted_but_its_own_presses_are() {
+    let mut sim = Sim::started(9, 1000.0, SignalSet(1 << Signal::Input as u8));
+    let slow_press = |sim: &mut Sim, is_trusted| {
+        sim.call(|probe, now| probe.press(Millis(0.0), is_trusted, now));
+        sim.block(1500.0);
+    };
+    for delay_ms in [0.0, 50.0] {
+        slow_press(&mut sim, true);
+        sim.idle(delay_ms);
+        slow_press(&mut sim, false);
+        sim.idle(2000.0);
+    }
+    sim.close(Closing::Flush);
+    assert_eq!(sim.samples(Signal::Input).len(), 2);
+    for _ in 0..3 {
+        slow_press(&mut sim, false);
+        sim.idle(50.0);
+    }
+    sim.close(Closing::Stop);
+    assert_eq!(sim.samples(Signal::Input).len(), 5);
 }

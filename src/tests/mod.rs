@@ -4,6 +4,7 @@ mod accounting;
 mod accuracy;
 mod cpu;
 mod encoding;
+mod freezes;
 mod input;
 mod rounds;
 mod sim;

@@ -1,4 +1,4 @@
-//! A simulated page: a clock, a first-in first-out task queue, frames at 60 Hz and seeded dice.
+//! A simulated page: a clock, a first-in first-out task queue, frames at 60 Hz and seeded random numbers.
 
 use crate::{Closing, Config, Host, Millis, Probe, Series, SignalSet, Wake, Window};
 use base64::prelude::*;
@@ -34,6 +34,8 @@ pub struct World {
     is_cancelled: bool,
     pub stalls: Vec<(f64, f64)>,
     pub verdicts: Vec<u8>,
+    /// Whether the host vouches that the page was running, whenever it is asked.
+    pub has_evidence: bool,
     pub frames_requested: u32,
     pub has_frames: bool,
     /// The time that passes before each reading of the clock, which is how work takes time here.
@@ -116,7 +118,11 @@ impl Host for SimHost {
         self.0.borrow_mut().stalls.push((start.0, duration.0));
     }
 
-    fn judged(&self, rank: u8) {
+    fn was_running(&self, _: Millis, _: Millis) -> bool {
+        self.0.borrow().has_evidence
+    }
+
+    fn tier_judged(&self, rank: u8) {
         self.0.borrow_mut().verdicts.push(rank);
     }
 }
@@ -143,6 +149,7 @@ impl Sim {
             is_cancelled: true,
             stalls: Vec::new(),
             verdicts: Vec::new(),
+            has_evidence: false,
             frames_requested: 0,
             has_frames: true,
             read_cost_ms: 0.0,
@@ -171,8 +178,24 @@ impl Sim {
     }
 
     pub fn start(&mut self) {
-        self.probe = Some(Probe::start(self.host.clone(), self.config, self.context, OVERFLOW));
+        self.open();
+        self.start_signals();
+    }
+
+    /// Opens a window, and sets no timer.
+    pub fn open(&mut self) {
+        let now = self.host.now();
+        self.probe = Some(Probe::new(self.host.clone(), self.config, self.context, OVERFLOW, now));
         self.config.opens_session = false;
+    }
+
+    pub fn start_signals(&mut self) {
+        self.call(Probe::start_signals);
+    }
+
+    /// Calls the probe with the time.
+    pub fn call<T>(&mut self, work: impl FnOnce(&mut Probe<SimHost, u32>, Millis) -> T) -> T {
+        work(self.probe.as_mut().unwrap(), self.host.now())
     }
 
     pub fn world(&self) -> std::cell::RefMut<'_, World> {
@@ -214,13 +237,13 @@ impl Sim {
     }
 
     pub fn wake(&mut self, wake: Wake) {
-        if self.probe.as_mut().unwrap().wake(wake) {
+        if self.call(|probe, now| probe.wake(wake, now)) {
             self.close(Closing::Due);
         }
     }
 
     pub fn press(&mut self, age_ms: f64) {
-        self.probe.as_mut().unwrap().press(Millis(age_ms));
+        self.call(|probe, now| probe.press(Millis(age_ms), true, now));
     }
 
     pub fn record(&mut self, timing: Series, ms: f64, context: u32) {
@@ -231,11 +254,11 @@ impl Sim {
 
     pub fn set_context(&mut self, context: u32) {
         self.context = context;
-        self.probe.as_mut().unwrap().set_context(context);
+        self.call(|probe, now| probe.set_context(context, now));
     }
 
     pub fn summarize(&mut self, closing: Closing) -> TestSummary {
-        self.probe.as_mut().unwrap().summarize(closing)
+        self.call(|probe, now| probe.summarize(closing, now))
     }
 
     pub fn close(&mut self, closing: Closing) -> &TestSummary {

@@ -7,9 +7,11 @@ const ROUNDING_MS = 20;
 
 /** In milliseconds. Negative if the stamp is missing or on neither clock. */
 export function ageOf({ timeStamp }: Event): number {
-  let ageMs = pageClock().now() - timeStamp;
+  const nowMs = pageClock().now();
+  let ageMs = nowMs - timeStamp;
   // The size of the stamp would not tell: a set that has not yet asked the network for the time
   // lives in 1970.
   if (ageMs < -ROUNDING_MS) ageMs = Date.now() - timeStamp;
-  return timeStamp > 0 && ageMs >= -ROUNDING_MS ? Math.max(ageMs, 0) : -1;
+  const fitsPageLife = ageMs >= -ROUNDING_MS && ageMs <= nowMs;
+  return timeStamp > 0 && fitsPageLife ? Math.max(ageMs, 0) : -1;
 }

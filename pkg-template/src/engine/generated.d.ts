@@ -13,7 +13,7 @@ declare module 'generated:glue' {
 declare module 'generated:binary' {
   /** The wasm binary as text: see `unpack.ts`. */
   export const packed: string;
-  export const table: string;
+  export const commonest: number[];
 }
 
 declare module 'generated:translation' {

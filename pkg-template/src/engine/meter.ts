@@ -1,24 +1,37 @@
 // Drives a loaded engine: begins measuring, takes summaries and keeps the plugins informed.
 import { type Cancel, listen, measureClockStep, pageClock } from '../clock.js';
+import { areTimersFake } from '../compat/are-the-timers-fake.js';
 import { canMeasure } from '../compat/can-the-engine-measure.js';
 import { ageOf } from '../compat/how-old-is-the-event.js';
 import { isPageHidden } from '../compat/is-the-page-hidden.js';
 import { guard, type Report } from '../errors.js';
 import { toJson } from '../json.js';
-import { merge } from '../labels.js';
+import { assign, merge } from '../labels.js';
 import { type Config, SIGNALS } from '../options.js';
 import { addEvidence, tellPlugins } from '../plugins.js';
 import type { App, Labels, Plugin, Stall, Summary } from '../types.js';
-import { createScheduler } from './scheduler.js';
-import { type Closing, DUE, type Engine, type EngineName, HIDE, SNAPSHOT, STOP } from './types.js';
+import type { Boot } from './boot.js';
+import { createScheduler, type Scheduler } from './scheduler.js';
+import {
+  type Closing,
+  DUE,
+  type Engine,
+  type EngineName,
+  FIRST_LAG_TIMER,
+  type Listener,
+  SNAPSHOT,
+  STOP,
+  WINDOW_TIMER,
+} from './types.js';
 import { readWindow } from './window.js';
 
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
-/** `Wake::FLUSH` in `src/host.rs`. */
-const WINDOW_TIMER = 0;
+/** A silence is a stall if some plugin knows that the page was running for this share of it. */
+const EVIDENCE_SHARE = 0.8;
 
 export interface Meter {
-  begin(sampleIntervalMs: number, opensSession: boolean): void;
+  /** With a `boot`, the window opens at its start and holds its samples. */
+  begin(sampleIntervalMs: number, opensSession: boolean, boot?: Boot): void;
   /** Enters `config.context`. */
   enter(): void;
   /**
@@ -28,20 +41,22 @@ export interface Meter {
   record(name: string, durationMs: number, context?: Labels): void;
   /** `undefined` if the engine failed or is not measuring. */
   take(closing: Closing, seq: number, device: Labels): Summary | undefined;
+  /** When the engine's earliest timer is due. Only while it is measuring. */
+  firstDueMs(): number;
+  /** Sets the engine's timers again, after the app has cleared them. */
+  restoreTimers(): void;
   /** Ends measuring without the engine's help, and discards the window. */
   abort(): void;
 }
 
 export interface MeterEvents {
-  /**
-   * `isRoutine` if the window has run its time, and was not cut short by a long stall or a full
-   * table.
-   */
+  /** `isRoutine` if the window has run its time, and no stall or full table cut it short. */
   onDue(isRoutine: boolean): void;
   /** `lag` has stayed at the level of a lower tier. */
   onVerdict(rank: number): void;
   /** The page turned out to be hidden, or to have been suspended, before any event said so. */
   onHidden(): void;
+  onKey(): void;
   /** After this the engine's memory cannot be trusted. */
   onTrap: Report;
   report: Report;
@@ -56,15 +71,54 @@ export function createMeter(
 ): Meter {
   const clockStepMs = measureClockStep();
   const seriesNames: string[] = SIGNALS.slice();
+  // Found at each `begin` and then kept, so that a test which swaps them cannot mix two clocks.
+  let clock = pageClock();
+  let scheduler: Scheduler;
   let intervalMs = 0;
+  /** From `begin` until the engine has closed its last window. */
+  let isMeasuring = false;
+  /** A plugin's word that the process was suspended, which overrules all other evidence. */
+  let wasSuspended = false;
   let stall: Stall | undefined;
   let verdict = 0;
   let stopHearingKeys: Cancel | undefined;
 
-  const call = <T>(work: () => T): T | undefined => guard(events.onTrap, 'engine-failed', work);
   const tell = (work: (plugin: Plugin) => void): void =>
     tellPlugins(config.plugins, events.report, work);
-  const page = document;
+
+  const listener: Listener = {
+    wasRunning(startMs, endMs) {
+      let blockedMs = 0;
+      tell((plugin) => (blockedMs = Math.max(blockedMs, plugin.blockedMs?.(startMs, endMs) || 0)));
+      return !wasSuspended && blockedMs >= EVIDENCE_SHARE * (endMs - startMs);
+    },
+    stalled: (startMs, durationMs) => (stall = { startMs, durationMs }),
+    tierJudged: (rank) => (verdict = rank),
+  };
+
+  /** Every call of the engine goes through here, so that it hears of wake-ups in their order. */
+  function call<T>(work: (nowMs: number) => T, nowMs = clock.now()): T | undefined {
+    if (!isMeasuring) return undefined;
+    return guard(events.onTrap, 'engine-failed', () => {
+      const { kept } = scheduler;
+      while (kept.length) engine.wake(kept.shift()!, kept.shift()!);
+      return work(nowMs);
+    });
+  }
+
+  function onWake(wake: number, nowMs: number): void {
+    if (!isMeasuring) return;
+    if (isPageHidden()) return events.onHidden();
+    const isDue = call(() => {
+      const isDue = engine.wake(wake, nowMs);
+      if (wake >= FIRST_LAG_TIMER) scheduler.spareTimers = engine.spareTimers();
+      return isDue;
+    }, nowMs);
+    if (stall) announceStall();
+    if (isDue) events.onDue(wake === WINDOW_TIMER);
+    if (verdict) events.onVerdict(verdict);
+    verdict = 0;
+  }
 
   // The engine names a stall from inside a call, when a plugin must not yet call back into it.
   function announceStall(): void {
@@ -73,85 +127,88 @@ export function createMeter(
     if (heard) tell((plugin) => plugin.stall?.(heard));
   }
 
-  const scheduler = createScheduler(
-    // This runs about twice a second with cold caches, where a function costs more to enter than to
-    // run. So an ordinary wake-up calls nothing but the engine.
-    (wake) => {
-      if (!intervalMs) return;
-      if (page.hidden !== false && isPageHidden()) return events.onHidden();
-      verdict = 0;
-      const isDue = guard(events.onTrap, 'engine-failed', engine.wake, wake);
-      if (stall) announceStall();
-      if (isDue) events.onDue(wake === WINDOW_TIMER);
-      if (verdict) events.onVerdict(verdict);
-    },
-    (startMs, durationMs) => (stall = { startMs, durationMs }),
-    (rank) => (verdict = rank),
-  );
+  function onSuspended(): void {
+    wasSuspended = true;
+    events.onHidden();
+  }
 
   function hearKey(event: Event): void {
-    const ageMs = ageOf(event);
-    if (ageMs >= 0) call(() => engine.press(ageMs));
+    events.onKey();
+    const ageMs = areTimersFake() ? -1 : ageOf(event);
+    // Chromium before 46 has no `isTrusted`.
+    if (ageMs >= 0) call((nowMs) => engine.press(ageMs, event.isTrusted !== false, nowMs));
   }
 
   function end(hook: 'hide' | 'stop'): void {
     if (!intervalMs) return;
     intervalMs = 0;
+    isMeasuring = false;
     scheduler.cancel();
     stopHearingKeys?.();
     tell((plugin) => plugin[hook]?.());
   }
 
   return {
-    begin(sampleIntervalMs, opensSession) {
-      const signals = config.signals.filter((signal) => canMeasure(signal, clockStepMs));
+    begin(sampleIntervalMs, opensSession, boot) {
+      // Under fake timers there are no signals and no window timer: only timings and `flush`.
+      const isReal = !areTimersFake();
+      const signals = config.signals.filter((signal) => isReal && canMeasure(signal, clockStepMs));
       const mask = signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = toJson(config.context);
+      clock = pageClock();
+      scheduler = createScheduler(clock, onWake);
+      wasSuspended = false;
       tell((plugin) => {
-        plugin.start?.(merge(config.context, {}), events.onHidden);
+        plugin.start?.(merge(config.context, {}), onSuspended);
         scheduler.holdMs ||= plugin.holdMs;
       });
       intervalMs = sampleIntervalMs;
+      isMeasuring = true;
       // Capturing, because apps stop the keys that they handle.
       if (signals.indexOf('input') >= 0) stopHearingKeys = listen(window, 'keydown', hearKey, true);
-      call(() =>
+      call((nowMs) => {
         engine.begin(
-          pageClock(),
-          scheduler,
+          clock,
+          assign(scheduler as Scheduler & Listener, listener),
           context,
           OVERFLOW_CONTEXT,
           intervalMs,
-          config.flushIntervalMs,
+          isReal ? config.flushIntervalMs : Infinity,
           mask,
-          opensSession,
-        ),
-      );
+          isReal && opensSession,
+          boot ? boot.startMs : nowMs,
+        );
+        if (boot) {
+          boot.replay(engine, intervalMs);
+          engine.replayBootTimer(Infinity, nowMs);
+          engine.enter(context, nowMs);
+        }
+        engine.startSignals(nowMs);
+      });
     },
     enter() {
-      call(() => engine.enter(toJson(config.context)));
+      call((nowMs) => engine.enter(toJson(config.context), nowMs));
       tell((plugin) => plugin.context?.(merge(config.context, {})));
     },
     record(name, durationMs, context = config.context) {
-      if (!intervalMs) return;
       const key = 'timing.' + name;
       if (seriesNames.indexOf(key) < 0) seriesNames.push(key);
       const series = seriesNames.indexOf(key);
       if (call(() => engine.record(series, durationMs, toJson(context)))) events.onDue(false);
     },
     take(closing, seq, device) {
-      // Until it begins again, the engine may still hold a discarded window.
-      if (!intervalMs) return undefined;
       const epochMs = Date.now();
-      const taken = call(() => engine.summarize(closing));
+      const taken = call((nowMs) => engine.summarize(closing, nowMs));
       if (!taken) return undefined;
-      const measured = readWindow(taken, seriesNames);
+      isMeasuring = closing < STOP;
+      const { durationMs, slices, dropped } = readWindow(taken, seriesNames);
       const summary: Summary = {
         v: 1,
         session,
         seq,
         // Counting back from now keeps this right when the wall clock was set during the window.
-        start: epochMs - measured.durationMs,
-        durationMs: measured.durationMs,
+        start: epochMs - durationMs,
+        durationMs,
         app: merge(config.app, {}) as Labels & App,
         tags: merge(config.tags, {}),
         device,
@@ -162,16 +219,18 @@ export function createMeter(
           sampleRate: config.sampleRate,
           clockStepMs,
         },
-        slices: measured.slices,
-        dropped: measured.dropped,
+        slices,
+        dropped,
       };
       if (closing !== SNAPSHOT) {
         announceStall();
         tell((plugin) => addEvidence(plugin, summary, closing === DUE));
-        if (closing >= STOP) end(closing === HIDE ? 'hide' : 'stop');
+        if (closing >= STOP) end(closing === STOP ? 'stop' : 'hide');
       }
       return summary;
     },
+    firstDueMs: () => scheduler.firstDueMs(),
+    restoreTimers: () => call(engine.startSignals),
     abort() {
       // Evidence that nobody collects would turn up in the next window.
       if (intervalMs) tell((plugin) => plugin.close?.());

@@ -1,54 +1,71 @@
 // Queues the engine's callbacks. The engine decides what to queue and when.
-import { type Cancel, clearTimer, findTimerSetter, listen } from '../clock.js';
+import { type Cancel, type Clock, findTimers, listen } from '../clock.js';
 import { unpatched } from '../compat/where-is-the-unpatched-function.js';
+import { FIRST_LAG_TIMER, SETTLE_TIMER } from './types.js';
 
-/** `Wake::SETTLE` in `src/host.rs`. */
-const SETTLE = 1;
+/** A `lag` timer this near to its time is neither a stall nor a sign of sleep. */
+const ON_TIME_MS = 20;
 
-/** `Host` in `src/host.rs`. */
+/** The part of `Host` in `src/host.rs` that queues callbacks. */
 export interface Scheduler {
   /** Replaces the delay for which the engine holds long samples back. */
   holdMs?: number | undefined;
+  /** So many more `lag` wake-ups that are on time go into `kept`, and not to `onWake`. */
+  spareTimers: number;
+  /** Wake-ups that the engine has yet to hear of: the number of each, followed by its time. */
+  kept: number[];
   timer(wake: number, delayMs: number): void;
   message(wake: number): void;
   microtask(wake: number): boolean;
   frame(wake: number): boolean;
   cancel(): void;
-  stalled(startMs: number, durationMs: number): void;
-  judged(rank: number): void;
+  /** When the earliest timer that has not run is due. `Infinity` if there is none. */
+  firstDueMs(): number;
 }
 
 export function createScheduler(
-  onWake: (wake: number) => void,
-  stalled: Scheduler['stalled'],
-  judged: Scheduler['judged'],
+  clock: Clock,
+  onWake: (wake: number, nowMs: number) => void,
 ): Scheduler {
   const callbacks: (() => void)[] = [];
   const timers: number[] = [];
-  const setTimer = findTimerSetter();
+  const dueMs: number[] = [];
+  const frames: number[] = [];
+  const { set, clear } = findTimers();
   const requestFrame = unpatched(window as Window, 'requestAnimationFrame');
+  const cancelFrame = unpatched(window as Window, 'cancelAnimationFrame');
   const promise = unpatched(window as { Promise?: { resolve(): PromiseLike<void> } }, 'Promise');
   // A polyfill on an old engine runs its callbacks from a timer, which is no microtask.
   const resolved = promise && /\[native code]/.test(String(promise)) && promise.resolve();
   const then = resolved && unpatched(resolved, 'then');
-  const frames: number[] = [];
   let sender: MessagePort | undefined;
   let stopReceiving: Cancel;
 
-  // One function for each number, so that a sample leaves no closure behind. The frequent callers look first.
-  const callback = (wake: number): (() => void) =>
-    (callbacks[wake] ||= () => {
+  /** One function for each number, so that a sample leaves no closure behind. */
+  function callback(wake: number): () => void {
+    return (callbacks[wake] ||= () => {
+      // This runs with cold caches, where a function costs more to enter than to run. So most `lag`
+      // timers only read the clock.
+      const nowMs = clock.now();
+      const lateMs = nowMs - dueMs[wake]!;
       timers[wake] = 0;
-      onWake(wake);
+      const isOnTime = lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS;
+      if (wake >= FIRST_LAG_TIMER && isOnTime && scheduler.spareTimers-- > 0) {
+        scheduler.kept.push(wake, nowMs);
+      } else {
+        onWake(wake, nowMs);
+      }
     });
+  }
 
-  return {
-    timer(wake, delayMs) {
-      if (timers[wake]) clearTimer(timers[wake]);
-      timers[wake] = setTimer(
-        callbacks[wake] || callback(wake),
-        (wake === SETTLE && this.holdMs) || delayMs,
-      );
+  const scheduler: Scheduler = {
+    spareTimers: 0,
+    kept: [],
+    timer(wake, engineDelayMs) {
+      const delayMs = (wake === SETTLE_TIMER && scheduler.holdMs) || engineDelayMs;
+      if (timers[wake]) clear(timers[wake]);
+      timers[wake] = set(callback(wake), delayMs);
+      dueMs[wake] = clock.now() + delayMs;
     },
     message(wake) {
       if (!sender) {
@@ -64,21 +81,21 @@ export function createScheduler(
       return !!then;
     },
     frame(wake) {
-      frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
+      frames[wake] = requestFrame.call(window, callback(wake));
       return true;
     },
     cancel() {
-      timers.splice(0, timers.length).forEach((id) => clearTimer(id));
-      frames
-        .splice(0, frames.length)
-        .forEach((id) => unpatched(window as Window, 'cancelAnimationFrame').call(window, id));
+      timers.forEach((id) => id && clear(id));
+      frames.forEach((id) => cancelFrame.call(window, id));
+      timers.length = frames.length = 0;
       if (sender) {
         stopReceiving();
         sender.close();
       }
       sender = undefined;
     },
-    stalled,
-    judged,
+    firstDueMs: () =>
+      timers.reduce((first, id, wake) => (id ? Math.min(first, dueMs[wake]!) : first), Infinity),
   };
+  return scheduler;
 }

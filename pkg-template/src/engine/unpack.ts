@@ -1,32 +1,28 @@
 // Reads the wasm binary out of the script.
 //
-// Base64 smears each byte over two characters, which hides repeats from gzip. Here a byte is its rank by frequency:
-// one ASCII character for the commonest 85, and a prefix and a character for the rest.
+// Base64 smears each byte over two characters, which hides repeats from gzip and would add 1.5 KB.
+// Here each of the 85 commonest bytes is one character, and any other is a prefix and a character.
 
-const FIRST_CHAR = 40;
-const RANKS_PER_PREFIX = 85;
-/** `#`, `$` and `%` add one, two and three times 85. */
-const BEFORE_FIRST_PREFIX = 34;
+const FIRST_DIGIT = 40;
+const DIGITS = 85;
+/** `#`, `$`, `%` and `&` say how many times 85 to add to the next digit, from none to three. */
+const FIRST_PREFIX = 35;
+/** It would need escaping, so it is no digit. */
 const BACKSLASH = 92;
 
-/** The ranks in `text`, or the bytes that they stand for. */
-function decode(text: string, byteOfRank?: Uint8Array): Uint8Array<ArrayBuffer> {
-  const bytes = new Uint8Array(text.length);
+export function unpack(packed: string, commonest: number[]): Uint8Array<ArrayBuffer> {
+  const bytes = new Uint8Array(packed.length);
   let length = 0;
-  let base = 0;
-  for (let index = 0; index < text.length; index++) {
-    const code = text.charCodeAt(index);
-    if (code < FIRST_CHAR) {
-      base = (code - BEFORE_FIRST_PREFIX) * RANKS_PER_PREFIX;
+  let prefix = 0;
+  for (let index = 0; index < packed.length; index++) {
+    const code = packed.charCodeAt(index);
+    if (code < FIRST_DIGIT) {
+      prefix = code;
     } else {
-      const rank = base + code - FIRST_CHAR - (code > BACKSLASH ? 1 : 0);
-      bytes[length++] = byteOfRank ? (byteOfRank[rank] as number) : rank;
-      base = 0;
+      const digit = code - FIRST_DIGIT - (code > BACKSLASH ? 1 : 0);
+      bytes[length++] = prefix ? (prefix - FIRST_PREFIX) * DIGITS + digit : commonest[digit]!;
+      prefix = 0;
     }
   }
   return bytes.subarray(0, length);
-}
-
-export function unpack(packed: string, table: string): Uint8Array<ArrayBuffer> {
-  return decode(packed, decode(table));
 }

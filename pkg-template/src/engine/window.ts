@@ -27,5 +27,9 @@ export function readWindow(window: EngineWindow, seriesNames: string[]): Measure
 
   // Array patterns would need iterators, which ES5 lacks.
   const { 0: durationMs, 1: hidden, 2: gap, 3: gapMs, 4: slices } = window;
-  return { durationMs, slices: slices.map(readSlice), dropped: { hidden, gap, gapMs } };
+  const read = slices.map(readSlice);
+  // Boot goes last, so that an app with one context still finds it in `slices[0]`.
+  const ofBoot = read.filter(({ context }) => context.boot);
+  const others = read.filter(({ context }) => !context.boot);
+  return { durationMs, slices: others.concat(ofBoot), dropped: { hidden, gap, gapMs } };
 }
