@@ -53,7 +53,9 @@ const devicesOf = (metric) => [
 
 it('documents exactly the routes that the server has', () => {
   const folder = join(ROOT, 'fleet/src/serve');
-  const source = readdirSync(folder).map((name) => readFileSync(join(folder, name), 'utf8'));
+  const source = readdirSync(folder, { recursive: true })
+    .filter((name) => name.endsWith('.rs'))
+    .map((name) => readFileSync(join(folder, name), 'utf8'));
   const routes = [...source.join().matchAll(/\.route\(\s*"(\/v1\/[^"]+)"/g)].map(
     (match) => match[1],
   );

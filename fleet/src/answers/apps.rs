@@ -52,7 +52,8 @@ pub(super) fn load(store: &dyn Store, filter: &Filter, signal: Signal) -> Result
     let apps = daily.chunk_by(|a, b| a.key[0] == b.key[0]).map(|groups| {
         let days: BTreeSet<_> = groups.iter().map(|group| &group.key[2]).collect();
         let days: BTreeMap<_, u32> = days.into_iter().zip(0..).collect();
-        // A session that spans midnight is in two days, so a version's sessions are shared out by samples.
+        // A session that spans midnight is in two days, so a version's sessions are shared out by
+        // samples.
         let usage = groups.iter().map(|group| {
             let per_sample = totals
                 .get(&group.key[..2])

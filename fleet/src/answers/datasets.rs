@@ -2,12 +2,14 @@
 
 use crate::answers::report::PERCENTILES;
 use crate::model::histogram::bucket_of;
-use crate::model::query::comparable_within;
+use crate::model::query::{BadRequest, comparable_within, parse_signal};
 use crate::model::signal::Signal;
+use crate::model::text::excerpt;
 use crate::model::time::HOUR_MS;
 use crate::stats::clock_step_ms;
 use crate::stats::interval::{quantile_interval, share_error};
 use crate::store::Group;
+use anyhow::{Context, Result};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use serde::Serialize;
 use statrs::distribution::ContinuousCDF;
@@ -15,7 +17,7 @@ use std::collections::BTreeMap;
 use std::iter::repeat;
 
 /// What a metric measures.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Measure {
     Latency(Signal),
     HangRate,
@@ -23,8 +25,8 @@ pub enum Measure {
     ErrorRate,
 }
 
-/// A device, with a group for each version that it ran. A key starts with the version, and ends with the values of
-/// [`comparable_within`].
+/// A device, with a group for each version that it ran. A key starts with the version, and ends
+/// with the values of [`comparable_within`].
 pub type Device<'a> = (&'a str, Vec<&'a Group>);
 
 #[derive(Serialize)]
@@ -72,6 +74,17 @@ struct Point {
 }
 
 impl Measure {
+    /// The measure that a user means by `name`.
+    pub fn parse(name: &str) -> Result<Self> {
+        let named = Self::all().find(|measure| measure.name().eq_ignore_ascii_case(name));
+        named.or_else(|| parse_signal(name).ok().map(Self::Latency)).with_context(|| {
+            let choices: Vec<_> = Self::all().map(|measure| measure.name().to_owned()).collect();
+            let (name, choices) = (excerpt(name), choices.join(", "));
+            BadRequest(format!("there is no metric {name:?}; choose from {choices}, timing.NAME"))
+        })
+    }
+
+    /// All but the timings, which can be many.
     pub fn all() -> impl Iterator<Item = Self> {
         Signal::ALL.into_iter().map(Self::Latency).chain([
             Self::HangRate,
@@ -176,7 +189,8 @@ fn percentile(group: &Group, share: f64) -> Point {
     )
 }
 
-/// `part_ms` over the observed time, times `scale`. Weights are times, so its error is that of the weight above the limit.
+/// `part_ms` over the observed time, times `scale`. Weights are times, so its error is that of the
+/// weight above the limit.
 fn time_share(group: &Group, part_ms: u64, limit_micros: u32, scale: f64) -> Point {
     let share = part_ms as f64 / group.lag.observed_ms.max(1) as f64;
     let parts: Vec<_> = group.by_session_group.iter().map(|(_, part)| part).collect();

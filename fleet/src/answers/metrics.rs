@@ -1,4 +1,5 @@
-//! An app's metrics by device and version, after the resources of Apple's Power and Performance API.
+//! An app's metrics by device and version, after the resources of Apple's Power and Performance
+//! API.
 
 use super::datasets::{Device, Measure, Metric};
 use super::{apps, served_insights};
@@ -85,9 +86,10 @@ impl Request {
         now_ms: i64,
     ) -> Result<Metrics> {
         let (measures, filter) = self.check(store, now_ms)?;
-        // The first signal that has samples decides, so that the versions do not depend on the metrics asked for.
-        let found = Signal::ALL.iter().find_map(|signal| {
-            apps::load(store, &filter, *signal).map(|mut all| all.pop()).transpose()
+        // The first signal that has samples decides, so that the versions do not depend on the
+        // metrics asked for.
+        let found = store.signal_names()?.into_iter().find_map(|signal| {
+            apps::load(store, &filter, signal).map(|mut all| all.pop()).transpose()
         });
         let (latest_version, versions) = match found.transpose()? {
             Some(app) => (Some(app.latest_version), app.versions),
@@ -118,25 +120,15 @@ impl Request {
     }
 
     fn check(&self, store: &dyn Store, now_ms: i64) -> Result<(Vec<Measure>, Filter)> {
-        let is_named = |measure: &Measure, name: &String| measure.name().eq_ignore_ascii_case(name);
-        if let Some(name) =
-            self.metric_types.iter().find(|name| !Measure::all().any(|each| is_named(&each, name)))
-        {
-            let choices = Measure::all()
-                .map(|measure| measure.name().to_owned())
-                .collect::<Vec<_>>()
-                .join(", ");
-            return Err(bad_request(anyhow!(
-                "there is no metric {:?}; choose from {choices}",
-                excerpt(name)
-            )));
-        }
-        let is_wanted = |measure: &Measure| {
-            self.metric_types.is_empty()
-                || self.metric_types.iter().any(|name| is_named(measure, name))
-        };
+        let named = self
+            .metric_types
+            .iter()
+            .map(|name| Measure::parse(name))
+            .collect::<Result<BTreeSet<_>>>()?;
+        let measures =
+            if named.is_empty() { Measure::all().collect() } else { Vec::from_iter(named) };
         let filter = self.selection.resolve(&store.label_names()?, now_ms)?;
-        Ok((Measure::all().filter(is_wanted).collect(), filter.and(is("app", &self.app))))
+        Ok((measures, filter.and(is("app", &self.app))))
     }
 
     /// Looks past the request's filters: what they leave out is empty, not unknown.
@@ -146,7 +138,8 @@ impl Request {
             .chain(version.map(|name| is("version", name)))
             .collect();
         let filter = Filter { conditions, ..Filter::default() };
-        let mut scans = Signal::ALL.iter().map(|signal| scan(store, &filter, *signal, &[]));
+        let mut scans =
+            store.signal_names()?.into_iter().map(|signal| scan(store, &filter, signal, &[]));
         let found = scans.find(|groups| !groups.as_ref().is_ok_and(Vec::is_empty)).transpose()?;
         let app = excerpt(&self.app);
         ensure!(
@@ -172,10 +165,7 @@ impl Request {
     ) -> Result<Metrics> {
         let mut answer = Metrics { app: self.app.clone(), ..Metrics::default() };
         let place = |group: &Group| versions.iter().position(|version| *version == group.key[0]);
-        for signal in Signal::ALL
-            .into_iter()
-            .filter(|signal| measures.iter().any(|each| each.signal() == *signal))
-        {
+        for signal in measures.iter().map(|each| each.signal()).collect::<BTreeSet<_>>() {
             let recent = |by| {
                 let mut groups = scan(store, filter, signal, by)?;
                 groups.retain(|group| place(group).is_some());

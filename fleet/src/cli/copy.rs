@@ -27,7 +27,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         !store::is_url(&args.source),
         "the source must be a SQLite file; the destination goes after --store"
     );
-    let is_same = matches!([&args.source, &args.store.location()].map(std::fs::canonicalize), [Ok(a), Ok(b)] if a == b);
+    let paths = [&args.source, &args.store.location()].map(std::fs::canonicalize);
+    let is_same = matches!(paths, [Ok(a), Ok(b)] if a == b);
     ensure!(!is_same, "the source is the store itself: name the destination with --store");
     let bar =
         ProgressBar::no_length().with_style(ProgressStyle::with_template("{human_pos} summaries")?);

@@ -41,11 +41,13 @@ enum TemporalityArg {
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "It follows the store until it is stopped; with --since or --until it ends there. Keys go in \
+    after_help = "It follows the store until it is stopped; with --since or --until it ends \
+        there. Keys go in \
                         OTEL_EXPORTER_OTLP_HEADERS, such as dd-api-key=KEY."
 )]
 pub struct Args {
-    /// Push to this OTLP/HTTP receiver. Default: from OTEL_EXPORTER_OTLP_ENDPOINT or its like for metrics
+    /// Push to this OTLP/HTTP receiver. Default: from OTEL_EXPORTER_OTLP_ENDPOINT or its like for
+    /// metrics
     #[arg(long, value_name = "URL")]
     endpoint: Option<String>,
     /// What the receiver takes. Default: delta with a dd-api-key header, else cumulative
@@ -73,7 +75,8 @@ pub struct SeriesArgs {
     /// One series for each value, or each combination: model, version, screen and so on
     #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     by: Vec<String>,
-    /// Any of lag, task, microtask, raf, frame, input, cpu and launch; or all
+    /// Any of lag, task, microtask, raf, frame, input, cpu, launch and timing.NAME; or all, which
+    /// is every one but the timings
     #[arg(
         long = "signal",
         value_name = "NAME[,NAME]",
@@ -90,10 +93,12 @@ pub struct SeriesArgs {
     #[arg(long, value_name = "AGE", default_value = "15m", value_parser = parse_delay)]
     settle: Duration,
     /// The most series for each signal; the rest are merged into an overflow series
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u32).range(1..=100_000))]
+    #[arg(long, value_name = "N", default_value_t = 1000)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=100_000))]
     max_series: u32,
     /// 2^N buckets for each doubling: at 3 they are 9% wide, at 5 they are 2%
-    #[arg(long, value_name = "N", default_value_t = 3, value_parser = clap::value_parser!(u8).range(0..=6))]
+    #[arg(long, value_name = "N", default_value_t = 3)]
+    #[arg(value_parser = clap::value_parser!(u8).range(0..=6))]
     scale: u8,
     /// What the metrics' names start with. Give each export to one receiver its own
     #[arg(long, value_name = "NAME", default_value = "loopscope")]
@@ -156,7 +161,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         (Endpoint::find(endpoint.as_deref(), &variable)?, environment::resource(&variable)?);
     ensure!(
         endpoint.is_some() || listen.is_some() || format.is_some(),
-        "say where the figures go: --endpoint URL to push, --listen ADDR to be scraped, or --format json to print"
+        "say where the figures go: --endpoint URL to push, --listen ADDR to be scraped, or \
+         --format json to print"
     );
     let is_datadog = endpoint.as_ref().is_some_and(Endpoint::is_datadog);
     let temporality = match temporality {

@@ -59,7 +59,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
         let signature = hangs.find(wanted)?.with_context(|| {
             let (version, wanted) = (excerpt(&hangs.chosen.name), excerpt(wanted));
             format!(
-                "version {version:?} has no signature {wanted:?}; give the --version and --source-map that listed it"
+                "version {version:?} has no signature {wanted:?}; give the --version and \
+                 --source-map that listed it"
             )
         })?;
         let detail = hangs.detail(signature, args.limit);

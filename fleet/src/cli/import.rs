@@ -25,7 +25,8 @@ pub struct Args {
     format: Format,
     #[command(flatten)]
     store: StoreArg,
-    /// Store summaries of which an export lacks some slices. The missing ones can then never be added
+    /// Store summaries of which an export lacks some slices. The missing ones can then never be
+    /// added
     #[arg(long)]
     keep_incomplete: bool,
     #[command(flatten)]
@@ -54,7 +55,8 @@ struct SampleArgs {
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     date_order: Option<OrderArg>,
     /// The offset of times that have none, such as +02:00. Default: UTC
-    #[arg(long, value_name = "OFFSET", allow_hyphen_values = true, value_parser = import::parse_offset)]
+    #[arg(long, value_name = "OFFSET", allow_hyphen_values = true)]
+    #[arg(value_parser = import::parse_offset)]
     utc_offset: Option<i64>,
 }
 

@@ -23,7 +23,8 @@ pub fn listen(address: &str) -> Result<std::net::TcpListener> {
     })
 }
 
-/// Who may read from a server on `address`. The token is not a flag, which every user of the machine could see.
+/// Who may read from a server on `address`. The token is not a flag, which every user of the
+/// machine could see.
 pub fn access(address: std::net::SocketAddr) -> crate::serve::Access {
     crate::serve::Access::new(variable("LOOPSCOPE_TOKEN"), address.ip())
 }

@@ -54,7 +54,8 @@ impl Options {
             Level::Info => LevelFilter::INFO,
             Level::Debug => LevelFilter::DEBUG,
         };
-        // Reporting a failed write on the same stream would panic, and a closed log must not end a collector.
+        // Reporting a failed write on the same stream would panic, and a closed log must not end a
+        // collector.
         let log = tracing_subscriber::fmt()
             .with_writer(std::io::stderr)
             .with_max_level(level)

@@ -16,6 +16,7 @@ mod serve;
 mod simulate;
 mod store_arg;
 mod tiers;
+mod upload_maps;
 
 pub use export::SeriesArgs;
 
@@ -50,6 +51,8 @@ enum Command {
     Memory(memory::Args),
     /// List what blocks the main thread, with call stacks
     Hangs(hangs::Args),
+    /// Put a build's source maps in the store, so that call stacks show the source
+    UploadMaps(upload_maps::Args),
     /// Send fleet distributions to Datadog, Prometheus or any OTLP receiver
     Export(export::Args),
     /// Write a synthetic fleet
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
         Command::Tiers(args) => tiers::run(args),
         Command::Memory(args) => memory::run(args),
         Command::Hangs(args) => hangs::run(args),
+        Command::UploadMaps(args) => upload_maps::run(args),
         Command::Export(args) => export::run(args),
         Command::Simulate(args) => simulate::run(args),
         Command::Copy(args) => copy::run(args),

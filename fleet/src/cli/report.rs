@@ -30,14 +30,15 @@ pub struct Args {
     /// One group for each value, or each combination: model, version, screen, day and so on
     #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]
     by: Vec<String>,
-    /// lag (the default), task, microtask, raf, frame, input, cpu or launch
+    /// lag (the default), task, microtask, raf, frame, input, cpu, launch or timing.NAME
     #[arg(long, value_name = "NAME")]
     signal: Option<String>,
     /// Leave out groups with fewer sessions
     #[arg(long, value_name = "N", default_value_t = 0, hide_default_value = true)]
     min_sessions: u64,
-    /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate, hangSessionShare, uncleanShare
-    /// or errorRate; or key. Default: p90, or key by day, hour or version
+    /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate,
+    /// hangSessionShare, uncleanShare or errorRate; or key. Default: p90, or key by day, hour or
+    /// version
     #[arg(long, value_name = "STAT")]
     sort: Option<String>,
     /// Show only the first N groups

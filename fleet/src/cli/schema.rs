@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Run the statements on every server of the cluster. A single server needs none of this."
+    after_help = "Run the statements on every server of the cluster. A single server needs none \
+        of this."
 )]
 pub struct Args {
     /// The store's database

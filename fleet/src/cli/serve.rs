@@ -11,7 +11,8 @@ use std::time::Duration;
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "With LOOPSCOPE_TOKEN set, reading needs that token. Off loopback, there is no reading without one."
+    after_help = "With LOOPSCOPE_TOKEN set, reading needs that token. Off loopback, there is no \
+        reading without one."
 )]
 pub struct Args {
     /// The address and port to listen on; port 0 takes any that is free
@@ -23,11 +24,14 @@ pub struct Args {
     /// A JSON file of rules that switch devices off or slow them down; read again when it changes
     #[arg(long, value_name = "FILE")]
     control: Option<PathBuf>,
-    /// A budget that the dashboard and the read API always check, such as "p90 on home under 100 ms"
+    /// A budget that the dashboard and the read API always check, such as "p90 on home under 100
+    /// ms"
     #[arg(long = "budget", value_name = "BUDGET")]
     budgets: Vec<String>,
-    /// After SIGTERM, how long to go on serving while /readyz fails, so that a load balancer can notice
-    #[arg(long, value_name = "AGE", default_value = "2s", value_parser = crate::model::time::parse_delay)]
+    /// After SIGTERM, how long to go on serving while /readyz fails, so that a load balancer can
+    /// notice
+    #[arg(long, value_name = "AGE", default_value = "2s")]
+    #[arg(value_parser = crate::model::time::parse_delay)]
     drain: Duration,
     #[command(flatten)]
     store: StoreArg,
@@ -51,7 +55,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         Budget::parse(budget, &known)?;
     }
     let control = match args.control {
-        Some(path) => Control::watch(path, known)?,
+        Some(path) => Control::watch(path, store.clone(), known)?,
         None => Control::default(),
     };
     let access = super::io::access(address);

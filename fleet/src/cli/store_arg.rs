@@ -6,7 +6,8 @@ use std::sync::Arc;
 
 #[derive(clap::Args)]
 pub struct StoreArg {
-    /// A file, or a ClickHouse URL such as http://HOST:8123/DATABASE. Default: LOOPSCOPE_STORE, or else loopscope.db
+    /// A file, or a ClickHouse URL such as http://HOST:8123/DATABASE. Default: LOOPSCOPE_STORE, or
+    /// else loopscope.db
     #[arg(long, value_name = "PATH")]
     store: Option<String>,
 }

@@ -6,6 +6,7 @@ pub mod import;
 mod labels;
 pub mod limits;
 pub mod simulate;
+pub mod source_map;
 mod summary;
 mod user_agent;
 

@@ -3,7 +3,8 @@
 /// How a missing label is shown.
 pub const NONE: &str = "(none)";
 
-/// `text` with control and direction characters spelled out, so that it cannot drive a terminal or reorder a line.
+/// `text` with control and direction characters spelled out, so that it cannot drive a terminal or
+/// reorder a line.
 pub fn printable(text: &str) -> String {
     let is_active =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');

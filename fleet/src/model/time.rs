@@ -44,7 +44,10 @@ pub fn parse_moment(text: &str, now_ms: i64) -> Result<i64> {
     match text.parse::<Timestamp>().or_else(|_| in_utc()) {
         Ok(moment) => Ok(moment.as_millisecond()),
         Err(_) => parse_age(text).map(|age| now_ms - age).ok().with_context(|| {
-            format!("{text:?} is not a time: write 2026-03-01, 2026-03-01T18:00 (UTC) or an age such as 24h or 7d")
+            format!(
+                "{text:?} is not a time: write 2026-03-01, 2026-03-01T18:00 (UTC) or an age \
+                such as 24h or 7d"
+            )
         }),
     }
 }

@@ -1,4 +1,5 @@
 //! Sends answers to other systems.
 
 pub mod export;
+pub mod map_upload;
 pub mod webhook;

@@ -19,8 +19,10 @@ pub fn text(figures: &Figures, by: &[Dimension]) -> String {
     let numeric = header.len() - FIGURES.len()..header.len();
     let table = plain_table(header, figures.groups.iter().map(|row| cells(row, by)), numeric);
     let mut text = format!(
-        "Memory in MB{}\n\n{table}\n\nThe floor is what garbage collection returns to. MB/h: how fast it rises, over its \
-         95% interval.\nThe last four are medians over sessions. Compare only rows of one browser and source.\n",
+        "Memory in MB{}\n\n{table}\n\nThe floor is what garbage collection returns to. MB/h: how \
+         fast it rises, over its \
+         95% interval.\nThe last four are medians over sessions. Compare only rows of one browser \
+         and source.\n",
         if figures.synthetic { " (synthetic)" } else { "" }
     );
     if figures.groups.iter().any(|row| row.frozen_sessions > 0) {

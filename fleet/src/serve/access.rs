@@ -45,7 +45,8 @@ fn offered_token(headers: &HeaderMap) -> Option<Vec<u8>> {
     pair.splitn(2, |byte| *byte == b':').nth(1).map(Vec::from)
 }
 
-/// A request on loopback can still come from outside: through a proxy, or from a web page whose name was pointed here.
+/// A request on loopback can still come from outside: through a proxy, or from a web page whose
+/// name was pointed here.
 fn is_from_this_machine(headers: &HeaderMap) -> bool {
     let authority =
         headers.get(header::HOST).and_then(|host| Authority::try_from(host.as_bytes()).ok());
@@ -72,7 +73,8 @@ pub async fn guard(State(access): State<Access>, request: Request, next: Next) -
                 .is_some_and(|offered| offered.ct_eq(token.as_bytes()).into()) => {}
         Access::Loopback if is_from_this_machine(headers) => {}
         Access::Token(_) => {
-            let advice = "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or in a browser as the password.";
+            let advice = "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or \
+                in a browser as the password.";
             return (
                 [(header::WWW_AUTHENTICATE, "Basic realm=\"Loopscope\"")],
                 refuse(StatusCode::UNAUTHORIZED, advice),
@@ -80,7 +82,8 @@ pub async fn guard(State(access): State<Access>, request: Request, next: Next) -
                 .into_response();
         }
         _ => {
-            let advice = "Reading over the network needs a token: start `loopscope serve` with LOOPSCOPE_TOKEN set.";
+            let advice = "Reading over the network needs a token: start `loopscope serve` with \
+                LOOPSCOPE_TOKEN set.";
             return refuse(StatusCode::FORBIDDEN, advice);
         }
     }

@@ -19,7 +19,8 @@ const MAX_HEADER_BYTES: usize = 64 * 1024;
 /// Longer than a post waits for the store.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(25);
 
-/// Accepts until `closing` resolves, then finishes the requests under way. `open` counts the connections.
+/// Accepts until `closing` resolves, then finishes the requests under way. `open` counts the
+/// connections.
 pub async fn serve(
     listener: std::net::TcpListener,
     router: Router,
@@ -37,7 +38,9 @@ pub async fn serve(
         .max_buf_size(MAX_HEADER_BYTES);
     loop {
         let (place, accepted) = tokio::select! {
-            next = async { (places.clone().acquire_owned().await, listener.accept().await) } => next,
+            next = async {
+                (places.clone().acquire_owned().await, listener.accept().await)
+            } => next,
             _ = &mut closing => break,
         };
         let Ok((stream, _)) = accepted else {

@@ -40,7 +40,8 @@ fn routes(access: Access, registry: Registry) -> Router {
         .route("/healthz", get(async || replies::probe_reply(None)))
 }
 
-/// Runs `export` until it ends or a signal comes. With `scrapes`, what it has finished is served until a signal.
+/// Runs `export` until it ends or a signal comes. With `scrapes`, what it has finished is served
+/// until a signal.
 pub fn run(
     scrapes: Option<Scrapes>,
     export: impl FnOnce(WallClock) -> Result<()> + Send + 'static,

@@ -1,4 +1,5 @@
-//! The collector's own figures. Every label value is a constant here, so no device can add a series.
+//! The collector's own figures. Every label value is a constant here, so no device can add a
+//! series.
 
 use crate::store::Outcome;
 use crate::system::instruments::{add, add_each};

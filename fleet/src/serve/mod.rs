@@ -2,12 +2,14 @@
 
 mod access;
 mod api;
+mod cache;
 mod collector;
 mod connections;
 mod dashboard;
 pub mod exporter;
 mod metrics;
 mod reader;
+mod reading;
 mod replies;
 mod semaphore;
 mod server;

@@ -4,7 +4,9 @@ use super::metrics::Metrics;
 use super::replies::Failure;
 use super::semaphore::Semaphore;
 use super::settings::Capacity;
+use crate::model::cancel::Cancel;
 use crate::model::query::{BadRequest, NotFound};
+use crate::model::signal::Signal;
 use crate::store::{Store, TooManyGroups, Unavailable};
 use anyhow::Result;
 use axum::http::StatusCode;
@@ -14,37 +16,43 @@ use std::time::Duration;
 /// A query takes a core and up to hundreds of megabytes. Further ones wait, so that the collector
 /// keeps its share.
 const MAX_RUNNING: usize = 2;
+/// Bounds on the reads that take no turn, for a store that hangs.
+const MAX_GLANCES: usize = 32;
+const GLANCE_TIMEOUT: Duration = Duration::from_secs(5);
+
+struct CancelOnDrop(Cancel);
+
+impl Drop for CancelOnDrop {
+    fn drop(&mut self) {
+        self.0.cancel();
+    }
+}
 
 #[derive(Clone)]
 pub struct Reader {
     store: Arc<dyn Store>,
     running: Arc<tokio::sync::Semaphore>,
+    glances: Arc<tokio::sync::Semaphore>,
     /// For the queries that run and those that wait.
     queue: Semaphore,
     timeout: Duration,
     metrics: Arc<Metrics>,
-    /// The server's standing budgets.
-    pub budgets: Arc<[String]>,
 }
 
 impl Reader {
-    pub fn new(
-        store: Arc<dyn Store>,
-        budgets: Vec<String>,
-        capacity: Capacity,
-        metrics: Arc<Metrics>,
-    ) -> Self {
+    pub fn new(store: Arc<dyn Store>, capacity: Capacity, metrics: Arc<Metrics>) -> Self {
         Self {
             store,
             running: Arc::new(tokio::sync::Semaphore::new(MAX_RUNNING)),
+            glances: Arc::new(tokio::sync::Semaphore::new(MAX_GLANCES)),
             queue: Semaphore::new(capacity.queries, &metrics.queries),
             timeout: capacity.query_wait,
             metrics,
-            budgets: budgets.into(),
         }
     }
 
-    /// Runs `work` when its turn comes.
+    /// Runs `work` when its turn comes. Dropping the future, as the server does when a client has
+    /// gone, cancels it in the store too.
     pub async fn read<T: Send + 'static>(
         &self,
         work: impl FnOnce(&dyn Store) -> Result<T> + Send + 'static,
@@ -53,8 +61,12 @@ impl Reader {
             self.metrics.busy_queries.inc();
             return Err(Failure::come_back("too many queries are waiting"));
         };
+        let cancel = CancelOnDrop(Cancel::default());
         let answered = async {
-            let (store, running) = (self.store.clone(), self.running.clone().acquire_owned().await);
+            let (store, running) = (
+                self.store.with_cancel(cancel.0.clone()),
+                self.running.clone().acquire_owned().await,
+            );
             let work = move || {
                 let _permits = (queued, running);
                 work(&*store)
@@ -69,6 +81,17 @@ impl Reader {
             ));
         };
         answered.map_err(anyhow::Error::from).flatten().map_err(|error| self.failure(error))
+    }
+
+    /// The store's signals: none if it is empty, and `None` if it does not say. Every page needs
+    /// them at once, so this does not wait for a turn.
+    pub async fn signals(&self) -> Option<Vec<Signal>> {
+        let (store, glance) = (self.store.clone(), self.glances.clone().try_acquire_owned().ok()?);
+        let read = tokio::task::spawn_blocking(move || {
+            let _permit = glance;
+            if store.label_names()?.is_empty() { Ok(Vec::new()) } else { store.signal_names() }
+        });
+        tokio::time::timeout(GLANCE_TIMEOUT, read).await.ok()?.ok()?.ok()
     }
 
     /// The details of a fault in the store go only to the log.

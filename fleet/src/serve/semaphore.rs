@@ -1,4 +1,5 @@
-//! A bounded amount of something, such as memory, that requests take shares of. Nobody waits for it.
+//! A bounded amount of something, such as memory, that requests take shares of. Nobody waits for
+//! it.
 
 use prometheus_client::metrics::gauge::Gauge;
 use std::sync::Arc;

@@ -1,8 +1,10 @@
 //! Puts the routes together, starts the background work, and serves until told to end.
 
+use super::access::Access;
 use super::collector::{self, Collector, Committer, Readiness, retention};
 use super::metrics::Metrics;
 use super::reader::Reader;
+use super::reading::Reading;
 use super::replies::Failure;
 use super::semaphore::Semaphore;
 use super::settings::Settings;
@@ -40,12 +42,15 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
         readiness: readiness.clone(),
         metrics: metrics.clone(),
     };
-    let reading = api::routes()
+    let reading =
+        Reading::new(Reader::new(store, capacity, metrics.clone()), budgets, capacity.quick_answer);
+    let can_be_read = !matches!(access, Access::Closed);
+    let guarded = api::routes()
         .merge(dashboard::routes())
         .route_layer(middleware::from_fn_with_state(access.clone(), access::guard))
-        .with_state(Reader::new(store, budgets, capacity, metrics.clone()));
+        .with_state(reading.clone());
     let router = collector::routes(collector, access)
-        .merge(reading)
+        .merge(guarded)
         .fallback(async || {
             Failure::new(StatusCode::NOT_FOUND, "there is no such path; see /v1/openapi.json")
         })
@@ -53,7 +58,11 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
         });
     signals::until_done(async |mut signals| {
-        tracing::info!(address = %listener.local_addr()?, version = env!("CARGO_PKG_VERSION"), "listening");
+        let (address, version) = (listener.local_addr()?, env!("CARGO_PKG_VERSION"));
+        tracing::info!(%address, version, "listening");
+        if can_be_read {
+            tokio::spawn(dashboard::keep_ready(reading));
+        }
         let drained = async {
             let drain = if signals.next().await == signals::Ending::Terminate {
                 drain

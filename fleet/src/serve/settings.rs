@@ -17,6 +17,8 @@ pub struct Capacity {
     pub queries: usize,
     /// How long a read takes at the most, with its wait.
     pub query_wait: Duration,
+    /// A page or insights that took longer than this are served from their last result.
+    pub quick_answer: Duration,
 }
 
 impl Default for Capacity {
@@ -28,6 +30,7 @@ impl Default for Capacity {
             commit_wait: Duration::from_secs(15),
             queries: 32,
             query_wait: Duration::from_secs(300),
+            quick_answer: Duration::from_millis(600),
         }
     }
 }

@@ -23,7 +23,8 @@ pub struct Signals {
 impl Signals {
     /// From now on, none of them kills the process.
     pub fn catch() -> Result<Self> {
-        // With a handler, a limit on file size fails the write, as a full disk does. The handler outlives its stream.
+        // With a handler, a limit on file size fails the write, as a full disk does. The handler
+        // outlives its stream.
         drop(signal(SignalKind::from_raw(SIGXFSZ))?);
         Ok(Self {
             interrupt: signal(SignalKind::interrupt())?,

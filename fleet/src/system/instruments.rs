@@ -11,7 +11,8 @@ pub fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, hel
     metric
 }
 
-/// A counter for each of `values`. They all exist from the start, so that a rate sees the first increase.
+/// A counter for each of `values`. They all exist from the start, so that a rate sees the first
+/// increase.
 pub fn add_each<const N: usize>(
     registry: &mut Registry,
     name: &str,

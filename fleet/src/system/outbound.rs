@@ -36,7 +36,8 @@ pub fn config(url: &Uri, authorities: RootCerts) -> ConfigBuilder<AgentScope> {
     let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
     let is_local =
         host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
-    // ring builds in seconds, where the default provider takes minutes. It fails only if it is installed already.
+    // ring builds in seconds, where the default provider takes minutes. It fails only if it is
+    // installed already.
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
     Agent::config_builder()

@@ -183,3 +183,33 @@ fn retention_deletes_old_summaries_and_their_labels() {
         json!({"model": "recent", "day": day(recent["start"].as_i64().unwrap()), "screen": "home"})
     );
 }
+
+#[test]
+fn a_gzip_body_has_the_same_limit_after_inflating() {
+    let folder = Folder::new();
+    let server = folder.serve(&[]);
+    let gzip = |text: &str| {
+        let mut encoder = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        std::io::Write::write_all(&mut encoder, text.as_bytes()).unwrap();
+        encoder.finish().unwrap()
+    };
+    let post = |body: &[u8]| {
+        let request = server.agent.post(format!("{}/v1/summaries", server.url));
+        Reply::of(request.header("Content-Encoding", "GZIP").send(body).unwrap()).status
+    };
+    let padded = |session, length: usize| {
+        let text = summary(session, 0, "A", &[1000]).to_string();
+        gzip(&(" ".repeat(length - text.len()) + &text))
+    };
+    let whole = padded("cut", 2000);
+    assert_eq!(
+        [
+            post(&padded("fits", 1 << 20)),
+            post(&padded("over", (1 << 20) + 1)),
+            post(&whole[..whole.len() - 4]),
+            post(b"{}")
+        ],
+        [200, 413, 400, 400]
+    );
+    assert_eq!(folder.report(&[])[0]["sessions"], 1);
+}

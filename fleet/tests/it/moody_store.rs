@@ -19,6 +19,8 @@ pub enum Mood {
     Well,
     Down,
     Hanging,
+    /// It stores, but a scan goes on until it is cancelled.
+    Slow,
     /// Any query by model has too many groups.
     Swamped,
     Panicking,
@@ -29,6 +31,7 @@ pub struct MoodyStore {
     real: Arc<dyn Store>,
     mood: Arc<Mutex<Mood>>,
     changed: Arc<Condvar>,
+    cancel: Cancel,
 }
 
 impl MoodyStore {
@@ -37,12 +40,21 @@ impl MoodyStore {
             real: folder.store(),
             mood: Arc::new(Mutex::new(Mood::Well)),
             changed: Arc::default(),
+            cancel: Cancel::default(),
         })
     }
 
     pub fn set(&self, mood: Mood) {
         *self.mood.lock().unwrap() = mood;
         self.changed.notify_all();
+    }
+
+    fn scan(&self) -> Result<Mood> {
+        while self.reach()? == Mood::Slow {
+            self.cancel.check()?;
+            std::thread::sleep(std::time::Duration::from_millis(5));
+        }
+        self.reach()
     }
 
     fn reach(&self) -> Result<Mood> {
@@ -65,7 +77,7 @@ impl Store for MoodyStore {
 
     /// A hanging store is deaf to it.
     fn with_cancel(&self, cancel: Cancel) -> Arc<dyn Store> {
-        Arc::new(Self { real: self.real.with_cancel(cancel), ..self.clone() })
+        Arc::new(Self { real: self.real.with_cancel(cancel.clone()), cancel, ..self.clone() })
     }
 
     fn names(&self) -> Result<BTreeSet<String>> {
@@ -81,7 +93,7 @@ impl Store for MoodyStore {
     }
 
     fn for_each_group(&self, query: &Query, visit: &GroupVisitor) -> Result<()> {
-        if self.reach()? == Mood::Swamped && query.by.iter().any(|dimension| dimension.0 == "model")
+        if self.scan()? == Mood::Swamped && query.by.iter().any(|dimension| dimension.0 == "model")
         {
             bail!(TooManyGroups);
         }
@@ -89,7 +101,7 @@ impl Store for MoodyStore {
     }
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
-        self.reach().and_then(|_| self.real.windows(query, visit))
+        self.scan().and_then(|_| self.real.windows(query, visit))
     }
 
     fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {

@@ -163,6 +163,70 @@ fn queries_on_a_hanging_store_time_out_and_then_are_turned_away() {
     eventually(|| metric(&server, "queries") == 0.0);
 }
 
+/// Asks for `path` without waiting for the reply. The client goes when it is dropped.
+fn begin_get(server: &Server, path: &str) -> TcpStream {
+    let mut stream = TcpStream::connect(&server.url["http://".len()..]).unwrap();
+    write!(stream, "GET {path} HTTP/1.1\r\nHost: localhost\r\n\r\n").unwrap();
+    stream
+}
+
+#[test]
+fn a_read_is_cancelled_in_the_store_when_its_last_client_has_gone() {
+    let folder = Folder::new();
+    let (server, store) = moody(&folder, Capacity::default());
+    store.set(Mood::Slow);
+    // Requests for insights share one run.
+    for (path, runs) in [("/v1/report", 3.0), ("/v1/insights", 1.0)] {
+        let clients = [0; 3].map(|_| begin_get(&server, path));
+        eventually(|| metric(&server, "queries") == runs);
+        drop(clients);
+        eventually(|| metric(&server, "queries") == 0.0);
+    }
+    assert_eq!(metric(&server, r#"refused_queries_total{reason="store_error"}"#), 0.0);
+}
+
+#[test]
+fn a_summary_is_acknowledged_while_every_turn_at_reading_is_taken() {
+    let folder = Folder::new();
+    let (server, store) = moody(&folder, Capacity::default());
+    store.set(Mood::Slow);
+    let _clients = [0; 4].map(|_| begin_get(&server, "/v1/report"));
+    eventually(|| metric(&server, "queries") == 4.0);
+    assert_eq!(server.post(&body("a")).json()["stored"], 1);
+}
+
+#[test]
+fn a_slow_answer_is_served_from_its_last_result_while_a_new_one_is_worked_out() {
+    let folder = Folder::with(&[summary("a", 0, "First", &[1000])]);
+    let (server, store) =
+        moody(&folder, Capacity { quick_answer: Duration::ZERO, ..Capacity::default() });
+    let page = |headers| server.get("/distributions?by=model", headers).body;
+    let insights = || server.get("/v1/insights?since=2020-01-01", &[]);
+    let (first_page, first_insights) = (page(&[]), insights());
+    assert!(first_page.contains("First") && first_page.contains("As of <time"));
+
+    store.set(Mood::Slow);
+    server.post(&summary("b", 0, "Second", &[1000]).to_string());
+    assert_eq!(page(&[]), first_page);
+    assert_eq!(insights().headers["last-modified"], first_insights.headers["last-modified"]);
+    store.set(Mood::Well);
+    eventually(|| page(&[]).contains("Second"));
+
+    server.post(&summary("c", 0, "Third", &[1000]).to_string());
+    assert!(page(&[("Cache-Control", "no-cache")]).contains("Third"));
+}
+
+#[test]
+fn a_quick_answer_is_always_new() {
+    let folder = Folder::new();
+    let (server, _) =
+        moody(&folder, Capacity { quick_answer: Duration::MAX, ..Capacity::default() });
+    for model in ["First", "Second"] {
+        server.post(&summary(model, 0, model, &[1000]).to_string());
+        assert!(server.get("/distributions", &[]).body.contains(model));
+    }
+}
+
 #[test]
 fn on_sigterm_readiness_fails_first_and_a_request_under_way_is_acknowledged() {
     let folder = Folder::new();

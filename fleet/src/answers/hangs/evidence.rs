@@ -1,4 +1,5 @@
-//! Reads the plugin's evidence, which comes from strangers: what has the wrong shape is skipped, and the rest bounded.
+//! Reads the plugin's evidence, which comes from strangers: what has the wrong shape is skipped,
+//! and the rest bounded.
 
 use crate::model::text::printable;
 use loopscope_summary::Labels;
@@ -11,15 +12,16 @@ const MAX_STACKS: usize = 500;
 const MAX_DEPTH: usize = 48;
 const MAX_TEXT_CHARS: usize = 200;
 const MAX_CONTEXT_LABELS: usize = 32;
-/// A window can hold stalls from just before it opened.
-const CARRY_OVER_MS: u64 = 60_000;
+/// A window can hold stalls from before it opened, and a freeze can last five minutes.
+const CARRY_OVER_MS: u64 = 360_000;
 
 /// Where a stack came from, best first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[allow(missing_docs, reason = "docs/hangs.md describes them")]
 pub enum Source {
     Profile,
+    Checkpoint,
     Span,
     Callback,
     AnimationFrame,
@@ -32,6 +34,7 @@ impl Source {
     pub fn name(self) -> &'static str {
         match self {
             Self::Profile => "profile",
+            Self::Checkpoint => "checkpoint",
             Self::Span => "span",
             Self::Callback => "callback",
             Self::AnimationFrame => "animation-frame",
@@ -41,7 +44,8 @@ impl Source {
     }
 }
 
-/// A frame as the device saw it. Lines and columns count from 1, and `position` in UTF-16 units from 0.
+/// A frame as the device saw it. Lines and columns count from 1, and `position` in UTF-16 units
+/// from 0.
 #[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
 pub struct RawFrame {
     pub name: String,
@@ -50,6 +54,9 @@ pub struct RawFrame {
     pub line: Option<u32>,
     pub column: Option<u32>,
     pub position: Option<u32>,
+    /// Of its script; empty if the build gave it none.
+    #[serde(default, rename = "debugId")]
+    pub debug_id: String,
 }
 
 /// The blocked time of one call stack in one context.
@@ -96,7 +103,12 @@ pub fn tame(text: &str) -> String {
 fn read_frame(json: &RawValue) -> Option<RawFrame> {
     let frame: RawFrame = serde_json::from_str(json.get()).ok()?;
     let url = tame(frame.url.split(['?', '#']).next().unwrap_or_default());
-    Some(RawFrame { name: tame(&frame.name), url, ..frame })
+    Some(RawFrame {
+        name: tame(&frame.name),
+        url,
+        debug_id: tame(&frame.debug_id).to_lowercase(),
+        ..frame
+    })
 }
 
 /// `None` if it is not evidence of version 1. It holds no more blocked time than its window can.

@@ -1,8 +1,8 @@
 //! The heaviest signatures of each group of a report.
 
 use super::id::Id;
+use super::resolver::Resolver;
 use super::stacks::{self, Name, PLUGIN, Stack, Version, context_value};
-use super::symbol::Symbol;
 use crate::model::query::{Dimension, Filter};
 use crate::store::Store;
 use anyhow::Result;
@@ -51,8 +51,8 @@ struct Members<'a> {
 
 /// Divides the evidence that `filter` keeps `by` these dimensions.
 pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Groups> {
-    let found = store.attachments(filter, PLUGIN)?;
-    let all = Version::read("", found.items, filter, |frame| Ok(Symbol::unresolved(frame)))?;
+    let found = store.attachments_by(filter, PLUGIN, by)?;
+    let all = Version::read("", found.items, filter, &mut Resolver::new(store)?)?;
     let key = |window: usize, context: &Labels| -> Vec<String> {
         let of_window = |dimension: &Dimension| all.windows[window].value(&dimension.0);
         by.iter()

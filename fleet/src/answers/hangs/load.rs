@@ -1,10 +1,9 @@
 //! Reads the evidence of the chosen version, and of those before it.
 
-use super::evidence;
 use super::mix::Mix;
+use super::resolver::Resolver;
 use super::source_maps::SourceMaps;
 use super::stacks::{PLUGIN, Version, label};
-use super::symbol::Symbol;
 use crate::model::query::{BadRequest, Condition, Dimension, Filter, Parameters, Selection};
 use crate::model::text::excerpt;
 use crate::model::time::day_number;
@@ -38,10 +37,17 @@ pub struct Hangs {
     pub chosen: Version,
     /// Above 1, only one session in so many was read.
     pub one_in: u64,
+    /// The maps that were supplied for it and resolved nothing.
+    pub(super) unused_maps: Vec<String>,
     pub(super) earlier: Vec<Version>,
     /// What must be alike when versions are compared, beside the device.
     pub(super) alike: Vec<Dimension>,
     pub(super) mix: Mix,
+}
+
+/// Each version is sampled apart from the others, and evenly, so that its windows can be added up.
+fn by_version(store: &dyn Store, filter: &Filter) -> Result<Attachments> {
+    store.attachments_by(filter, PLUGIN, &["app", "version"].map(Dimension::named))
 }
 
 fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
@@ -70,7 +76,7 @@ impl Request {
         filter
             .conditions
             .extend(self.app.iter().map(|app| Condition::equals(Dimension::named("app"), app)));
-        let found = store.attachments(&filter, PLUGIN)?;
+        let found = by_version(store, &filter)?;
         let apps: BTreeSet<_> = found.items.iter().map(|window| label(window, "app")).collect();
         if apps.len() > 1 {
             anyhow::bail!(BadRequest(format!(
@@ -82,34 +88,43 @@ impl Request {
         let Releases { names: versions, latest, .. } = releases(&found.items);
         let name = self.version.clone().or(versions.get(latest).cloned()).unwrap_or_default();
         let Some(place) = versions.iter().position(|version| *version == name) else {
+            let unused_maps = Resolver::new(store)?
+                .with_files(maps, &name, &[])
+                .unused(&(app.clone(), name.clone()));
             let chosen = Version { name, ..Version::default() };
-            return Ok(Hangs { app, versions, chosen, one_in: found.one_in, ..Hangs::default() });
+            return Ok(Hangs {
+                app,
+                versions,
+                chosen,
+                unused_maps,
+                one_in: found.one_in,
+                ..Hangs::default()
+            });
         };
         let compared = &versions[place.saturating_sub(REFERENCE_VERSIONS)..=place];
-        let resolve = |frame: &evidence::RawFrame, version: &str| {
-            maps.resolve(frame, version, &name, &versions)
-        };
+        let mut resolver = Resolver::new(store)?.with_files(maps, &name, &versions);
         let contexts =
             known.iter().map(|name| Dimension::named(name)).filter(Dimension::is_context);
-        let hangs = Hangs::read(found, &filter, compared, resolve)?.held_alike(
+        let hangs = Hangs::read(found, &filter, compared, &mut resolver)?.held_alike(
             store,
             &filter,
             contexts.collect(),
         )?;
-        Ok(Hangs { app, versions, ..hangs })
+        let unused_maps = resolver.unused(&(app.clone(), name.clone()));
+        Ok(Hangs { app, versions, unused_maps, ..hangs })
     }
 }
 
 impl Hangs {
-    /// The evidence of one app's `versions`, of which the last is the chosen one, without source maps.
+    /// The evidence of one app's `versions`, of which the last is the chosen one.
     pub fn of_versions(
         store: &dyn Store,
         filter: &Filter,
         versions: &[String],
         alike: &[Dimension],
     ) -> Result<Self> {
-        let found = store.attachments(filter, PLUGIN)?;
-        let hangs = Self::read(found, filter, versions, |frame, _| Ok(Symbol::unresolved(frame)))?;
+        let found = by_version(store, filter)?;
+        let hangs = Self::read(found, filter, versions, &mut Resolver::new(store)?)?;
         hangs.held_alike(store, filter, alike.into())
     }
 
@@ -117,16 +132,14 @@ impl Hangs {
         found: Attachments,
         filter: &Filter,
         versions: &[String],
-        resolve: impl Fn(&evidence::RawFrame, &str) -> Result<Symbol>,
+        resolver: &mut Resolver,
     ) -> Result<Self> {
         let mut by_version = BTreeMap::<String, Vec<Attachment>>::new();
         for window in found.items {
             by_version.entry(label(&window, "version").into()).or_default().push(window);
         }
         let read = |name: &String| {
-            Version::read(name, by_version.remove(name).unwrap_or_default(), filter, |frame| {
-                resolve(frame, name)
-            })
+            Version::read(name, by_version.remove(name).unwrap_or_default(), filter, resolver)
         };
         let mut earlier = versions.iter().map(read).collect::<Result<Vec<_>>>()?;
         Ok(Self {
@@ -137,7 +150,8 @@ impl Hangs {
         })
     }
 
-    /// The mix of contexts costs a scan of the store, so it is read only if there are earlier stacks to weigh by it.
+    /// The mix of contexts costs a scan of the store, so it is read only if there are earlier
+    /// stacks to weigh by it.
     fn held_alike(self, store: &dyn Store, filter: &Filter, alike: Vec<Dimension>) -> Result<Self> {
         let is_needed = self.earlier.iter().any(|version| !version.stacks.is_empty());
         let mix = if is_needed { Mix::load(store, filter, &alike)? } else { Mix::default() };

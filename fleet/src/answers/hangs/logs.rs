@@ -1,6 +1,7 @@
 //! One signature in detail: its call-stack tree, and the windows in which devices logged it.
 
 use super::load::Hangs;
+use super::resolver::Script;
 use super::signatures::Signature;
 use super::stacks::Stack;
 use super::tree::{self, Node};
@@ -17,7 +18,7 @@ const LEAST_ID_CHARS: usize = 4;
 /// A signature in one context of one window.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[allow(missing_docs, reason = "docs/hangs.md describes them")]
+#[allow(missing_docs, reason = "docs/signatures.md describes them")]
 pub struct Log {
     pub session: String,
     pub seq: i64,
@@ -33,7 +34,7 @@ pub struct Log {
 /// A signature with its evidence.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[allow(missing_docs, reason = "docs/hangs.md describes them")]
+#[allow(missing_docs, reason = "docs/signatures.md describes them")]
 pub struct Detail {
     pub v: u8,
     pub app: String,
@@ -45,6 +46,8 @@ pub struct Detail {
     pub total_logs: usize,
     /// Heaviest first.
     pub logs: Vec<Log>,
+    pub scripts: Vec<Script>,
+    pub unused_maps: Vec<String>,
 }
 
 impl Hangs {
@@ -103,6 +106,8 @@ impl Hangs {
             total_logs: groups.len(),
             logs: groups.iter().take(limit).map(log).collect(),
             signature,
+            scripts: self.chosen.scripts.clone(),
+            unused_maps: self.unused_maps.clone(),
         }
     }
 }

@@ -1,6 +1,7 @@
 //! How viewers divide their time between contexts, which the plugin's evidence does not say.
 //!
-//! A function that blocks one screen weighs more in a release whose viewers stay longer there, though it is no slower.
+//! A function that blocks one screen weighs more in a release whose viewers stay longer there,
+//! though it is no slower.
 
 use super::stacks::context_value;
 use crate::model::query::{Dimension, Filter, Query};
@@ -19,7 +20,8 @@ pub struct Mix {
 }
 
 impl Mix {
-    /// From `lag` samples, over the contexts among `alike`. It is empty if they are too many to tell apart.
+    /// From `lag` samples, over the contexts among `alike`. It is empty if they are too many to
+    /// tell apart.
     pub fn load(store: &dyn Store, filter: &Filter, alike: &[Dimension]) -> Result<Self> {
         let contexts: Vec<_> =
             alike.iter().filter(|dimension| dimension.is_context()).cloned().collect();
@@ -52,8 +54,8 @@ impl Mix {
         Ok(Self { contexts, shares })
     }
 
-    /// What turns time that `model` was blocked in `context` under the habits of one version into those of another.
-    /// It is 1 unless both have the context.
+    /// What turns time that `model` was blocked in `context` under the habits of one version into
+    /// those of another. It is 1 unless both have the context.
     pub fn factor(&self, model: &str, context: &Labels, [from, to]: [&str; 2]) -> f64 {
         let share = |version| {
             let values =

@@ -1,6 +1,7 @@
 //! What blocks the main thread: the `hangs` plugin's call stacks, resolved and grouped into
 //! signatures.
 
+mod blame;
 mod evidence;
 pub mod groups;
 pub mod growth;
@@ -9,6 +10,9 @@ mod load;
 pub mod logs;
 mod mix;
 mod past;
+mod resolver;
+mod script_map;
+mod script_name;
 pub mod signatures;
 mod source_maps;
 mod stacks;
@@ -18,5 +22,6 @@ pub mod trend;
 
 pub use evidence::{Source, tame};
 pub use load::{Hangs, Request};
+pub use resolver::{MapOutcome, Script};
 pub use source_maps::SourceMaps;
 pub use stacks::{Stack, Version};

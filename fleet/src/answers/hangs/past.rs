@@ -1,12 +1,11 @@
 //! What an earlier version says about a signature.
 
 use super::evidence::Source;
-use super::id::{Id, naming_frames};
+use super::id::Id;
 use super::stacks::{Stack, Version, blocked_ms};
 use super::symbol::Symbol;
 use serde::Serialize;
 use std::collections::{BTreeMap, BTreeSet};
-use std::rc::Rc;
 
 const SECONDS_PER_HOUR: f64 = 3600.0;
 
@@ -51,20 +50,21 @@ impl<'a> Past<'a> {
             has_maps: version
                 .stacks
                 .iter()
-                .flat_map(|stack| &stack.frames)
+                .flat_map(|stack| &stack.calls.frames)
                 .any(|symbol| symbol.is_resolved),
             sources: version.stacks.iter().map(|stack| stack.source).collect(),
         }
     }
 
-    /// False where the signature's absence proves nothing, because it may be there under another name.
+    /// False where the signature's absence proves nothing, because it may be there under another
+    /// name.
     pub fn would_show(&self, stack: &Stack) -> bool {
-        let frames = naming_frames(stack.source, &stack.frames, stack.blame);
-        let would_match = |symbol: &Rc<Symbol>| {
+        let would_match = |symbol: &Symbol| {
             if symbol.is_resolved { self.has_maps } else { symbol.is_named() }
         };
         let had_the_source = stack.source == Source::Span || self.sources.contains(&stack.source);
-        let is_absent = self.sources.is_empty() || had_the_source && frames.iter().all(would_match);
+        let is_absent = self.sources.is_empty()
+            || had_the_source && stack.calls.naming_frames().all(would_match);
         is_absent || self.blocked_ms.contains_key(&stack.signature)
     }
 

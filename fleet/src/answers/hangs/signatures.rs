@@ -3,8 +3,9 @@
 use super::evidence::Source;
 use super::load::Hangs;
 use super::past::{Past, Reference, by_signature, rate};
+use super::resolver::Script;
 use super::stacks::{Stack, blocked_ms};
-use super::symbol::Symbol;
+use super::symbol::{SourceLines, Symbol};
 use super::trend::{Trend, Trends};
 use serde::Serialize;
 use std::collections::BTreeSet;
@@ -23,6 +24,9 @@ pub struct Signature {
     /// The function.
     #[serde(flatten)]
     pub symbol: Symbol,
+    /// How the function begins, if a map has the source's text.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub source_lines: Option<SourceLines>,
     /// The kinds of evidence for it, best first.
     pub sources: BTreeSet<Source>,
     /// Its share of the version's blocked time.
@@ -47,7 +51,7 @@ pub struct Signature {
 /// A version's signatures.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-#[allow(missing_docs, reason = "docs/hangs.md describes them")]
+#[allow(missing_docs, reason = "docs/signatures.md describes them")]
 pub struct Ranking {
     pub v: u8,
     pub app: String,
@@ -58,12 +62,15 @@ pub struct Ranking {
     pub blocked_ms: u64,
     pub unattributed_ms: u64,
     pub other_ms: u64,
+    pub nameless_ms: u64,
     pub unreadable_windows: u64,
     pub synthetic: bool,
     pub are_trends_tested: bool,
     /// How many there are, of which `signatures` are the heaviest.
     pub total: usize,
     pub signatures: Vec<Signature>,
+    pub scripts: Vec<Script>,
+    pub unused_maps: Vec<String>,
 }
 
 impl Hangs {
@@ -89,7 +96,8 @@ impl Hangs {
             Signature {
                 id,
                 signature: Name::of(first).signature,
-                symbol: Symbol::clone(&first.frames[first.blame]),
+                symbol: first.calls.culprit().clone(),
+                source_lines: first.calls.culprit().source_lines.clone(),
                 sources: stacks.iter().map(|stack| stack.source).collect(),
                 weight: blocked_ms as f64 / all_ms as f64,
                 blocked_ms,
@@ -113,11 +121,14 @@ impl Hangs {
                 .map(|window| &window.session)
                 .collect::<BTreeSet<_>>()
                 .len(),
-            one_in: self.one_in,
+            one_in: version.windows.iter().map(|window| window.one_in).max().unwrap_or(1),
             watched_ms,
             blocked_ms: all_ms,
             unattributed_ms,
             other_ms,
+            nameless_ms: version.nameless_ms(),
+            scripts: version.scripts.clone(),
+            unused_maps: self.unused_maps.clone(),
             unreadable_windows: version.unreadable,
             synthetic: version.is_synthetic(),
             are_trends_tested: trends.are_tested,

@@ -1,8 +1,10 @@
 //! One version's evidence, as stacks of resolved frames.
 
-use super::evidence::{self, Source};
-use super::id::{Id, naming_frames};
-use super::symbol::Symbol;
+use super::blame::Blamed;
+use super::evidence::{self, RawFrame, Source};
+use super::id::Id;
+use super::resolver::{Release, Resolver, Script};
+use super::symbol::SourceLines;
 use crate::model::query::{CONTEXT, Condition, Dimension, Filter};
 use crate::model::record::is_synthetic;
 use crate::store::Attachment;
@@ -13,6 +15,8 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 pub(super) const PLUGIN: &str = "hangs";
+/// The version of Chromium that brought long animation frames.
+const FIRST_WITH_ANIMATION_FRAMES: u32 = 123;
 
 /// The blocked time of one call stack, in one context of one window.
 pub struct Stack {
@@ -21,10 +25,8 @@ pub struct Stack {
     /// An index into its version's `windows`.
     pub(super) window: usize,
     pub(super) source: Source,
-    /// Outermost first, and never empty.
-    pub(super) frames: Vec<Rc<Symbol>>,
-    /// An index into `frames`.
-    pub(super) blame: usize,
+    /// Equal stacks share it.
+    pub(super) calls: Rc<Blamed>,
     pub(super) context: Labels,
     pub(super) blocked_ms: u64,
     pub(super) count: u64,
@@ -50,6 +52,8 @@ pub struct Version {
     pub(super) windows: Vec<Attachment>,
     pub(super) unnamed: Vec<Unnamed>,
     pub(super) unreadable: u64,
+    /// Which map resolved each script, or why none did.
+    pub(super) scripts: Vec<Script>,
 }
 
 /// What a signature is called in reports and insights. Its texts are safe to print.
@@ -60,16 +64,19 @@ pub struct Name {
     pub signature: String,
     /// Where the function is; empty if that is unknown.
     pub place: String,
+    #[serde(rename = "sourceLines", skip_serializing_if = "Option::is_none")]
+    pub source_lines: Option<SourceLines>,
 }
 
 impl Name {
     pub(super) fn of(stack: &Stack) -> Self {
-        let frames = naming_frames(stack.source, &stack.frames, stack.blame);
-        let titles: Vec<_> = frames.iter().rev().map(|symbol| symbol.title()).collect();
+        let titles: Vec<_> = stack.calls.naming_frames().map(|symbol| symbol.title()).collect();
+        let culprit = stack.calls.culprit();
         Self {
             id: stack.signature,
             signature: titles.join(" ← "),
-            place: stack.frames[stack.blame].place(),
+            place: culprit.place(),
+            source_lines: culprit.source_lines.clone(),
         }
     }
 }
@@ -95,62 +102,117 @@ fn accepts_context(filter: &Filter, context: &Labels) -> bool {
     filter.conditions.iter().all(accepts)
 }
 
+/// Numbers the distinct frames of each release, so that each is resolved once.
+#[derive(Default)]
+struct FrameNumbers {
+    numbers: HashMap<Release, HashMap<RawFrame, usize>>,
+    count: usize,
+}
+
+impl FrameNumbers {
+    fn of(&mut self, window: &Attachment, frames: Vec<Option<RawFrame>>) -> Vec<Option<usize>> {
+        let release = (label(window, "app").into(), label(window, "version").into());
+        let numbers = self.numbers.entry(release).or_default();
+        let mut number = |frame| {
+            let number = *numbers.entry(frame).or_insert(self.count);
+            self.count = self.count.max(number + 1);
+            number
+        };
+        frames.into_iter().map(|frame| frame.map(&mut number)).collect()
+    }
+
+    fn in_order(&self) -> Vec<(&Release, &RawFrame)> {
+        let mut all = Vec::new();
+        for (release, frames) in &self.numbers {
+            all.extend(frames.iter().map(|(frame, number)| (*number, (release, frame))));
+        }
+        all.sort_by_key(|(number, _)| *number);
+        all.into_iter().map(|(_, frame)| frame).collect()
+    }
+}
+
 impl Version {
     pub(super) fn read(
         name: &str,
         windows: Vec<Attachment>,
         filter: &Filter,
-        resolve: impl Fn(&evidence::RawFrame) -> Result<Symbol>,
+        resolver: &mut Resolver,
     ) -> Result<Self> {
         let mut version = Self { name: name.into(), ..Self::default() };
-        let mut symbols = HashMap::<evidence::RawFrame, Rc<Symbol>>::new();
         let is_about_contexts =
             filter.conditions.iter().any(|condition| condition.dimension.is_context());
-        for mut window in windows {
-            let Some(evidence) =
-                evidence::read(&std::mem::take(&mut window.json), window.duration_ms)
-            else {
+        let (mut frames, mut stacks) = (FrameNumbers::default(), Vec::new());
+        for mut attachment in windows {
+            let json = std::mem::take(&mut attachment.json);
+            let Some(evidence) = evidence::read(&json, attachment.duration_ms) else {
                 version.unreadable += 1;
                 continue;
             };
-            for frame in evidence.frames.iter().flatten() {
-                if !symbols.contains_key(frame) {
-                    symbols.insert(frame.clone(), Rc::new(resolve(frame)?));
-                }
-            }
-            let unnamed = |context, blocked_ms| Unnamed {
-                window: version.windows.len(),
-                context,
-                blocked_ms,
-            };
+            let (window, numbers) =
+                (version.windows.len(), frames.of(&attachment, evidence.frames));
             if evidence.other_ms > 0 && !is_about_contexts {
-                version.unnamed.push(unnamed(None, evidence.other_ms));
-            }
-            for stack in
-                evidence.stacks.into_iter().filter(|stack| accepts_context(filter, &stack.context))
-            {
-                let raw_frames =
-                    stack.frames.iter().filter_map(|index| evidence.frames[*index].as_ref());
-                let frames: Vec<_> = raw_frames.map(|frame| symbols[frame].clone()).collect();
-                if frames.is_empty() {
-                    version.unnamed.push(unnamed(Some(stack.context), stack.blocked_ms.into()));
-                    continue;
-                }
-                version.stacks.push(Stack {
-                    signature: Id::of(naming_frames(stack.source, &frames, stack.blame)),
-                    window: version.windows.len(),
-                    source: stack.source,
-                    frames,
-                    blame: stack.blame,
-                    context: stack.context,
-                    blocked_ms: stack.blocked_ms.into(),
-                    count: stack.count.into(),
-                    longest_ms: stack.longest_ms.into(),
+                version.unnamed.push(Unnamed {
+                    window,
+                    context: None,
+                    blocked_ms: evidence.other_ms,
                 });
             }
-            version.windows.push(window);
+            for mut stack in evidence.stacks {
+                if accepts_context(filter, &stack.context) {
+                    stack.frames =
+                        stack.frames.iter().filter_map(|index| numbers[*index]).collect();
+                    stacks.push((window, stack));
+                }
+            }
+            version.windows.push(attachment);
         }
-        Ok(version)
+
+        let (symbols, scripts) = resolver.resolve(&frames.in_order())?;
+        let symbols: Vec<_> = symbols.into_iter().map(Rc::new).collect();
+        let mut distinct = HashMap::new();
+        for (window, stack) in stacks {
+            let calls = distinct
+                .entry((stack.source, stack.frames, stack.blame))
+                .or_insert_with_key(|(source, frames, blame)| {
+                    let frames: Vec<_> =
+                        frames.iter().map(|number| symbols[*number].clone()).collect();
+                    Blamed::new(*source, &frames, *blame).map(Rc::new)
+                });
+            let (context, blocked_ms) = (stack.context, stack.blocked_ms.into());
+            match calls.clone() {
+                None => {
+                    version.unnamed.push(Unnamed { window, context: Some(context), blocked_ms })
+                }
+                Some(calls) => version.stacks.push(Stack {
+                    signature: calls.signature,
+                    window,
+                    source: stack.source,
+                    calls,
+                    context,
+                    blocked_ms,
+                    count: stack.count.into(),
+                    longest_ms: stack.longest_ms.into(),
+                }),
+            }
+        }
+        Ok(Self { scripts, ..version })
+    }
+
+    /// The blocked time in scripts that an engine with long animation frames would not name, as it
+    /// does not for another origin without `crossorigin`, or on `file://`.
+    pub(super) fn nameless_ms(&self) -> u64 {
+        let is_nameless = |stack: &&Stack| match (stack.source, stack.calls.culprit()) {
+            (Source::AnimationFrame, culprit) => {
+                culprit.name.is_empty() && (culprit.file.is_empty() || culprit.column.is_none())
+            }
+            (Source::LongTask, culprit) => {
+                let browser = label(&self.windows[stack.window], "browser");
+                let major = browser.strip_prefix("Chromium ").and_then(|major| major.parse().ok());
+                culprit.file.is_empty() && major >= Some(FIRST_WITH_ANIMATION_FRAMES)
+            }
+            _ => false,
+        };
+        self.stacks.iter().filter(is_nameless).map(|stack| stack.blocked_ms).sum()
     }
 
     /// Whether any of it is made up.

@@ -1,14 +1,38 @@
 //! A frame as people read it, and what makes it the same function in another build.
 
 use super::evidence::RawFrame;
+use super::script_name::{file_name, without_hash};
 use serde::Serialize;
 
 /// A minifier's names are no longer than this.
 const MINIFIED_CHARS: usize = 2;
-const LEAST_HASH_CHARS: usize = 6;
+/// The probe's package, the start of its scripts' names, and a part of its wrappers' names.
+const PROBE: &str = "loopscope";
+
+/// Whose code a function is.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub enum Owner {
+    /// The app's, as far as is known.
+    #[default]
+    App,
+    /// A dependency's, with its package's name.
+    Library(String),
+    /// Ours.
+    Probe,
+}
+
+/// A few lines of a source, safe to print.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct SourceLines {
+    /// The number of the first, from 1.
+    pub first_line: u32,
+    /// Without their line ends.
+    pub lines: Vec<String>,
+}
 
 /// A function. Its texts are safe to print.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Symbol {
     /// Empty if it has none.
@@ -21,48 +45,74 @@ pub struct Symbol {
     pub column: Option<u32>,
     /// Whether a source map gave the place.
     pub is_resolved: bool,
+    /// If the map lists the source's functions, how many before this one have the same name.
+    #[serde(skip)]
+    pub namesakes_before: Option<usize>,
+    /// Whose it is.
+    #[serde(skip)]
+    pub owner: Owner,
+    /// How it begins, if the map has the source's text.
+    #[serde(skip)]
+    pub source_lines: Option<SourceLines>,
 }
 
-/// The last part of a path or URL.
-pub fn file_name(path: &str) -> &str {
-    path.rsplit('/').next().unwrap_or(path)
-}
-
-/// A script's file name without the hash that a bundler puts in it: `main.3fa9c1d2.js` is `main.js`.
-pub fn without_hash(file: &str) -> String {
-    let is_hash = |part: &str| {
-        part.len() >= LEAST_HASH_CHARS && part.bytes().any(|byte| !byte.is_ascii_lowercase())
-    };
-    let parts =
-        file.split(['.', '-']).enumerate().filter(|(index, part)| *index == 0 || !is_hash(part));
-    parts.map(|(_, part)| part).collect::<Vec<_>>().join(".")
+impl Owner {
+    /// Of the function `name` in `file`, which is a source's path or a script's URL.
+    pub(super) fn of(name: &str, file: &str) -> Self {
+        let package = file.rsplit_once("node_modules/").map(|(_, inside)| {
+            let parts = if inside.starts_with('@') { 2 } else { 1 };
+            inside.split('/').take(parts).collect::<Vec<_>>().join("/")
+        });
+        let is_own_script =
+            file_name(file).starts_with(&format!("{PROBE}.")) && file.ends_with(".min.js");
+        if is_own_script
+            || name.contains(&format!("__{PROBE}"))
+            || package.as_deref() == Some(PROBE)
+        {
+            return Self::Probe;
+        }
+        package.map_or(Self::App, Self::Library)
+    }
 }
 
 impl Symbol {
     pub(super) fn unresolved(frame: &RawFrame) -> Self {
-        let column = if frame.line.is_some() { frame.column } else { frame.position };
         Self {
             name: frame.name.clone(),
             file: frame.url.clone(),
             line: frame.line,
-            column,
-            is_resolved: false,
+            column: if frame.line.is_some() { frame.column } else { frame.position },
+            owner: Owner::of(&frame.name, &frame.url),
+            ..Self::default()
+        }
+    }
+
+    /// Stands for a run of frames of one dependency.
+    pub(super) fn folded(package: &str) -> Self {
+        Self {
+            name: format!("({package})"),
+            owner: Owner::Library(package.into()),
+            ..Self::default()
         }
     }
 
     /// Whether its name says which function it is, so that it can be found in another build.
     pub fn is_named(&self) -> bool {
-        self.file.is_empty() || self.name.chars().count() > MINIFIED_CHARS
+        self.namesakes_before.is_some()
+            || self.file.is_empty()
+            || self.name.chars().count() > MINIFIED_CHARS
     }
 
-    /// Equal for the same function. It leaves out the place where the name will do, since code moves between builds.
+    /// Equal for the same function. It leaves out the place where the name will do, since code
+    /// moves between builds.
     pub fn identity(&self) -> String {
         let Self { name, file, line, column, .. } = self;
-        match (self.is_named(), self.is_resolved) {
-            (true, true) => format!("{name}\0{file}"),
-            (true, false) => format!("{name}\0{}", without_hash(file_name(file))),
-            (false, true) => format!("\0{file}\0{line:?}"),
-            (false, false) => format!("\0{}\0{line:?}\0{column:?}", file_name(file)),
+        match (self.is_named(), self.is_resolved, self.namesakes_before) {
+            (.., Some(before @ 1..)) => format!("{name}\0{file}\0{before}"),
+            (true, true, _) => format!("{name}\0{file}"),
+            (true, false, _) => format!("{name}\0{}", without_hash(file_name(file))),
+            (false, true, _) => format!("\0{file}\0{line:?}"),
+            (false, false, _) => format!("\0{}\0{line:?}\0{column:?}", file_name(file)),
         }
     }
 

@@ -28,14 +28,14 @@ pub fn merge<'a>(stacks: impl IntoIterator<Item = &'a Stack>) -> Vec<Node> {
 fn level(stacks: Vec<&Stack>, depth: usize) -> Vec<Node> {
     let mut by_function = BTreeMap::<String, Vec<&Stack>>::new();
     for stack in stacks {
-        if let Some(symbol) = stack.frames.get(depth) {
+        if let Some(symbol) = stack.calls.frames.get(depth) {
             by_function.entry(symbol.identity()).or_default().push(stack);
         }
     }
     let node = |stacks: Vec<&Stack>| Node {
-        symbol: Symbol::clone(&stacks[0].frames[depth]),
+        symbol: Symbol::clone(&stacks[0].calls.frames[depth]),
         blocked_ms: stacks.iter().map(|stack| stack.blocked_ms).sum(),
-        is_blamed: stacks.iter().any(|stack| stack.blame == depth),
+        is_blamed: stacks.iter().any(|stack| stack.calls.blame == depth),
         children: level(stacks, depth + 1),
     };
     let mut nodes: Vec<_> = by_function.into_values().map(node).collect();

@@ -1,4 +1,5 @@
-//! Reads what the memory plugin put in one summary. It comes from strangers, so whatever has a wrong shape is skipped.
+//! Reads what the memory plugin put in one summary. It comes from strangers, so whatever has a
+//! wrong shape is skipped.
 
 use crate::model::query::CONTEXT;
 use loopscope_summary::Labels;
@@ -9,7 +10,8 @@ use serde_json::Value;
 const MOST_MS: f64 = 3.2e10;
 const MOST_VALUE: f64 = 1e12;
 
-/// Where a figure for the memory in use comes from. Each counts other things, so they are never compared.
+/// Where a figure for the memory in use comes from. Each counts other things, so they are never
+/// compared.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub enum Source {

@@ -29,7 +29,8 @@ pub struct Figures {
     pub groups: Vec<Row>,
 }
 
-/// Sessions that can be compared. What none of them could measure is `None`, and left out of the JSON.
+/// Sessions that can be compared. What none of them could measure is `None`, and left out of the
+/// JSON.
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 #[allow(missing_docs, reason = "docs/memory.md defines each field")]
@@ -89,7 +90,8 @@ pub struct LeakRate {
     pub sessions: u64,
 }
 
-/// The figures of the data that `filter` keeps: a row for each source, browser engine and combination of `by`.
+/// The figures of the data that `filter` keeps: a row for each source, browser engine and
+/// combination of `by`.
 pub fn figures(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Figures> {
     let loaded = sessions::load(store, filter, by)?;
     let mut named = by.iter().chain(filter.conditions.iter().map(|condition| &condition.dimension));
@@ -168,7 +170,8 @@ impl Row {
     }
 }
 
-/// Between two visits to a screen the floor also rises by what other screens lost, so a screen is judged by its visits.
+/// Between two visits to a screen the floor also rises by what other screens lost, so a screen is
+/// judged by its visits.
 fn leak_rate(sessions: &[&Session], source: Source, is_about_screens: bool) -> Option<LeakRate> {
     let judge = |session: &&Session| {
         if is_about_screens {

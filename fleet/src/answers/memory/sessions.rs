@@ -43,7 +43,7 @@ pub struct Groups {
 }
 
 pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Groups> {
-    let attachments = store.attachments(filter, "memory")?;
+    let attachments = store.attachments_by(filter, "memory", by)?;
     let mut groups = Groups { one_in: attachments.one_in, ..Groups::default() };
     for windows in attachments.items.chunk_by(|a, b| a.session == b.session) {
         groups.is_synthetic |= is_synthetic(&windows[0].labels);
@@ -134,7 +134,8 @@ impl Session {
         floor::level(&readings(self.points(Gauge::Used(source))))
     }
 
-    /// The readings of each screen. A move to a heavier screen is no leak, so a floor is only followed within one.
+    /// The readings of each screen. A move to a heavier screen is no leak, so a floor is only
+    /// followed within one.
     pub fn screens(&self, source: Source) -> BTreeMap<&str, Vec<&Point>> {
         let mut screens = BTreeMap::<_, Vec<_>>::new();
         for point in self.points(Gauge::Used(source)) {
@@ -152,7 +153,8 @@ impl Session {
         judged
     }
 
-    /// The time that `points` span within their visits, for all the sessions that this one stands for.
+    /// The time that `points` span within their visits, for all the sessions that this one stands
+    /// for.
     pub fn represented_ms<'a>(&self, points: impl IntoIterator<Item = &'a Point>) -> f64 {
         let points: Vec<_> = points.into_iter().collect();
         let steps = points.windows(2).filter(|pair| pair[0].visit == pair[1].visit);

@@ -1,7 +1,9 @@
-//! Puts summaries together from their slices, which exports hold in any order, in any file and more than once.
+//! Puts summaries together from their slices, which exports hold in any order, in any file and more
+//! than once.
 //!
-//! A store keeps the first copy of a summary for good. One that lacks slices is therefore held back: storing it would
-//! shut out the rest, and storing slices under other identities would double those that also arrive whole.
+//! A store keeps the first copy of a summary for good. One that lacks slices is therefore held
+//! back: storing it would shut out the rest, and storing slices under other identities would double
+//! those that also arrive whole.
 
 use super::output::Output;
 use super::progress::Place;
@@ -11,7 +13,8 @@ use anyhow::Result;
 use std::collections::{BTreeMap, HashMap, HashSet, VecDeque, btree_map::Entry};
 use xxhash_rust::xxh3::xxh3_64_with_seed;
 
-/// Whole summaries wait a while, because exports run newest first and it is the earliest receipt that fixes the time.
+/// Whole summaries wait a while, because exports run newest first and it is the earliest receipt
+/// that fixes the time.
 const WAITING_BYTES: usize = 16 * 1024 * 1024;
 
 type Key = (String, i64);
@@ -109,7 +112,8 @@ impl Assembler {
                 let (session, seq, found, all) =
                     (excerpt(&key.0), key.1, gathered.parts.len(), gathered.slice_count);
                 let cause = format!(
-                    "summary {seq} of session {session} has {found} of its {all} slices here: import it together with \
+                    "summary {seq} of session {session} has {found} of its {all} slices here: \
+                     import it together with \
                      an export that has the rest, or pass --keep-incomplete if they are lost"
                 );
                 output.refuse(gathered.place, cause);

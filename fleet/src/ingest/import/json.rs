@@ -68,7 +68,8 @@ impl Visitor for Reader<'_, '_> {
     }
 }
 
-/// Tries first what the previous object was, so that each is parsed once. Moves `line` to a fault of syntax.
+/// Tries first what the previous object was, so that each is parsed once. Moves `line` to a fault
+/// of syntax.
 fn parse(bytes: &[u8], expects_event: bool, line: &mut u64) -> Result<Item> {
     let text = std::str::from_utf8(bytes).ok().context(NOT_UTF8)?;
     if !expects_event && let Ok(record) = read_summary(text, None) {

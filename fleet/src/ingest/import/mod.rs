@@ -1,6 +1,7 @@
 //! Reads files into a store: summaries, vendors' exports of our events, and raw samples.
 //!
-//! One thread reads and validates while another inserts. What a file holds is told from its content, not its name.
+//! One thread reads and validates while another inserts. What a file holds is told from its
+//! content, not its name.
 
 mod assemble;
 mod json;
@@ -28,13 +29,15 @@ use std::path::{Path, PathBuf};
 /// How to read the files.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
-    /// Store summaries of which an export lacks some slices. The missing ones can then never be added
+    /// Store summaries of which an export lacks some slices. The missing ones can then never be
+    /// added
     pub keep_incomplete: bool,
     /// How to read raw samples.
     pub samples: samples::Options,
 }
 
-/// Imports `files`, and writes progress and refusals to standard error. Only a failure of the store is an error.
+/// Imports `files`, and writes progress and refusals to standard error. Only a failure of the store
+/// is an error.
 pub fn import(
     files: &[PathBuf],
     options: &Options,

@@ -1,6 +1,8 @@
-//! Cuts JSON text into its objects without parsing them: one a line, indented, in arrays, or in pages of Datadog's API.
+//! Cuts JSON text into its objects without parsing them: one a line, indented, in arrays, or in
+//! pages of Datadog's API.
 //!
-//! A parser's stream would stop at the first fault and hold a value of any size. This holds one object, and goes on.
+//! A parser's stream would stop at the first fault and hold a value of any size. This holds one
+//! object, and goes on.
 
 use super::source::{Text, damaged_at};
 use crate::ingest::limits::MAX_BODY_BYTES;
@@ -47,7 +49,8 @@ struct Cutter {
 
 /// Takes what is cut out, each with the line on which it starts.
 pub trait Visitor {
-    /// Offered a whole line that starts an object, which spares the cutting of it. Returns whether it took the line.
+    /// Offered a whole line that starts an object, which spares the cutting of it. Returns whether
+    /// it took the line.
     fn line(&mut self, line: u64, text: &[u8]) -> Result<bool>;
 
     fn piece(&mut self, line: u64, piece: Piece) -> Result<()>;

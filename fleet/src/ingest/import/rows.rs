@@ -1,6 +1,7 @@
 //! Reads the rows of a table, whatever its separator and whatever stands above its header.
 //!
-//! The CSV parser is given one row at a time, so that an open quote or an endless line costs only that line.
+//! The CSV parser is given one row at a time, so that an open quote or an endless line costs only
+//! that line.
 
 use super::source::NOT_UTF8;
 use super::source::{Text, damaged_at};
@@ -49,7 +50,8 @@ impl Splitter {
                 cell.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
             quoted.map_or_else(|| cell.trim().into(), |inner| inner.trim().replace("\"\"", "\""))
         };
-        // A line break that ended the row is in no cell, and a quote before it shows that the cell was closed.
+        // A line break that ended the row is in no cell, and a quote before it shows that the cell
+        // was closed.
         let is_open = record.iter().next_back().is_some_and(|last| last.ends_with('\n'))
             && !(text.trim_end().ends_with("\n\"") && text.matches('"').count().is_multiple_of(2));
         (!is_open).then(|| record.iter().map(clean).collect())
@@ -79,8 +81,8 @@ impl Rows {
         }
     }
 
-    /// Finds the line that names a key column, and moves past it. A title can name one too, but is narrower than the
-    /// header or has no values under it.
+    /// Finds the line that names a key column, and moves past it. A title can name one too, but is
+    /// narrower than the header or has no values under it.
     pub fn find_header(
         &mut self,
         is_key: impl Fn(&str) -> bool,
@@ -96,7 +98,8 @@ impl Rows {
             let rows: Vec<_> =
                 self.ahead.iter().filter_map(split).filter(|(_, cells)| width(cells) > 0).collect();
             for (index, (line, cells)) in rows.iter().enumerate() {
-                // The wrong separator cuts a cell of JSON into many pieces, which can hold any word.
+                // The wrong separator cuts a cell of JSON into many pieces, which can hold any
+                // word.
                 let Some(key) = cells.iter().position(|cell| !cell.contains('"') && is_key(cell))
                 else {
                     continue;
@@ -134,7 +137,8 @@ impl Rows {
         {
             Some((line, Ok(text))) if text.contains('\0') => format!("line {line}: {NOT_UTF8}"),
             Some((line, Ok(text))) => format!(
-                "line {line}: this is neither JSON nor a table of latencies; it starts \"{}\". Name the column with \
+                "line {line}: this is neither JSON nor a table of latencies; it starts \"{}\". \
+                 Name the column with \
                  --latency-column, or add @loopscope.record to a Datadog download",
                 excerpt(text)
             ),
@@ -164,7 +168,8 @@ impl Rows {
         }
     }
 
-    /// Continues a quoted cell over the next lines, and uses them up only if that gives a proper row.
+    /// Continues a quoted cell over the next lines, and uses them up only if that gives a proper
+    /// row.
     fn join(&mut self, mut text: String) -> Result<Option<Vec<String>>> {
         self.look_ahead(LOOKAHEAD_LINES)?;
         for index in 0..self.ahead.len() {

@@ -1,4 +1,5 @@
-//! Finds one slice of a summary in an event that Datadog or Mixpanel exported. `docs/sinks.md` defines the events.
+//! Finds one slice of a summary in an event that Datadog or Mixpanel exported. `docs/sinks.md`
+//! defines the events.
 
 use super::samples::parse_time;
 use crate::ingest::{limits::MAX_SLICES, validate};
@@ -113,7 +114,10 @@ fn part(
         // A later probe's signal is ignored here as it is in a summary.
         let is_known = crate::model::signal::Signal::from_name(name).is_some();
         let hdr = hdr(name).or((!is_known).then(String::new)).with_context(|| {
-            format!("the event lacks its {name} histogram; a Datadog CSV needs the column @loopscope.{name}.hdr")
+            format!(
+                "the event lacks its {name} histogram; a Datadog CSV needs the column \
+                 @loopscope.{name}.hdr"
+            )
         })?;
         signal
             .as_object_mut()

@@ -35,7 +35,8 @@ impl Condition {
         Self { dimension, is_negated, parts, pattern: WildMatchPattern::new(pattern) }
     }
 
-    /// Whether data with this value is kept. No wildcard matches a missing label, so `DIM=*` means "has one".
+    /// Whether data with this value is kept. No wildcard matches a missing label, so `DIM=*` means
+    /// "has one".
     pub fn accepts(&self, value: &str) -> bool {
         let is_match = self.pattern.matches(value) && (!value.is_empty() || self.parts.len() == 1);
         is_match != self.is_negated

@@ -1,9 +1,9 @@
 //! The ways in which data can be divided.
 
 /// The dimensions that every store has, whether or not a summary gave them.
-pub const BUILT_IN: [&str; 15] = [
-    "app", "version", "env", "build", "platform", "brand", "model", "chipset", "firmware",
-    "browser", "engine", "tier", "session", "day", "hour",
+pub const BUILT_IN: [&str; 17] = [
+    "app", "version", "env", "build", "platform", "brand", "model", "family", "chipset",
+    "firmware", "browser", "engine", "tier", "session", "day", "hour", "age",
 ];
 /// The prefix of dimensions that can change within a session.
 pub const CONTEXT: &str = "context.";

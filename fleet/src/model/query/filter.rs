@@ -38,16 +38,16 @@ pub struct Query {
 }
 
 impl Query {
-    /// Whether it asks nothing about contexts. Only then do errors and unclean exits count, since nobody knows in
-    /// which context a session died or an error was thrown.
+    /// Whether it asks nothing about contexts. Only then do errors and unclean exits count, since
+    /// nobody knows in which context a session died or an error was thrown.
     pub fn is_by_whole_windows(&self) -> bool {
         let tested = self.filter.conditions.iter().map(|condition| &condition.dimension);
         !tested.chain(&self.by).any(Dimension::is_context)
     }
 }
 
-/// The dimensions across which `signal` must never be merged or compared. The same arithmetic takes another time as
-/// wasm than as JavaScript, and under another compiler.
+/// The dimensions across which `signal` must never be merged or compared. The same arithmetic takes
+/// another time as wasm than as JavaScript, and under another compiler.
 pub fn comparable_within(signal: Signal) -> Vec<Dimension> {
     if signal == Signal::Cpu {
         ["engine", "browser"].map(Dimension::named).into()

@@ -7,6 +7,7 @@ mod filter;
 mod mistake;
 mod parameters;
 mod parse;
+mod spelling;
 
 pub use condition::*;
 pub use dimension::*;
@@ -14,3 +15,4 @@ pub use filter::*;
 pub use mistake::*;
 pub use parameters::*;
 pub use parse::*;
+pub use spelling::*;

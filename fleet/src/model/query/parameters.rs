@@ -64,6 +64,13 @@ impl Parameters {
         number.map_err(|why| anyhow!(BadRequest(format!("{name} must be a whole number: {why}"))))
     }
 
+    /// Equal for URLs that differ only in the order of different parameters.
+    pub fn key(&self) -> String {
+        let mut pairs = self.0.clone();
+        pairs.sort_by_key(|pair| pair.0);
+        format!("{pairs:?}")
+    }
+
     /// Which data they select.
     pub fn selection(&self) -> Selection {
         Selection {

@@ -1,55 +1,18 @@
-//! Reads dimensions, conditions, times and signals as users write them.
+//! Reads conditions, times and signals as users write them.
 
 use super::condition::{Condition, WILDCARD};
-use super::dimension::{BUILT_IN, CONTEXT, Dimension};
+use super::dimension::Dimension;
 use super::filter::Filter;
 use super::mistake::bad_request;
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::parse_moment;
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use std::collections::BTreeSet;
 
-const PREFIXES: [&str; 5] = [CONTEXT, "tags.", "device.", "app.", "probe."];
-
-impl Dimension {
-    /// The dimension that a user means by `name`, among the built-in ones and the labels that are `known`.
-    pub fn resolve(name: &str, known: &BTreeSet<String>) -> Result<Self> {
-        let name = name.trim();
-        let bare = name.strip_prefix("device.").or(name.strip_prefix("app.")).unwrap_or(name);
-        if let Some(built_in) = BUILT_IN.iter().find(|built_in| built_in.eq_ignore_ascii_case(bare))
-        {
-            return Ok(Self::named(built_in));
-        }
-        if PREFIXES.iter().any(|prefix| name.starts_with(prefix)) {
-            return Ok(Self::named(name));
-        }
-        let key_of = |full: &'_ str| full.split_once('.').map(|(_, key)| key.to_lowercase());
-        let matches: Vec<_> =
-            known.iter().filter(|full| key_of(full) == Some(name.to_lowercase())).collect();
-        match matches[..] {
-            [only] => Ok(Self::named(only)),
-            // An empty store has no labels yet, and any answer from it is empty.
-            [] if known.is_empty() && !name.is_empty() => Ok(Self(format!("{CONTEXT}{name}"))),
-            [] => {
-                let labels = known.iter().map(String::as_str).filter(|full| full.contains('.'));
-                let all: Vec<_> = BUILT_IN.into_iter().chain(labels).map(excerpt).collect();
-                bail!(
-                    "there is no dimension {:?}; this store has {}",
-                    excerpt(name),
-                    all.join(", ")
-                )
-            }
-            _ => {
-                let choices: Vec<_> = matches.iter().map(|full| excerpt(full)).collect();
-                bail!("{:?} is ambiguous: write {}", excerpt(name), choices.join(" or "))
-            }
-        }
-    }
-}
-
 impl Condition {
-    /// Reads a condition. In its value `*` is a wildcard and `\*` a star; an empty value matches a missing label.
+    /// Reads a condition. In its value `*` is a wildcard and `\*` a star; an empty value matches a
+    /// missing label.
     pub fn parse(text: &str, known: &BTreeSet<String>) -> Result<Self> {
         let (name, value) = text.split_once('=').with_context(|| {
             format!("{:?} is not a condition: write DIM=VALUE or DIM!=VALUE", excerpt(text))
@@ -113,13 +76,12 @@ pub fn ensure_distinct(by: &[Dimension]) -> Result<()> {
 
 /// The signal that a user means by `name`.
 pub fn parse_signal(name: &str) -> Result<Signal> {
-    let exact = Signal::from_name(name.trim());
-    exact.or_else(|| Signal::from_name(&name.trim().to_lowercase())).with_context(|| {
-        format!(
-            "there is no signal {:?}; choose from {}",
-            excerpt(name),
-            Signal::ALL.each_ref().map(Signal::name).join(", ")
-        )
+    let name = name.trim();
+    // A timing's own name keeps its case.
+    let (kind, own_name) = name.split_at(name.find('.').unwrap_or(name.len()));
+    Signal::from_name(&(kind.to_lowercase() + own_name)).with_context(|| {
+        let choices = Signal::ALL.each_ref().map(Signal::name).join(", ");
+        format!("there is no signal {:?}; choose from {choices}, timing.NAME", excerpt(name))
     })
 }
 

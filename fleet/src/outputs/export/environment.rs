@@ -1,4 +1,5 @@
-//! Reads OpenTelemetry's standard variables. They hold secrets, so an error names a variable and never its value.
+//! Reads OpenTelemetry's standard variables. They hold secrets, so an error names a variable and
+//! never its value.
 
 use crate::system::outbound;
 use anyhow::{Context, Result, bail};
@@ -89,7 +90,8 @@ impl Endpoint {
         }
         if let Some((name, _)) = get("CLIENT_CERTIFICATE") {
             bail!(
-                "{name} is set, but `export` cannot present a certificate: send through a collector that can"
+                "{name} is set, but `export` cannot present a certificate: send through a \
+                 collector that can"
             );
         }
         let is_gzip = match get("COMPRESSION") {

@@ -1,7 +1,7 @@
 //! Histograms with OpenTelemetry's exponential buckets, made from ours.
 //!
-//! Each of our buckets moves whole, to where its top value falls. A report gives that same value, so each of its
-//! percentiles lies inside the bucket in which a receiver finds that percentile.
+//! Each of our buckets moves whole, to where its top value falls. A report gives that same value,
+//! so each of its percentiles lies inside the bucket in which a receiver finds that percentile.
 
 use crate::model::histogram::{Histogram, bottom_micros};
 use serde::{Deserialize, Serialize};
@@ -15,7 +15,8 @@ pub struct Exponential {
     pub buckets: BTreeMap<i32, u64>,
     /// The weight of the value 0, which has no logarithm.
     pub zeros: u64,
-    /// Of the buckets' top values, since no exact sum is stored. Whole, so that it survives a restart unchanged.
+    /// Of the buckets' top values, since no exact sum is stored. Whole, so that it survives a
+    /// restart unchanged.
     pub sum_micros: u128,
     /// The least and the greatest of those values.
     pub range_micros: Option<(u32, u32)>,

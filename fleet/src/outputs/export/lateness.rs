@@ -1,4 +1,5 @@
-//! Measures what arrives after its interval was exported, so that `--settle` can be chosen from facts.
+//! Measures what arrives after its interval was exported, so that `--settle` can be chosen from
+//! facts.
 
 use super::figures;
 use super::health::Health;
@@ -8,7 +9,8 @@ use crate::model::time::{HOUR_MS, moment};
 use crate::store::Store;
 use std::collections::VecDeque;
 
-/// The start of each interval that has yet to be looked at again, and the observed time that it had.
+/// The start of each interval that has yet to be looked at again, and the observed time that it
+/// had.
 #[derive(Default)]
 pub struct Lateness(VecDeque<(i64, u64)>);
 

@@ -56,7 +56,8 @@ pub struct Export<'a> {
 }
 
 impl Export<'_> {
-    /// Runs to the plan's end, or until the clock says to stop. A one-off fails unless all its points were taken.
+    /// Runs to the plan's end, or until the clock says to stop. A one-off fails unless all its
+    /// points were taken.
     pub fn run(mut self) -> Result<()> {
         let mut state = self.begin()?;
         let followed = self.follow(&mut state);

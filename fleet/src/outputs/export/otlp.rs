@@ -123,7 +123,8 @@ pub fn batch(points: &[Point], plan: &Plan, resource: &Labels, most_bytes: usize
         (taken, data_points) = (taken + 1, data_points + own.len() as u64);
         own.into_iter().for_each(|metric| merge(&mut metrics, metric));
     }
-    // With no version, which some receivers would make a label, so that an upgrade would end every series.
+    // With no version, which some receivers would make a label, so that an upgrade would end every
+    // series.
     let scope =
         Some(InstrumentationScope { name: "loopscope".into(), ..InstrumentationScope::default() });
     let scope_metrics = vec![ScopeMetrics { scope, metrics, ..ScopeMetrics::default() }];

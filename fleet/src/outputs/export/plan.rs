@@ -7,7 +7,7 @@ use crate::model::record::SYNTHETIC_LABEL;
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::moment;
-use anyhow::{Result, ensure};
+use anyhow::{Result, bail, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
@@ -103,7 +103,8 @@ impl Request {
             until_ms: None,
         };
         if self.is_one_off() {
-            // Both ends round the same way, so that one run's `--until` is the next one's `--since`.
+            // Both ends round the same way, so that one run's `--until` is the next one's
+            // `--since`.
             let settled_ms = plan.settled_until(now_ms);
             let asked_ms = filter.until_ms.map_or(settled_ms, |until| plan.round_down(until));
             if asked_ms > settled_ms {
@@ -119,7 +120,8 @@ impl Request {
                 ensure!(since_ms >= 0, "the first interval must not begin before 1970");
                 ensure!(
                     (until_ms - since_ms) / plan.interval_ms <= MOST_INTERVALS,
-                    "that is over {MOST_INTERVALS} intervals: give a later --since or a longer --interval"
+                    "that is over {MOST_INTERVALS} intervals: give a later --since or a longer \
+                     --interval"
                 );
             }
         }
@@ -129,11 +131,17 @@ impl Request {
     fn signals(&self) -> Result<Vec<Signal>> {
         let (all, names): (Vec<_>, Vec<_>) =
             self.signals.iter().partition(|name| name.eq_ignore_ascii_case("all"));
-        let named = names.into_iter().map(|name| parse_signal(name)).collect::<Result<Vec<_>>>()?;
-        Ok(Signal::ALL
-            .into_iter()
-            .filter(|signal| !all.is_empty() || named.contains(signal))
-            .collect())
+        let mut signals =
+            names.into_iter().map(|name| parse_signal(name)).collect::<Result<BTreeSet<_>>>()?;
+        // Never the timings: an export's signals must stay the same for as long as it runs.
+        signals.extend(Signal::ALL.into_iter().filter(|_| !all.is_empty()));
+        let mut written = BTreeMap::new();
+        for signal in &signals {
+            if let Some(other) = written.insert(label_name(signal.name()), signal) {
+                bail!("{other} and {signal} would be one metric in Prometheus");
+            }
+        }
+        Ok(signals.into_iter().collect())
     }
 
     fn dimensions(
@@ -144,7 +152,8 @@ impl Request {
         let tested =
             self.selection.conditions.iter().filter_map(|text| text.split(['=', '!']).next());
         for name in self.by.iter().map(String::as_str).chain(tested).map(str::trim) {
-            // A report guesses, as its answer is empty either way. An export would keep a wrong guess for months.
+            // A report guesses, as its answer is empty either way. An export would keep a wrong
+            // guess for months.
             ensure!(
                 !known.is_empty()
                     || name.contains('.')

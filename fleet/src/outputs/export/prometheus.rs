@@ -35,7 +35,8 @@ impl Totals {
         *self.points.lock().unwrap_or_else(PoisonError::into_inner) = points.into();
     }
 
-    /// Every series has the same edges, also where it has no samples, or Prometheus could not add series up.
+    /// Every series has the same edges, also where it has no samples, or Prometheus could not add
+    /// series up.
     fn buckets(&self, histogram: &Exponential) -> Vec<(f64, u64)> {
         let scale = self.scale.min(FINEST_SCALE);
         let (first, last) = ((LEAST_POWER << scale) - 1, (GREATEST_POWER << scale) - 1);
@@ -67,7 +68,7 @@ fn each(
 impl Collector for Totals {
     fn encode(&self, mut encoder: DescriptorEncoder) -> Result {
         let all = self.points.lock().unwrap_or_else(PoisonError::into_inner).clone();
-        let name_of = |name: &str| format!("{}_{name}_milliseconds", self.prefix);
+        let name_of = |name: &str| format!("{}_{}_milliseconds", self.prefix, label_name(name));
         for points in all.chunk_by(|a, b| a.signal == b.signal) {
             let (name, help) = (name_of(&points[0].signal), describe(&points[0].signal));
             each(

@@ -35,7 +35,8 @@ fn text_of(headers: &HeaderMap, name: header::HeaderName) -> &str {
     headers.get(name).and_then(|value| value.to_str().ok()).unwrap_or_default().trim()
 }
 
-/// `Retry-After`, which is seconds or a date. A date counts from the reply's own, since the clocks can differ.
+/// `Retry-After`, which is seconds or a date. A date counts from the reply's own, since the clocks
+/// can differ.
 fn asked_rest(headers: &HeaderMap, now_ms: i64) -> Option<Duration> {
     let date = |name| httpdate::parse_http_date(text_of(headers, name)).ok();
     let now = date(header::DATE).unwrap_or(UNIX_EPOCH + Duration::from_millis(now_ms as u64));
@@ -43,7 +44,8 @@ fn asked_rest(headers: &HeaderMap, now_ms: i64) -> Option<Duration> {
     seconds.or_else(|| date(header::RETRY_AFTER)?.duration_since(now).ok())
 }
 
-/// How many points a successful reply rejects, and what it says. Some receivers answer protobuf with JSON.
+/// How many points a successful reply rejects, and what it says. Some receivers answer protobuf
+/// with JSON.
 fn partial_success(body: &[u8]) -> (u64, String) {
     if let Ok(json) = serde_json::from_slice::<serde_json::Value>(body) {
         let (count, message) = (

@@ -1,8 +1,10 @@
-//! Decides which of a signal's series exist, so that their number is bounded in each interval and over months.
+//! Decides which of a signal's series exist, so that their number is bounded in each interval and
+//! over months.
 //!
-//! Places are kept from one interval to the next: choosing the heaviest each time would pass every rare model through
-//! the receiver in a day. But first come, first served would leave a new release in the overflow for good. So a much
-//! heavier newcomer takes the place of the lightest series, and only so many places change hands in a day.
+//! Places are kept from one interval to the next: choosing the heaviest each time would pass every
+//! rare model through the receiver in a day. But first come, first served would leave a new release
+//! in the overflow for good. So a much heavier newcomer takes the place of the lightest series, and
+//! only so many places change hands in a day.
 
 use super::figures::{Figures, OVERFLOW, Point, overflow_of};
 use super::plan::{Plan, Temporality};
@@ -106,8 +108,9 @@ impl Roster {
                 advance.points.extend(delta.map(|delta| point(start_ms, end_ms, delta)));
                 continue;
             }
-            // A rate is a difference of two points. Without a zero before it, the first interval would never count.
-            // It comes a moment late, since an earlier export's last point can lie on the interval's edge.
+            // A rate is a difference of two points. Without a zero before it, the first interval
+            // would never count. It comes a moment late, since an earlier export's last point can
+            // lie on the interval's edge.
             advance.points.extend(
                 (series.start_ms == start_ms)
                     .then(|| point(start_ms, start_ms + 1, Figures::default())),

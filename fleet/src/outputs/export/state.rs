@@ -1,7 +1,9 @@
-//! The file by which an export goes on after a restart, and which keeps a second one from running beside it.
+//! The file by which an export goes on after a restart, and which keeps a second one from running
+//! beside it.
 //!
-//! An interval's points are written here before they are sent, and struck off as they are acknowledged. So a restart
-//! skips nothing, and all that it can repeat is the one request that was under way, unchanged.
+//! An interval's points are written here before they are sent, and struck off as they are
+//! acknowledged. So a restart skips nothing, and all that it can repeat is the one request that was
+//! under way, unchanged.
 
 use super::figures::Point;
 use super::plan::Plan;
@@ -97,7 +99,8 @@ impl StateFile {
             let earlier = state.flags.get(&flag).map_or("", String::as_str);
             ensure!(
                 earlier == value,
-                "{name} belongs to an export with {flag} {earlier:?}, not {value:?}. To change over with no gap, run \
+                "{name} belongs to an export with {flag} {earlier:?}, not {value:?}. To change \
+                 over with no gap, run \
                  once with a new --state and --since {}",
                 moment(state.next_ms)
             );

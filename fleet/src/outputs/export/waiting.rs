@@ -30,13 +30,15 @@ impl Clock for WallClock {
     }
 }
 
-/// The pause after `failures` in a row: doubling, with jitter, and no less than the receiver `asked` for.
+/// The pause after `failures` in a row: doubling, with jitter, and no less than the receiver
+/// `asked` for.
 pub fn pause(failures: u32, asked: Option<Duration>, dice: &mut fastrand::Rng) -> Duration {
     let longest = FIRST_PAUSE.saturating_mul(2u32.saturating_pow(failures - 1)).min(LONGEST_PAUSE);
     longest.mul_f64(0.5 + dice.f64() / 2.0).max(asked.unwrap_or_default().min(LONGEST_REST))
 }
 
-/// While the store is down, devices keep their summaries. What it holds on its return has therefore not settled.
+/// While the store is down, devices keep their summaries. What it holds on its return has therefore
+/// not settled.
 #[derive(Default)]
 pub struct Outage {
     since_ms: Option<i64>,
@@ -50,7 +52,8 @@ impl Outage {
         self.since_ms.get_or_insert(now_ms);
     }
 
-    /// The store answered. If that ends an outage, devices get as long again to send, up to `settle_ms`.
+    /// The store answered. If that ends an outage, devices get as long again to send, up to
+    /// `settle_ms`.
     pub fn ends(&mut self, now_ms: i64, settle_ms: i64) -> bool {
         let since_ms = self.since_ms.take();
         since_ms

@@ -33,7 +33,8 @@ fn escape(text: &str) -> String {
     printable(text).replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;")
 }
 
-/// Slack can also find mentions, channels, URLs and host names in bare text, so those are broken up invisibly.
+/// Slack can also find mentions, channels, URLs and host names in bare text, so those are broken up
+/// invisibly.
 fn inert(text: &str) -> String {
     let mut broken = String::new();
     let mut chars = text.chars().peekable();

@@ -1,4 +1,5 @@
-//! Posts each new insight to a webhook once. The URL is a secret: no error and no row of the store holds it.
+//! Posts each new insight to a webhook once. The URL is a secret: no error and no row of the store
+//! holds it.
 
 mod message;
 
@@ -32,7 +33,8 @@ impl Webhook {
         Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki), url })
     }
 
-    /// Posts those of `insights` that this webhook has not had, in order, and returns how many. Stops at a failure.
+    /// Posts those of `insights` that this webhook has not had, in order, and returns how many.
+    /// Stops at a failure.
     pub fn post_new(
         &self,
         insights: &[Insight],
@@ -48,7 +50,11 @@ impl Webhook {
                 std::thread::sleep(PAUSE);
             }
             self.post(&message::of(insight, dashboard).to_string()).with_context(|| {
-                format!("the webhook took {done} of {} new insights, and the next run will try the rest", new.len())
+                format!(
+                    "the webhook took {done} of {} new insights, and the next run will try \
+                    the rest",
+                    new.len()
+                )
             })?;
             store
                 .mark_posted(&key, &insight.id)

@@ -22,7 +22,7 @@ pub fn signatures(
             .references
             .iter()
             .map(|each| json!({ "version": each.version, "value": each.rate }));
-        json!({
+        let mut resource = json!({
             "type": "diagnosticSignatures",
             "id": signature.id,
             "attributes": {
@@ -41,7 +41,11 @@ pub fn signatures(
                 },
             },
             "relationships": { "logs": { "links": { "related": logs_link(signature) } } },
-        })
+        });
+        if let Some(lines) = &signature.source_lines {
+            resource["attributes"]["sourceLines"] = json!(lines);
+        }
+        resource
     };
     json!({
         "data": ranking.signatures.iter().map(resource).collect::<Vec<_>>(),
@@ -52,6 +56,9 @@ pub fn signatures(
             "blockedMs": ranking.blocked_ms,
             "unattributedMs": ranking.unattributed_ms,
             "otherMs": ranking.other_ms,
+            "namelessMs": ranking.nameless_ms,
+            "scripts": ranking.scripts,
+            "unusedMaps": ranking.unused_maps,
             "synthetic": ranking.synthetic,
             "areTrendsTested": ranking.are_trends_tested,
         },
@@ -100,7 +107,10 @@ fn log(log: &Log) -> Value {
     let roots: Vec<_> = log.tree.iter().map(frame).collect();
     json!({
         "diagnosticMetaData": metadata,
-        "callStackTree": [{ "callStackPerThread": false, "callStacks": [{ "callStackRootFrames": roots }] }],
+        "callStackTree": [{
+            "callStackPerThread": false,
+            "callStacks": [{ "callStackRootFrames": roots }],
+        }],
     })
 }
 
@@ -109,6 +119,10 @@ pub fn logs(detail: &Detail) -> Value {
     let logs: Vec<_> = detail.logs.iter().map(log).collect();
     json!({
         "version": "1.0.0",
-        "productData": [{ "signatureId": detail.signature.id, "diagnosticInsights": [], "diagnosticLogs": logs }],
+        "productData": [{
+            "signatureId": detail.signature.id,
+            "diagnosticInsights": [],
+            "diagnosticLogs": logs,
+        }],
     })
 }

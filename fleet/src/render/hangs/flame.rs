@@ -6,7 +6,8 @@ use inferno::flamegraph::{Options, from_lines};
 
 const STILL_WIDTH: usize = 1100;
 
-/// A name that inferno's folded format cannot take for a separator, a comment, a count or an annotation.
+/// A name that inferno's folded format cannot take for a separator, a comment, a count or an
+/// annotation.
 fn folded_name(node: &Node) -> String {
     let name = node.symbol.to_string().replace(';', ",");
     let name = name.trim();
@@ -27,7 +28,8 @@ fn fold(nodes: &[Node], callers: &str, lines: &mut Vec<String>) {
     }
 }
 
-/// An SVG document. One that `is_interactive` has a script to zoom and search; the other can be shown as an image.
+/// An SVG document. One that `is_interactive` has a script to zoom and search; the other can be
+/// shown as an image.
 pub fn draw(tree: &[Node], title: &str, is_interactive: bool) -> Result<String> {
     let mut lines = Vec::new();
     fold(tree, "", &mut lines);

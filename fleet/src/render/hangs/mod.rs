@@ -2,4 +2,5 @@
 
 pub mod apple;
 pub mod flame;
+pub mod sources;
 pub mod text;

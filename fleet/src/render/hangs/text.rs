@@ -1,5 +1,6 @@
 //! Signatures and logs in words and rows, for the terminal and the dashboard.
 
+use super::sources::{listing, map_notes};
 use crate::answers::hangs::logs::{Detail, Log};
 use crate::answers::hangs::signatures::{Ranking, Signature};
 use crate::answers::hangs::tree::Node;
@@ -7,6 +8,8 @@ use crate::answers::hangs::trend::Trend;
 use crate::model::text::{count, excerpt, figure, label, percent, printable};
 use crate::render::table::plain_table;
 
+/// So many signatures at the top of a list are shown with their source.
+pub const MOST_WITH_SOURCE: usize = 3;
 /// The heads of [`signature_row`].
 pub const SIGNATURE_COLUMNS: [&str; 8] =
     ["id", "signature", "place", "weight", "s/hour", "sessions", "trend", "evidence"];
@@ -63,7 +66,9 @@ pub fn log_row(log: &Log) -> Vec<String> {
 pub fn headline(ranking: &Ranking) -> String {
     let Ranking { app, version, sessions, .. } = ranking;
     if *sessions == 0 {
-        return "No evidence of hangs matches. Is hangs() from loopscope/hangs among the probe's plugins?".into();
+        return "No evidence of hangs matches. Is hangs() from loopscope/hangs among the probe's \
+            plugins?"
+            .into();
     }
     let [blocked, watched] =
         [ranking.blocked_ms, ranking.watched_ms].map(|ms| figure(ms as f64 / 1000.0));
@@ -98,10 +103,26 @@ pub fn notes(ranking: &Ranking) -> Vec<String> {
             unreadable_windows > 0,
             format!("Windows with evidence that cannot be read: {unreadable_windows}."),
         ),
+        (
+            ranking.nameless_ms > 0,
+            format!(
+                "Blocked time that the browser did not name: {}. It hides the functions of a \
+                 script from another origin, unless its tag has crossorigin and its server allows \
+                 CORS, and of any script on file://. loopscope-bundler names them in both cases.",
+                share(ranking.nameless_ms)
+            ),
+        ),
         (one_in > 1, format!("One session in {one_in} was read.")),
         (ranking.synthetic, "This includes synthetic data.".into()),
     ];
-    notes.into_iter().filter_map(|(applies, note)| applies.then_some(note)).collect()
+    let notes = notes.into_iter().filter_map(|(applies, note)| applies.then_some(note));
+    map_notes(&ranking.scripts, &ranking.unused_maps).into_iter().chain(notes).collect()
+}
+
+/// How a signature's function begins, under its name and place.
+fn source(signature: &Signature) -> Option<String> {
+    let lines = listing(signature.source_lines.as_ref()?, "  ");
+    Some(format!("{}\n{}", signature.symbol, lines.trim_end()))
 }
 
 /// The list, for a terminal.
@@ -110,7 +131,14 @@ pub fn render_ranking(ranking: &Ranking) -> String {
     let table = (rows.len() > 0)
         .then(|| plain_table(SIGNATURE_COLUMNS.map(String::from).into(), rows, 3..6));
     let notes = Some(notes(ranking).join("\n")).filter(|notes| !notes.is_empty());
-    [Some(headline(ranking)), table, notes].into_iter().flatten().collect::<Vec<_>>().join("\n\n")
+    let sources = ranking.signatures.iter().take(MOST_WITH_SOURCE).map(source);
+    [Some(headline(ranking)), table]
+        .into_iter()
+        .chain(sources)
+        .chain([notes])
+        .flatten()
+        .collect::<Vec<_>>()
+        .join("\n\n")
         + "\n"
 }
 
@@ -133,18 +161,21 @@ pub fn render_tree(tree: &[Node]) -> String {
 
 /// One signature, for a terminal.
 pub fn render_detail(detail: &Detail) -> String {
-    format!(
-        "{}{}\n\n{}\n\nCall stacks\n{}\nLogs, the heaviest {} of {}\n{}\n",
-        printable(&format!("{} {}", detail.app, detail.version)),
-        if detail.synthetic { " (includes synthetic data)" } else { "" },
-        plain_table(
+    let synthetic = if detail.synthetic { " (includes synthetic data)" } else { "" };
+    let logs =
+        plain_table(LOG_COLUMNS.map(String::from).into(), detail.logs.iter().map(log_row), 7..9);
+    let parts = [
+        Some(printable(&format!("{} {}{synthetic}", detail.app, detail.version))),
+        Some(plain_table(
             SIGNATURE_COLUMNS.map(String::from).into(),
             [signature_row(&detail.signature)],
-            3..6
-        ),
-        render_tree(&detail.tree),
-        detail.logs.len(),
-        detail.total_logs,
-        plain_table(LOG_COLUMNS.map(String::from).into(), detail.logs.iter().map(log_row), 7..9),
-    )
+            3..6,
+        )),
+        source(&detail.signature),
+        Some(format!("Call stacks\n{}", render_tree(&detail.tree).trim_end())),
+        Some(format!("Logs, the heaviest {} of {}\n{logs}", detail.logs.len(), detail.total_logs)),
+        Some(map_notes(&detail.scripts, &detail.unused_maps).join("\n"))
+            .filter(|notes| !notes.is_empty()),
+    ];
+    parts.into_iter().flatten().collect::<Vec<_>>().join("\n\n") + "\n"
 }

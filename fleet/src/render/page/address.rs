@@ -2,6 +2,7 @@
 
 use crate::answers::report::Request;
 use crate::model::query::{BadRequest, Condition, Parameters};
+use crate::model::signal::Signal;
 use crate::render::paths::DISTRIBUTIONS;
 use anyhow::{Result, bail};
 
@@ -12,12 +13,15 @@ pub struct Address {
     pub path: &'static str,
     /// The parameters that are also flags of `report`.
     pub request: Request,
-    /// The values of the one `by` dimension to overlay. An empty one is the group that lacks the label.
+    /// The values of the one `by` dimension to overlay. An empty one is the group that lacks the
+    /// label.
     pub only: Vec<String>,
     /// Whether the heights of histograms are linear, not logarithmic.
     pub is_linear: bool,
     /// The parameters that only this page has, in order.
     pub own: Vec<(&'static str, String)>,
+    /// The signals that its form offers. They are not in the URL.
+    pub signals: Vec<Signal>,
 }
 
 impl Address {
@@ -33,7 +37,14 @@ impl Address {
         only.retain(|value| seen.insert(value.clone()));
         let shared = [Request::PARAMETERS, &["since", "until", "where", "only", "scale"]].concat();
         let own = given.iter().filter(|(name, _)| !shared.contains(name)).cloned().collect();
-        Ok(Self { path, request: Request::from_parameters(given)?, only, is_linear, own })
+        Ok(Self {
+            path,
+            request: Request::from_parameters(given)?,
+            only,
+            is_linear,
+            own,
+            ..Self::at(path)
+        })
     }
 
     /// The page of distributions for `request`.
@@ -49,6 +60,7 @@ impl Address {
             only: Vec::new(),
             is_linear: false,
             own: Vec::new(),
+            signals: Signal::ALL.into(),
         }
     }
 

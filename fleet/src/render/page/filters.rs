@@ -4,10 +4,12 @@ use super::address::Address;
 use super::frame::{Frame, Medium};
 use super::notice;
 use crate::answers::insights::OTHER_SIGNALS;
+use crate::model::query::parse_signal;
 use crate::model::signal::Signal;
 use crate::model::text::{NONE, printable};
 use crate::render::paths::{INSIGHTS, RESOURCES};
 use maud::{Markup, html};
+use std::collections::BTreeSet;
 
 /// The form, if there is a server to answer it, and a chip for each filter.
 pub fn bar(address: &Address, medium: Medium) -> Markup {
@@ -89,13 +91,13 @@ fn chips(address: &Address) -> Vec<(String, Address)> {
 
 fn form(address: &Address) -> Markup {
     let selection = &address.request.selection;
-    let chosen = address
-        .request
-        .signal
-        .as_deref()
-        .unwrap_or(if address.path == INSIGHTS { "" } else { "lag" })
-        .trim();
+    let usual = if address.path == INSIGHTS { "" } else { "lag" };
+    let chosen = address.request.signal.as_deref().unwrap_or(usual).trim();
+    let signal = parse_signal(chosen).ok();
+    let chosen = signal.as_ref().map_or(chosen.to_lowercase(), Signal::to_string);
+    let signals: BTreeSet<_> = address.signals.iter().chain(&signal).collect();
     let others = OTHER_SIGNALS.into_iter().filter(|_| address.path == INSIGHTS);
+    let offered = signals.into_iter().map(Signal::name).chain(others);
     let kept = address
         .parameters()
         .into_iter()
@@ -108,18 +110,24 @@ fn form(address: &Address) -> Markup {
                     "Signal"
                     select name="signal" {
                         @if address.path == INSIGHTS { option value="" { "the usual" } }
-                        @for name in Signal::ALL.iter().map(Signal::name).chain(others.clone()) {
-                            option selected[name.eq_ignore_ascii_case(chosen)] { (name) }
+                        @for name in offered {
+                            option selected[name == chosen] { (name) }
                         }
                     }
                 }
             }
-            label { "Since" input name="since" value=[&selection.since] placeholder="7d or 2026-03-01"; }
+            label {
+                "Since" input name="since" value=[&selection.since] placeholder="7d or 2026-03-01";
+            }
             label { "Until" input name="until" value=[&selection.until] placeholder="now"; }
             label.wide { "Where" input name="where" placeholder="model=UN55*"; }
             @if address.path == INSIGHTS {
                 label.wide { "Budget" input name="budget" placeholder="p90 on home under 100 ms"; }
-                label { "Latest version" input name="latest" value=[address.values("latest").pop()] placeholder="automatic"; }
+                label {
+                    "Latest version"
+                    input name="latest" value=[address.values("latest").pop()]
+                        placeholder="automatic";
+                }
             }
             button { "Apply" }
         }

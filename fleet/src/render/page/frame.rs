@@ -12,9 +12,12 @@ pub const STYLE: &str = concat!(
 );
 /// Where the server offers [`STYLE`].
 pub const STYLE_PATH: &str = "/style.css";
-/// The Content-Security-Policy of a served page: should a label ever get through as markup, it can do nothing.
-pub const SERVED_POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action 'self'; base-uri 'none'; frame-ancestors 'none'";
-const FILE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; form-action 'none'; base-uri 'none'";
+/// The Content-Security-Policy of a served page: should a label ever get through as markup, it can
+/// do nothing.
+pub const SERVED_POLICY: &str = "default-src 'none'; style-src 'self'; img-src data:; form-action \
+    'self'; base-uri 'none'; frame-ancestors 'none'";
+const FILE_POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; \
+    form-action 'none'; base-uri 'none'";
 /// The dashboard's pages: their names and paths.
 const NAVIGATION: [(&str, &str); 4] = [
     ("Insights", INSIGHTS),
@@ -70,7 +73,10 @@ impl Frame<'_> {
                         @if self.medium == Medium::Served {
                             nav aria-label="Pages" {
                                 @for (name, path) in NAVIGATION {
-                                    a href=(path) aria-current=[(path == self.path).then_some("page")] { (name) }
+                                    a href=(path)
+                                        aria-current=[(path == self.path).then_some("page")] {
+                                            (name)
+                                        }
                                 }
                             }
                         }
@@ -82,6 +88,14 @@ impl Frame<'_> {
         };
         document.into_string() + "\n"
     }
+}
+
+/// A served `document`, with the time at which its data was read at the end of its top bar.
+pub fn with_time(document: &str, time_ms: i64) -> String {
+    let moment = crate::model::time::moment(time_ms);
+    let text = moment.replace('T', " ").replace('Z', " UTC");
+    let time = html! { small.as-of { "As of " time datetime=(moment) { (text) } } };
+    document.replacen("</header>", &(time.into_string() + "</header>"), 1)
 }
 
 /// Goes beside whatever shows made-up data, so that a cropped screenshot still says so.

@@ -7,7 +7,7 @@ use crate::answers::hangs::tree::{self, Node};
 use crate::answers::hangs::{Hangs, Request};
 use crate::model::query::{BadRequest, Selection};
 use crate::model::text::{excerpt, printable};
-use crate::render::hangs::{flame, text};
+use crate::render::hangs::{flame, sources, text};
 use crate::render::paths::HANGS;
 use anyhow::{Result, bail};
 use base64::prelude::{BASE64_STANDARD, Engine};
@@ -30,13 +30,37 @@ fn flame_graph(tree: &[Node]) -> Result<Markup> {
     Ok(html! {
         section.card.hangs {
             h2 { "Flame graph" }
-            img src={ "data:image/svg+xml;base64," (svg) } alt="Call stacks, as wide as their blocked time";
+            img src={ "data:image/svg+xml;base64," (svg) }
+                alt="Call stacks, as wide as their blocked time";
         }
     })
 }
 
+/// How the functions of `signatures` begin, where that is known.
+fn source_card(signatures: &[Signature]) -> Markup {
+    let known: Vec<_> = signatures
+        .iter()
+        .filter_map(|each| Some((&each.symbol, each.source_lines.as_ref()?)))
+        .collect();
+    html! {
+        @if !known.is_empty() {
+            section.card.hangs id="source" {
+                h2 { "Source" }
+                @for (symbol, lines) in known {
+                    h3 { (symbol) }
+                    pre { (sources::listing(lines, "")) }
+                }
+            }
+        }
+    }
+}
+
 fn table(columns: &[&str], rows: Markup) -> Markup {
-    html! { div.scroll { table { thead { tr { @for name in columns { th { (name) } } } } tbody { (rows) } } } }
+    html! {
+        div.scroll {
+            table { thead { tr { @for name in columns { th { (name) } } } } tbody { (rows) } }
+        }
+    }
 }
 
 impl View {
@@ -60,11 +84,23 @@ impl View {
         Frame { title: "Hangs", path: HANGS, medium: Medium::Served, is_synthetic }.around(html! {
             form.filters action=(HANGS) {
                 label { "App" input name="app" value=[app]; }
-                label { "Version" input name="version" value=[version] placeholder="latest" list="versions"; }
-                datalist #versions { @for version in versions.iter().rev().take(MOST_ROWS) { option value=(version) {} } }
-                label { "Since" input name="since" value=[&selection.since] placeholder="7d or 2026-03-01"; }
+                label {
+                    "Version"
+                    input name="version" value=[version] placeholder="latest" list="versions";
+                }
+                datalist #versions {
+                    @for version in versions.iter().rev().take(MOST_ROWS) {
+                        option value=(version) {}
+                    }
+                }
+                label {
+                    "Since"
+                    input name="since" value=[&selection.since] placeholder="7d or 2026-03-01";
+                }
                 label { "Until" input name="until" value=[&selection.until] placeholder="now"; }
-                @for condition in &selection.conditions { label { "Where" input name="where" value=(condition); } }
+                @for condition in &selection.conditions {
+                    label { "Where" input name="where" value=(condition); }
+                }
                 label.wide { "Where" input name="where" placeholder="model=UN55*"; }
                 button { "Apply" }
             }
@@ -97,7 +133,8 @@ impl View {
             @for signature in signatures {
                 tr {
                     @for (column, cell) in text::signature_row(signature).into_iter().enumerate() {
-                        td { (link((column == 1).then(|| self.href(version, Some(signature))), html! { (cell) })) }
+                        @let href = (column == 1).then(|| self.href(version, Some(signature)));
+                        td { (link(href, html! { (cell) })) }
                     }
                 }
             }
@@ -107,6 +144,7 @@ impl View {
 
     fn list(&self, hangs: &Hangs) -> Result<Markup> {
         let ranking = hangs.ranking(MOST_ROWS);
+        let heaviest = &ranking.signatures[..ranking.signatures.len().min(text::MOST_WITH_SOURCE)];
         let has_stacks = !ranking.signatures.is_empty();
         Ok(html! {
             section.card.hangs {
@@ -115,19 +153,30 @@ impl View {
                 @if has_stacks { (self.signature_table(&ranking.version, &ranking.signatures)) }
                 @for note in text::notes(&ranking) { p.note { (note) } }
             }
+            (source_card(heaviest))
             @if has_stacks { (flame_graph(&tree::merge(&hangs.chosen.stacks))?) }
         })
     }
 
     fn detail(&self, hangs: &Hangs, signature: Signature) -> Result<Markup> {
         let detail = hangs.detail(signature, MOST_ROWS);
-        let logs = html! { @for log in &detail.logs { tr { @for cell in text::log_row(log) { td { (cell) } } } } };
+        let logs = html! {
+            @for log in &detail.logs { tr { @for cell in text::log_row(log) { td { (cell) } } } }
+        };
         Ok(html! {
             section.card.hangs {
                 h1 { (detail.signature.signature) (synthetic_badge(detail.synthetic)) }
-                p { a href=(self.href(&detail.version, None)) { "All signatures of " (printable(&detail.version)) } }
+                p {
+                    a href=(self.href(&detail.version, None)) {
+                        "All signatures of " (printable(&detail.version))
+                    }
+                }
                 (self.signature_table(&detail.version, std::slice::from_ref(&detail.signature)))
+                @for note in sources::map_notes(&detail.scripts, &detail.unused_maps) {
+                    p.note { (note) }
+                }
             }
+            (source_card(std::slice::from_ref(&detail.signature)))
             section.card.hangs { h2 { "Call stacks" } pre { (text::render_tree(&detail.tree)) } }
             (flame_graph(&detail.tree)?)
             section.card.hangs {

@@ -1,6 +1,8 @@
-//! HTML pages, for the dashboard and for a report in one file. They have no script and load nothing from elsewhere.
+//! HTML pages, for the dashboard and for a report in one file. They have no script and load nothing
+//! from elsewhere.
 //!
-//! Labels come from strangers. `maud` escapes them in HTML and `address` in URLs, and none is drawn in a chart.
+//! Labels come from strangers. `maud` escapes them in HTML and `address` in URLs, and none is drawn
+//! in a chart.
 
 pub mod address;
 pub mod chart;

@@ -53,7 +53,9 @@ pub fn render(address: &Address, sides: &[Side]) -> Result<String> {
             (notice::no_match(signal.name()))
         } @else {
             section.card id="overlay" {
-                header { h1 { (title) (synthetic_badge(is_synthetic)) } (filters::scale_switch(address)) }
+                header {
+                    h1 { (title) (synthetic_badge(is_synthetic)) } (filters::scale_switch(address))
+                }
                 (chart::overlay(&series, ("p90", 0.9), (1000, 280), address.is_linear)?)
                 p.note { "The share of each distribution's own samples in each bin." }
             }
@@ -79,7 +81,9 @@ fn table(sides: &[Side]) -> Markup {
     html! {
         table {
             thead { tr {
-                @for name in [&["Side", "Sessions", "Samples"][..], &percentiles, &["Busy", "Hang s/h"]].concat() {
+                @for name in
+                    [&["Side", "Sessions", "Samples"][..], &percentiles, &["Busy", "Hang \
+                        s/h"]].concat() {
                     th scope="col" { (name) }
                 }
             } }
@@ -87,10 +91,16 @@ fn table(sides: &[Side]) -> Markup {
                 @for side in sides {
                     tr {
                         th scope="row" {
-                            a href=(Address::distributions(side.request.clone()).href()) { (name(side)) }
+                            a href=(Address::distributions(side.request.clone()).href()) {
+                                (name(side))
+                            }
                             small { (terms(side)) }
                         }
-                        @match &side.row { Some(row) => { (cells(row)) } None => { td colspan="8" { "No samples" } } }
+                        @match &side.row {
+                            Some(row) => { (cells(row)) } None => {
+                                td colspan="8" { "No samples" }
+                            }
+                        }
                     }
                 }
             }
@@ -105,7 +115,9 @@ fn cells(row: &Row) -> Markup {
         @for (name, share) in PERCENTILES {
             td {
                 b { (figure(row.histogram.ms_at(share))) }
-                @if let Some([low, high]) = row.intervals.get(name) { small { (figure(*low)) "–" (figure(*high)) } }
+                @if let Some([low, high]) = row.intervals.get(name) {
+                    small { (figure(*low)) "–" (figure(*high)) }
+                }
             }
         }
         td { (row.busy_share.map_or("–".into(), percent)) }

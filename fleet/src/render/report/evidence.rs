@@ -5,7 +5,9 @@ use crate::answers::hangs::groups;
 use crate::answers::memory::Usage;
 use crate::answers::report::{Report, Row};
 use crate::model::text::{count, excerpt, figure, label, percent};
+use crate::render::hangs::sources::listing;
 use crate::render::table::plain_table;
+use std::collections::BTreeSet;
 
 /// The terminal shows fewer signatures than the JSON has, and only for the first rows.
 const MOST_SHOWN_SIGNATURES: usize = 3;
@@ -44,7 +46,20 @@ pub(super) fn tables(report: &Report, name: &str) -> String {
         &hang_columns,
         4,
         hangs,
-    )
+    ) + &sources(report)
+}
+
+/// How the functions begin that are the heaviest of the first groups.
+fn sources(report: &Report) -> String {
+    let mut seen = BTreeSet::new();
+    let heaviest =
+        report.groups.iter().filter_map(|row| Some(&row.hangs.as_ref()?.signatures.first()?.name));
+    let shown =
+        heaviest.take(MOST_SHOWN_GROUPS).filter(|name| seen.insert(name.id)).filter_map(|name| {
+            let lines = listing(name.source_lines.as_ref()?, "  ");
+            Some(format!("\n{} ({})\n{lines}", name.signature, name.place))
+        });
+    shown.take(MOST_SHOWN_SIGNATURES).collect()
 }
 
 fn memory_cells(usage: &Usage) -> Vec<String> {

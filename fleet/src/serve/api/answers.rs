@@ -1,73 +1,85 @@
 //! The routes for reports, insights, resources, memory, apps and metrics.
 
-use super::request::{Parts, Reply, parameters, parts};
-use crate::answers::{apps, health, insights, memory, metrics, report, served_insights};
+use super::request::{Parts, Reply, json, parameters, parts, reply};
+use crate::answers::{apps, health, insights, memory, metrics, report};
 use crate::model::query::parse_dimensions;
 use crate::model::time::now_ms;
 use crate::render;
-use crate::serve::reader::Reader;
+use crate::serve::reading::{Reading, must_be_new, time_headers};
 use crate::store::Store;
-use axum::Json;
 use axum::extract::State;
-use axum::http::Uri;
+use axum::http::{HeaderMap, Uri};
+use axum::response::IntoResponse;
 
-pub async fn report(State(reader): State<Reader>, uri: Uri) -> Reply<report::Report> {
-    let request =
-        report::Request::from_parameters(&parameters(&uri, report::Request::PARAMETERS)?)?;
+pub async fn report(State(reading): State<Reading>, uri: Uri) -> Reply {
+    let given = parameters(&uri, report::Request::PARAMETERS)?;
+    let request = report::Request::from_parameters(&given)?;
     let answer = move |store: &dyn Store| {
         request.plan(&store.label_names()?, now_ms())?.run_with_evidence(store)
     };
-    Ok(Json(reader.read(answer).await?))
+    reply(&reading, answer).await
 }
 
-pub async fn insights(State(reader): State<Reader>, uri: Uri) -> Reply {
-    let request =
-        insights::Request::from_parameters(&parameters(&uri, insights::Request::PARAMETERS)?);
-    let budgets = reader.budgets.clone();
-    let answer = move |store: &dyn Store| served_insights::find(store, request, &budgets, now_ms());
-    Ok(Json(render::insights::json(&reader.read(answer).await?)))
+pub async fn insights(State(reading): State<Reading>, headers: HeaderMap, uri: Uri) -> Reply {
+    let given = parameters(&uri, insights::Request::PARAMETERS)?;
+    let result = reading.insights(&given, must_be_new(&headers)).await?;
+    let body = json(render::insights::json(&result.value).to_string());
+    Ok((time_headers(&result), body).into_response())
 }
 
-pub async fn resources(State(reader): State<Reader>, uri: Uri) -> Reply {
+pub async fn resources(State(reading): State<Reading>, uri: Uri) -> Reply {
     let selection = parameters(&uri, &[])?.selection();
     let answer = move |store: &dyn Store| {
-        health::assess(store, &selection.resolve(&store.label_names()?, now_ms())?)
+        let filter = selection.resolve(&store.label_names()?, now_ms())?;
+        Ok(render::health::json(&health::assess(store, &filter)?))
     };
-    Ok(Json(render::health::json(&reader.read(answer).await?)))
+    reply(&reading, answer).await
 }
 
-pub async fn memory(State(reader): State<Reader>, uri: Uri) -> Reply<memory::Figures> {
+pub async fn memory(State(reading): State<Reading>, uri: Uri) -> Reply {
     let given = parameters(&uri, &["by"])?;
     let answer = move |store: &dyn Store| {
         let known = store.label_names()?;
         let filter = given.selection().resolve(&known, now_ms())?;
         memory::figures(store, &filter, &parse_dimensions(&given.list("by"), &known)?)
     };
-    Ok(Json(reader.read(answer).await?))
+    reply(&reading, answer).await
 }
 
-pub async fn apps(State(reader): State<Reader>, uri: Uri) -> Reply<apps::Apps> {
+pub async fn apps(State(reading): State<Reading>, uri: Uri) -> Reply {
     let selection = parameters(&uri, &[])?.selection();
-    Ok(Json(reader.read(move |store| apps::list(store, &selection, now_ms())).await?))
+    reply(&reading, move |store| apps::list(store, &selection, now_ms())).await
 }
 
 fn metrics_request(app: String, uri: &Uri) -> anyhow::Result<metrics::Request> {
     metrics::Request::from_parameters(app, &parameters(uri, metrics::Request::PARAMETERS)?)
 }
 
-pub async fn app_metrics(State(reader): State<Reader>, path: Parts<String>, uri: Uri) -> Reply {
-    let (request, budgets) = (metrics_request(parts(path)?, &uri)?, reader.budgets.clone());
-    let answer = move |store: &dyn Store| request.of_recent_versions(store, &budgets, now_ms());
-    Ok(Json(render::metrics::json(&reader.read(answer).await?)))
+/// It has insights, so it is served from its last result as they are.
+pub async fn app_metrics(
+    State(reading): State<Reading>,
+    path: Parts<String>,
+    headers: HeaderMap,
+    uri: Uri,
+) -> Reply {
+    let (request, budgets) = (metrics_request(parts(path)?, &uri)?, reading.budgets.clone());
+    let answer = move |store: &dyn Store| {
+        let metrics = request.of_recent_versions(store, &budgets, now_ms())?;
+        Ok(render::metrics::json(&metrics).to_string())
+    };
+    let result = reading.documents.get(uri.to_string(), must_be_new(&headers), answer).await?;
+    Ok((time_headers(&result), json(result.value.clone())).into_response())
 }
 
 pub async fn version_metrics(
-    State(reader): State<Reader>,
+    State(reading): State<Reading>,
     path: Parts<(String, String)>,
     uri: Uri,
 ) -> Reply {
     let (app, version) = parts(path)?;
     let request = metrics_request(app, &uri)?;
-    let answer = move |store: &dyn Store| request.of_version(store, version, now_ms());
-    Ok(Json(render::metrics::json(&reader.read(answer).await?)))
+    let answer = move |store: &dyn Store| {
+        Ok(render::metrics::json(&request.of_version(store, version, now_ms())?))
+    };
+    reply(&reading, answer).await
 }

@@ -1,14 +1,13 @@
 //! The routes for hang signatures and their logs.
 
-use super::request::{Parts, Reply, parameters, parts};
+use super::request::{Parts, Reply, parameters, parts, reply};
 use crate::answers::hangs::{Request, SourceMaps};
 use crate::model::query::NotFound;
 use crate::model::time::now_ms;
 use crate::render::hangs::apple;
-use crate::serve::reader::Reader;
+use crate::serve::reading::Reading;
 use crate::store::Store;
 use anyhow::{Context, Result, ensure};
-use axum::Json;
 use axum::extract::State;
 use axum::http::Uri;
 
@@ -27,24 +26,24 @@ fn parse(app: String, version: String, uri: &Uri) -> Result<(Request, usize)> {
 }
 
 pub async fn signatures(
-    State(reader): State<Reader>,
+    State(reading): State<Reading>,
     path: Parts<(String, String)>,
     uri: Uri,
 ) -> Reply {
     let (app, version) = parts(path)?;
     let (request, limit) = parse(app, version, &uri)?;
     let answer = move |store: &dyn Store| {
-        Ok(request.load(store, &SourceMaps::default(), now_ms())?.ranking(limit))
+        let ranking = request.load(store, &SourceMaps::default(), now_ms())?.ranking(limit);
+        let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+        Ok(apple::signatures(&ranking, limit, |each| {
+            format!("{}/{}/logs{query}", uri.path(), each.id)
+        }))
     };
-    let ranking = reader.read(answer).await?;
-    let query = uri.query().map(|query| format!("?{query}")).unwrap_or_default();
-    Ok(Json(apple::signatures(&ranking, limit, |each| {
-        format!("{}/{}/logs{query}", uri.path(), each.id)
-    })))
+    reply(&reading, answer).await
 }
 
 pub async fn logs(
-    State(reader): State<Reader>,
+    State(reading): State<Reading>,
     path: Parts<(String, String, String)>,
     uri: Uri,
 ) -> Reply {
@@ -54,7 +53,7 @@ pub async fn logs(
         let hangs = request.load(store, &SourceMaps::default(), now_ms())?;
         let signature =
             hangs.find(&id)?.context(NotFound("this version has no such signature".into()))?;
-        Ok(hangs.detail(signature, limit))
+        Ok(apple::logs(&hangs.detail(signature, limit)))
     };
-    Ok(Json(apple::logs(&reader.read(answer).await?)))
+    reply(&reading, answer).await
 }

@@ -1,17 +1,18 @@
-//! The read API's routes. Each is also in `openapi.json`.
+//! The API's routes. Each is also in `openapi.json`.
 
 mod answers;
 mod hangs;
 mod request;
+mod source_maps;
 
-use super::reader::Reader;
+use super::reading::Reading;
 use axum::Router;
 use axum::http::header;
-use axum::routing::get;
+use axum::routing::{get, put};
 
 const OPENAPI: &str = include_str!("openapi.json");
 
-pub fn routes() -> Router<Reader> {
+pub fn routes() -> Router<Reading> {
     Router::new()
         .route("/v1/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], OPENAPI)))
         .route("/v1/report", get(answers::report))
@@ -23,4 +24,5 @@ pub fn routes() -> Router<Reader> {
         .route("/v1/apps/{app}/versions/{version}/metrics", get(answers::version_metrics))
         .route("/v1/apps/{app}/versions/{version}/diagnosticSignatures", get(hangs::signatures))
         .route("/v1/apps/{app}/versions/{version}/diagnosticSignatures/{id}/logs", get(hangs::logs))
+        .route("/v1/apps/{app}/versions/{version}/sourceMaps/{script}", put(source_maps::upload))
 }

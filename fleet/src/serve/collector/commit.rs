@@ -31,7 +31,8 @@ pub struct Committer {
 }
 
 impl Committer {
-    /// Up to `most_bytes` of records wait for `store`, and a request waits no longer than `timeout`.
+    /// Up to `most_bytes` of records wait for `store`, and a request waits no longer than
+    /// `timeout`.
     pub fn start(
         store: Arc<dyn Store>,
         most_bytes: usize,

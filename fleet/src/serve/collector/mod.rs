@@ -6,6 +6,7 @@ mod probes;
 mod readiness;
 mod receive;
 pub mod retention;
+mod rules;
 
 pub use commit::Committer;
 pub use readiness::Readiness;

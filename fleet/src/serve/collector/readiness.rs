@@ -7,7 +7,8 @@ use std::time::{Duration, Instant};
 const CHECK_PERIOD: Duration = Duration::from_secs(2);
 /// A store that has not answered a check for so long is hanging.
 const LONGEST_SILENCE: Duration = Duration::from_secs(15);
-/// A collector that is not ready gets no writes that could clear its name, so a failed one counts only for so long.
+/// A collector that is not ready gets no writes that could clear its name, so a failed one counts
+/// only for so long.
 const FAILED_WRITE_COUNTS_FOR: Duration = Duration::from_secs(15);
 
 struct Seen {
@@ -30,7 +31,8 @@ impl Readiness {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Checks for ever. Probes only read the result, so that strangers cannot load the store through them.
+    /// Checks for ever. Probes only read the result, so that strangers cannot load the store
+    /// through them.
     pub fn watch(&self, store: &dyn Store) {
         loop {
             std::thread::sleep(CHECK_PERIOD);

@@ -1,8 +1,9 @@
 //! `POST /v1/summaries`.
 
 use super::commit::Committer;
-use super::control::{Control, Order};
+use super::control::Control;
 use super::readiness::Readiness;
+use super::rules::Order;
 use crate::ingest::{limits::MAX_BODY_BYTES, read_body};
 use crate::serve::metrics::{Metrics, Reason};
 use crate::serve::semaphore::Semaphore;
@@ -10,16 +11,18 @@ use crate::store::Outcome;
 use axum::Json;
 use axum::body::{Body, HttpBody};
 use axum::extract::State;
-use axum::http::{HeaderName, StatusCode, header};
+use axum::http::{HeaderMap, HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
+use flate2::read::MultiGzDecoder;
 use http_body_util::BodyExt;
 use serde::Serialize;
+use std::io::Read;
 use std::sync::Arc;
 use std::time::Duration;
 
 const BODY_TIMEOUT: Duration = Duration::from_secs(30);
-/// So much of each body needs no permit: the limit on connections bounds it, and a few large bodies that stall cannot
-/// then keep ordinary summaries out.
+/// So much of each body needs no permit: the limit on connections bounds it, and a few large bodies
+/// that stall cannot then keep ordinary summaries out.
 const FREE_BODY_BYTES: usize = 16 * 1024;
 const RETRY_AFTER_SECONDS: &str = "30";
 /// Any page may post, also a packaged app whose origin is `null`, and may read the reply.
@@ -85,15 +88,19 @@ impl From<Reason> for Failure {
 pub async fn preflight() -> impl IntoResponse {
     let allowed = [
         (header::ACCESS_CONTROL_ALLOW_METHODS, "POST"),
-        (header::ACCESS_CONTROL_ALLOW_HEADERS, "*, Authorization, Content-Type"),
+        (header::ACCESS_CONTROL_ALLOW_HEADERS, "*, Authorization, Content-Type, Content-Encoding"),
         (header::ACCESS_CONTROL_MAX_AGE, "86400"),
     ];
     (StatusCode::NO_CONTENT, CORS, allowed)
 }
 
-pub async fn receive(State(collector): State<Arc<Collector>>, body: Body) -> Response {
+pub async fn receive(
+    State(collector): State<Arc<Collector>>,
+    headers: HeaderMap,
+    body: Body,
+) -> Response {
     collector.metrics.requests.inc();
-    match collect(&collector, body).await {
+    match collect(&collector, &headers, body).await {
         Ok(reply) => {
             let is_all_refused = reply.stored + reply.repeats == 0 && !reply.refused.is_empty();
             (
@@ -134,9 +141,28 @@ async fn read_bytes(mut body: Body, memory: &Semaphore) -> Result<Vec<u8>, Reaso
     Ok(bytes)
 }
 
-async fn collect(collector: &Collector, body: Body) -> Result<Reply, Failure> {
+/// The body as it was before any `Content-Encoding: gzip`, within the same limit.
+fn inflate(headers: &HeaderMap, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
+    let encoding = headers.get(header::CONTENT_ENCODING).map(|name| name.as_bytes());
+    if !encoding.is_some_and(|name| name.eq_ignore_ascii_case(b"gzip")) {
+        return Ok(bytes);
+    }
+    let mut plain = Vec::new();
+    let read =
+        MultiGzDecoder::new(&bytes[..]).take(MAX_BODY_BYTES as u64 + 1).read_to_end(&mut plain);
+    match read {
+        Ok(length) if length > MAX_BODY_BYTES => Err(Reason::TooLarge.into()),
+        Ok(_) => Ok(plain),
+        Err(why) => Err(Failure {
+            error: format!("the body is not whole gzip: {why}"),
+            ..Reason::Malformed.into()
+        }),
+    }
+}
+
+async fn collect(collector: &Collector, headers: &HeaderMap, body: Body) -> Result<Reply, Failure> {
     let received = tokio::time::timeout(BODY_TIMEOUT, read_bytes(body, &collector.bodies)).await;
-    let bytes = received.map_err(|_| Reason::Incomplete)??;
+    let bytes = inflate(headers, received.map_err(|_| Reason::Incomplete)??)?;
     let results = read_body(&String::from_utf8_lossy(&bytes), crate::model::time::now_ms())
         .map_err(|error| Failure { error: format!("{error:#}"), ..Reason::Malformed.into() })?;
     drop(bytes);

@@ -1,13 +1,16 @@
 //! The dashboard's routes.
 
+mod background;
 mod pages;
 
-use super::reader::Reader;
+pub use background::keep_ready;
+
+use super::reading::{Reading, must_be_new};
 use super::replies::Failure;
 use crate::model::query::Parameters;
+use crate::model::signal::Signal;
 use crate::render::page::frame::{SERVED_POLICY, STYLE, STYLE_PATH};
 use crate::render::page::notice;
-use crate::render::paths::HANGS;
 use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
 use axum::response::{Html, IntoResponse, Response};
@@ -15,11 +18,11 @@ use axum::routing::get;
 use axum::{Router, middleware};
 use pages::{PAGES, Page};
 
-pub fn routes() -> Router<Reader> {
+pub fn routes() -> Router<Reading> {
     let mut router = Router::new();
     for page in &PAGES {
-        let handler = move |State(reader), headers, RawQuery(query)| {
-            show(page, reader, headers, query.unwrap_or_default())
+        let handler = move |State(reading), headers, RawQuery(query)| {
+            show(page, reading, headers, query.unwrap_or_default())
         };
         router = router.route(page.path, get(handler));
     }
@@ -28,19 +31,21 @@ pub fn routes() -> Router<Reader> {
         .route_layer(middleware::map_response(harden))
 }
 
-async fn show(page: &'static Page, reader: Reader, headers: HeaderMap, query: String) -> Response {
+async fn show(
+    page: &'static Page,
+    reading: Reading,
+    headers: HeaderMap,
+    query: String,
+) -> Response {
     let given = match Parameters::parse(&query, page.parameters) {
         Ok(given) => given,
         Err(error) => return failed(page, &Parameters::default(), error.into()),
     };
-    let (asked, budgets) = (given.clone(), reader.budgets.clone());
-    let shown = reader.read(move |store| {
-        if page.path != HANGS && store.label_names()?.is_empty() {
-            return Ok(notice::empty_store(page.path, &origin(&headers)));
-        }
-        (page.render)(store, &asked, &budgets)
-    });
-    match shown.await {
+    let signals = reading.reader.signals().await.unwrap_or(Signal::ALL.into());
+    if signals.is_empty() {
+        return Html(notice::empty_store(page.path, &origin(&headers))).into_response();
+    }
+    match page.document(&reading, &given, signals, must_be_new(&headers)).await {
         Ok(document) => Html(document).into_response(),
         Err(failure) => failed(page, &given, failure),
     }

@@ -194,7 +194,8 @@ pub fn roles(names: &[String], options: &Options) -> Result<Vec<Role>> {
         if let Some(first) = roles[..second].iter().position(|other| other == role) {
             let (first, second) = (excerpt(&names[first]), excerpt(&names[second]));
             bail!(
-                "\"{first}\" and \"{second}\" mean the same: leave one out, as in --column \"{second}=ignore\""
+                "\"{first}\" and \"{second}\" mean the same: leave one out, as in \
+                 --column \"{second}=ignore\""
             );
         }
     }

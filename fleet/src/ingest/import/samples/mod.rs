@@ -1,7 +1,7 @@
 //! Reads raw samples: a table with a latency on each row.
 //!
-//! The whole table is read before anything is stored, because any row can settle what `1,250` or `03/04` means in all
-//! the others, and because most tables have no identity but their content.
+//! The whole table is read before anything is stored, because any row can settle what `1,250` or
+//! `03/04` means in all the others, and because most tables have no identity but their content.
 
 mod columns;
 mod moment;

@@ -1,4 +1,5 @@
-//! Reads times as people and spreadsheets write them, by spelling each the ISO way for `jiff` to check.
+//! Reads times as people and spreadsheets write them, by spelling each the ISO way for `jiff` to
+//! check.
 
 use crate::model::text::excerpt;
 use crate::model::time::DAY_MS;
@@ -50,7 +51,8 @@ pub fn find_order<'a>(values: impl Iterator<Item = &'a str>) -> Option<Order> {
     (lead != 0).then_some(if lead > 0 { Order::Dmy } else { Order::Mdy })
 }
 
-/// A date that reads both ways. It stops a whole file, since the others would be a biased part of it.
+/// A date that reads both ways. It stops a whole file, since the others would be a biased part of
+/// it.
 #[derive(Debug)]
 pub struct Ambiguous(String);
 

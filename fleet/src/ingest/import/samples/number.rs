@@ -56,7 +56,8 @@ pub fn is_number(text: &str) -> bool {
         .is_some_and(|parts| parts[4].is_empty() || Unit::named(&parts[4]).is_some())
 }
 
-/// The value of `digits` if they are well formed with this decimal mark. Any other mark must set off thousands.
+/// The value of `digits` if they are well formed with this decimal mark. Any other mark must set
+/// off thousands.
 fn value(digits: &str, mark: Mark) -> Option<f64> {
     let (whole, fraction) =
         digits.split_once(if mark == Mark::Point { '.' } else { ',' }).unwrap_or((digits, ""));
@@ -88,14 +89,16 @@ pub fn find_mark<'a>(
             (None, None) => {}
         }
     }
-    // `1.250` is a decimal unless it stands among whole numbers in a file of the kind that decimal commas come in.
+    // `1.250` is a decimal unless it stands among whole numbers in a file of the kind that decimal
+    // commas come in.
     if let Some((text, line)) = doubtful
         && points == commas
         && (text.contains(',') || (suggests_comma && has_plain))
     {
         let text = excerpt(text);
         bail!(
-            "line {line}: \"{text}\" could be a decimal or thousands: pass --decimal point or --decimal comma"
+            "line {line}: \"{text}\" could be a decimal or thousands: pass --decimal point or \
+             --decimal comma"
         );
     }
     Ok(if commas > points { Mark::Comma } else { Mark::Point })

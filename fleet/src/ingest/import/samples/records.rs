@@ -1,7 +1,9 @@
-//! Turns a table's rows into records whose identities depend on what the rows mean, not on how they are spelled.
+//! Turns a table's rows into records whose identities depend on what the rows mean, not on how they
+//! are spelled.
 //!
-//! A row with a session and a time of day is one event, and is known wherever it turns up again. Other rows can be
-//! equal by chance, so they are known only as part of their whole table. Stores keep these hashes: never change them.
+//! A row with a session and a time of day is one event, and is known wherever it turns up again.
+//! Other rows can be equal by chance, so they are known only as part of their whole table. Stores
+//! keep these hashes: never change them.
 
 use super::columns::unit_of;
 use super::moment::{self, Ambiguous, Order};
@@ -71,7 +73,8 @@ pub fn store(
         samples.iter().any(|sample| sample.time_ms.is_some_and(|ms| ms % 60_000 != 0));
     let is_event = |sample: &Sample| has_time_of_day && !reader.session(sample.row).is_empty();
     if (table.has_refusals || samples.len() < table.lines.len()) && !samples.iter().all(is_event) {
-        let advice = "put corrected rows in a file of their own: this one, once changed, would count a second time";
+        let advice = "put corrected rows in a file of their own: this one, once changed, would \
+            count a second time";
         output.progress.note(file, advice);
     }
 
@@ -121,7 +124,8 @@ fn mix(hash: u64, value: u64) -> u64 {
     xxh3_64_with_seed(&value.to_le_bytes(), hash)
 }
 
-/// Spreadsheets change the case of `true`, the mark in `1402.5` and the end of `2.0` when they save.
+/// Spreadsheets change the case of `true`, the mark in `1402.5` and the end of `2.0` when they
+/// save.
 fn hash_cell(name: &str, value: &str) -> u64 {
     let value = value.to_lowercase().replace(',', ".");
     let value = value
@@ -207,7 +211,8 @@ impl<'a> Reader<'a> {
         cells.map(|(name, value)| hash_cell(name, value)).fold(0, u64::wrapping_add)
     }
 
-    /// Which columns become tags and contexts depends on the rest of the file, so they are no part of an event.
+    /// Which columns become tags and contexts depends on the rest of the file, so they are no part
+    /// of an event.
     fn hash(&self, row: usize, is_part_of_table: bool) -> u64 {
         if is_part_of_table {
             let ids = self.table.columns.iter().filter(|column| column.role == Role::Identifier);

@@ -1,4 +1,5 @@
-//! Holds a table by columns, each distinct value once, so that it is small and each value is parsed once.
+//! Holds a table by columns, each distinct value once, so that it is small and each value is parsed
+//! once.
 
 use super::number::Unit;
 use super::role::Role;
@@ -9,7 +10,8 @@ use anyhow::Result;
 use std::collections::HashMap;
 use std::rc::Rc;
 
-/// What programs write for no value. `none` and `NA` can be real labels, so they count only among latencies.
+/// What programs write for no value. `none` and `NA` can be real labels, so they count only among
+/// latencies.
 const MISSING: [&str; 5] = ["null", "undefined", "n/a", "#n/a", "\\n"];
 const MISSING_LATENCY: [&str; 5] = ["", "-", "na", "nan", "none"];
 const TOTALS: [&str; 8] =
@@ -108,7 +110,8 @@ impl Table {
     }
 }
 
-/// Pasting and fixed-width exports leave characters that would split one label into two that look the same.
+/// Pasting and fixed-width exports leave characters that would split one label into two that look
+/// the same.
 fn without_invisibles(cell: String) -> String {
     const SPACES: [char; 3] = ['\u{a0}', '\u{202f}', '\0'];
     const MARKS: [char; 2] = ['\u{200b}', '\u{feff}'];

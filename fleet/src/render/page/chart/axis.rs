@@ -45,7 +45,8 @@ impl Axis {
     }
 }
 
-/// A range of latency that several charts can share: from a power of ten, over whole tenths of a decade.
+/// A range of latency that several charts can share: from a power of ten, over whole tenths of a
+/// decade.
 #[derive(Clone, Copy)]
 pub struct LatencyAxis {
     pub(super) low_ms: f64,
@@ -53,7 +54,8 @@ pub struct LatencyAxis {
 }
 
 impl LatencyAxis {
-    /// Holds every series up to the `share` of its samples. It goes under 0.1 ms only where most samples do.
+    /// Holds every series up to the `share` of its samples. It goes under 0.1 ms only where most
+    /// samples do.
     pub fn around(series: &[Series], share: f64) -> Self {
         let least = |each: &Series| {
             let floor = (each.histogram.ms_at(0.5).max(each.clock_step_ms) / 2.0).min(0.1);

@@ -1,7 +1,8 @@
 //! Regroups a histogram into bins of equal width on a log scale.
 //!
-//! A clock that steps by 1 ms reads only 0, 1, 2 and so on, and narrow bins would show each reading as a peak. A
-//! reading says that the wait was within one step of it, nearer being likelier, so it is spread over that triangle.
+//! A clock that steps by 1 ms reads only 0, 1, 2 and so on, and narrow bins would show each reading
+//! as a peak. A reading says that the wait was within one step of it, nearer being likelier, so it
+//! is spread over that triangle.
 
 use super::axis::LatencyAxis;
 use super::series::Series;

@@ -1,4 +1,5 @@
-//! A plot with its grid and axes, on which charts draw. The only file that knows the plotting library's backend.
+//! A plot with its grid and axes, on which charts draw. The only file that knows the plotting
+//! library's backend.
 
 use super::axis::Axis;
 use anyhow::Result;
@@ -119,7 +120,8 @@ impl Canvas<'_> {
         self.text(&number.to_string(), (left, top - 13), HPos::Center, WHITE)
     }
 
-    /// A dashed line through the plot, with `label` on the lowest line above it that has room. Go from left to right.
+    /// A dashed line through the plot, with `label` on the lowest line above it that has room. Go
+    /// from left to right.
     pub fn marker(&mut self, across: f64, label: &str, colour: RGBColor) -> Result<()> {
         let ((left, top), (_, bottom)) =
             (self.plot.map_coordinate(&(across, 1.0)), self.plot.map_coordinate(&(across, 0.0)));

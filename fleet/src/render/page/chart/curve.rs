@@ -49,7 +49,7 @@ pub fn percentile_curve(whole: Option<&Series>, groups: &[Series]) -> Result<Mar
             canvas.line(points.collect::<Vec<_>>(), *colour, 2)
         })
     })?;
-    Ok(
-        html! { (legend(lines.iter().map(|(series, colour)| (series.label.clone(), *colour)))) (chart) },
-    )
+    Ok(html! {
+        (legend(lines.iter().map(|(series, colour)| (series.label.clone(), *colour)))) (chart)
+    })
 }

@@ -1,4 +1,5 @@
-//! One distribution as a histogram with percentile markers: large, or as one of many on shared axes.
+//! One distribution as a histogram with percentile markers: large, or as one of many on shared
+//! axes.
 
 use super::axis::LatencyAxis;
 use super::axis::{Axis, count_name, latency_name, share_name};
@@ -16,7 +17,8 @@ const PIN: RGBColor = RGBColor(23, 35, 58);
 /// The foot of a log axis of shares. Lower, and single samples would take most of a small chart.
 pub(super) const LEAST_SHARE: f64 = 1e-4;
 
-/// The axis for the heights of several series, as shares, so that a rare group is as readable as a common one.
+/// The axis for the heights of several series, as shares, so that a rare group is as readable as a
+/// common one.
 pub(super) fn share_axis(bins: &[Bins], is_linear: bool) -> Axis {
     let highest = bins.iter().map(Bins::highest).fold(0.02, f64::max);
     if is_linear {
@@ -73,7 +75,8 @@ pub fn overall(series: &Series, modes: &[Mode], is_linear: bool) -> Result<Marku
     let bins = Bins::new(series, axis, bins::per_decade(series.samples));
     let samples = series.samples as f64;
     let highest = (bins.highest() * samples).max(4.0);
-    // With room for the pins, and on a log axis with a foot under 1, so that a single sample has a height.
+    // With room for the pins, and on a log axis with a foot under 1, so that a single sample has a
+    // height.
     let y = if is_linear {
         Axis::linear(highest * 1.12, count_name)
     } else {

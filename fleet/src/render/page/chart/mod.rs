@@ -1,4 +1,5 @@
-//! Charts, as inline SVG. Labels from devices go in the HTML legend, where they can wrap, and never in the drawing.
+//! Charts, as inline SVG. Labels from devices go in the HTML legend, where they can wrap, and never
+//! in the drawing.
 
 mod axis;
 mod bins;

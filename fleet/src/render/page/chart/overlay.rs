@@ -10,8 +10,9 @@ use crate::model::text::figure;
 use anyhow::Result;
 use maud::{Markup, html};
 
-/// The first [`MOST_OVERLAID`] of `series` as shares of their own samples, each marked at `percentile`, such as
-/// `("p90", 0.9)`, and a legend. `size` is in pixels; the chart scales to its container.
+/// The first [`MOST_OVERLAID`] of `series` as shares of their own samples, each marked at
+/// `percentile`, such as `("p90", 0.9)`, and a legend. `size` is in pixels; the chart scales to its
+/// container.
 pub fn overlay(
     series: &[Series],
     percentile: (&str, f64),

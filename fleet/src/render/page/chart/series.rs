@@ -50,7 +50,8 @@ pub fn legend(entries: impl IntoIterator<Item = (String, RGBColor)>) -> Markup {
             @for (text, RGBColor(red, green, blue)) in entries {
                 li {
                     svg width="14" height="4" aria-hidden="true" {
-                        rect width="14" height="4" rx="2" fill=(format!("rgb({red},{green},{blue})")) {}
+                        rect width="14" height="4" rx="2"
+                            fill=(format!("rgb({red},{green},{blue})")) {}
                     }
                     span { (text) }
                 }

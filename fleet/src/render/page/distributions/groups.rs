@@ -18,10 +18,16 @@ pub fn overlay(page: &Page) -> Result<Markup> {
     let name = dimensions::names(&page.data.by);
     Ok(html! {
         section.card id="overlay" {
-            header { h1 { (page.data.groups.signal) " by " (name) ", overlaid" (page.badge()) } (page.scale_switch()) }
+            header {
+                h1 {
+                    (page.data.groups.signal) " by " (name) ", overlaid" (page.badge())
+                } (page.scale_switch())
+            }
             (chart::overlay(&page.series(), ("p90", 0.9), (1000, 320), page.address.is_linear)?)
             p.note { "Each group's share of its own samples in each bin." }
-            @for value in &page.data.absent { p.note { "Nothing to draw for " (name) " " (label(value)) "." } }
+            @for value in &page.data.absent {
+                p.note { "Nothing to draw for " (name) " " (label(value)) "." }
+            }
         }
     })
 }
@@ -36,7 +42,8 @@ pub fn section(page: &Page) -> Result<Markup> {
             div.multiples {
                 @for (index, row) in rows.iter().enumerate() {
                     article {
-                        (link(page.drill_href(row), html! { (caption(row)) (multiples.draw(index)?) }))
+                        @let content = html! { (caption(row)) (multiples.draw(index)?) };
+                        (link(page.drill_href(row), content))
                         (modes(row))
                     }
                 }
@@ -63,14 +70,18 @@ fn modes(row: &Row) -> Markup {
     html! {
         details {
             summary {
-                @if row.sessions > 0 { (plural(row.sessions, "session")) } @else { (plural(row.count, "sample")) }
+                @if row.sessions > 0 { (plural(row.sessions, "session")) } @else {
+                    (plural(row.count, "sample"))
+                }
                 " · " (plural(row.modes.len() as u64, "mode")) (synthetic_badge(row.synthetic))
             }
             ul {
                 @for mode in &row.modes {
                     li {
                         b { (figure(mode.peak_ms)) " ms" } ", " (percent(mode.share)) " of samples"
-                        @if let Some(why) = &mode.explained_by { ": " (percent(why.share)) " is " (context_of(mode)) }
+                        @if let Some(why) = &mode.explained_by {
+                            ": " (percent(why.share)) " is " (context_of(mode))
+                        }
                     }
                 }
             }
@@ -87,7 +98,8 @@ fn tabs(page: &Page) -> Markup {
     let tab = |dimension: &str| {
         let is_current = matches!(&page.data.by[..], [only] if only.0 == dimension);
         html! {
-            a href={ (page.address.by(dimension).href()) "#groups" } aria-current=[is_current.then_some("true")] {
+            a href={ (page.address.by(dimension).href()) "#groups" }
+                aria-current=[is_current.then_some("true")] {
                 (dimensions::name(dimension))
             }
         }
@@ -114,7 +126,8 @@ fn left_out(page: &Page) -> Markup {
                 "Left out: " (plural(omitted as u64, noun))
                 ", with " (percent(1.0 - samples as f64 / whole.count as f64)) " of the samples."
             }
-            @if let Some(href) = page.href(more).filter(|_| shown < MOST_GROUPS && request.min_sessions == 0) {
+            @if let Some(href) =
+                page.href(more).filter(|_| shown < MOST_GROUPS && request.min_sessions == 0) {
                 " " a href={ (href) "#groups" } { "Show up to " (MOST_GROUPS) }
             }
         }

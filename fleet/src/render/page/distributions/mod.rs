@@ -35,7 +35,11 @@ impl Page<'_> {
                 }
                 (figures::section(self))
                 @if self.medium == Medium::Served {
-                    p { a href=(self.address.same_data_at(RESOURCES).href()) { "Is it the app or the device, in this data?" } }
+                    p {
+                        a href=(self.address.same_data_at(RESOURCES).href()) {
+                            "Is it the app or the device, in this data?"
+                        }
+                    }
                 }
             }
         };
@@ -57,7 +61,9 @@ impl Page<'_> {
                 (chart::percentile_curve(whole.as_ref(), &groups)?)
                 p.note {
                     "A curve ends where its samples run out."
-                    @if groups.len() > MOST_OVERLAID { " Only the first " (MOST_OVERLAID) " groups are drawn." }
+                    @if groups.len() > MOST_OVERLAID {
+                        " Only the first " (MOST_OVERLAID) " groups are drawn."
+                    }
                 }
             }
         })

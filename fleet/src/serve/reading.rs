@@ -1,0 +1,64 @@
+//! What the API and the dashboard share: the reader, and the last results of slow answers.
+
+use super::cache::{Cache, Outcome, Timed};
+use super::reader::Reader;
+use crate::answers::insights::{Insights, Request};
+use crate::answers::served_insights;
+use crate::model::query::Parameters;
+use crate::model::time::now_ms;
+use axum::http::{HeaderMap, HeaderName, header};
+use std::sync::Arc;
+use std::time::{Duration, SystemTime};
+use tokio::sync::Semaphore;
+
+#[derive(Clone)]
+pub struct Reading {
+    pub reader: Reader,
+    /// The server's standing budgets.
+    pub budgets: Arc<[String]>,
+    /// Pages and JSON, by their path and parameters.
+    pub documents: Arc<Cache<String>>,
+    /// The one turn at the store that work for nobody in particular may take.
+    pub background: Arc<Semaphore>,
+    insights: Arc<Cache<Insights>>,
+}
+
+impl Reading {
+    pub fn new(reader: Reader, budgets: Vec<String>, quick: Duration) -> Self {
+        let background = Arc::new(Semaphore::new(1));
+        Self {
+            documents: Cache::new(reader.clone(), quick, background.clone()),
+            insights: Cache::new(reader.clone(), quick, background.clone()),
+            budgets: budgets.into(),
+            background,
+            reader,
+        }
+    }
+
+    /// One result serves the first page and `/v1/insights`.
+    pub async fn insights(&self, given: &Parameters, must_be_new: bool) -> Outcome<Insights> {
+        let (request, budgets) = (Request::from_parameters(given), self.budgets.clone());
+        let key = format!("{request:?}");
+        self.insights
+            .get(key, must_be_new, move |store| {
+                served_insights::find(store, request.clone(), &budgets, now_ms())
+            })
+            .await
+    }
+}
+
+/// Whether the request refuses a kept result, as a browser's hard reload does.
+pub fn must_be_new(headers: &HeaderMap) -> bool {
+    let directives = headers.get(header::CACHE_CONTROL).and_then(|value| value.to_str().ok());
+    directives.is_some_and(|directives| directives.contains("no-cache"))
+}
+
+/// The headers that give a result's time. With a date alone, a client could guess that it may
+/// keep the reply.
+pub fn time_headers<T>(result: &Timed<T>) -> [(HeaderName, String); 2] {
+    let time = SystemTime::UNIX_EPOCH + Duration::from_millis(result.time_ms.max(0) as u64);
+    [
+        (header::LAST_MODIFIED, httpdate::fmt_http_date(time)),
+        (header::CACHE_CONTROL, "private, no-cache".into()),
+    ]
+}
