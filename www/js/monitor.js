@@ -15,7 +15,7 @@ function startProbe(applyTier) {
     context: { screen: 'home', playback: 'stopped', load: 'off' },
     plugins: [
       Loopscope.autoContext(),
-      Loopscope.interactions(),
+      Loopscope.interactions({ pressesPerBurst: 1 }),
       Loopscope.hangs({ profile: false }),
       Loopscope.overlay(),
     ],

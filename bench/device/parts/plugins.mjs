@@ -63,7 +63,10 @@ async function timePage(tab, contestant) {
   const idleMs = await spentMs(tab, () =>
     Promise.all([tab.runTask('contestant.report()'), sleep(IDLE_MS)]),
   );
-  const pressesMs = await spentMs(tab, () => pressKeys(tab));
+  const beganMs = Date.now();
+  const busyMs = await spentMs(tab, () => pressKeys(tab));
+  // Without what the page would have spent in that time anyway.
+  const pressesMs = busyMs - (idleMs * (Date.now() - beganMs)) / IDLE_MS;
 
   await tab.runTask('contestant.report()');
   await sleep(1000);

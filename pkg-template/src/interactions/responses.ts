@@ -57,6 +57,10 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
 
   function finish(): void {
     if (current) record(current);
+    abandon();
+  }
+
+  function abandon(): void {
     current = undefined;
     overtaken = [];
     dom.stop();
@@ -86,9 +90,13 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
       record(response);
     });
     if (!current || current.isOver) return;
+    // A page that never goes quiet gives no figure.
+    if (paint.atMs - current.startMs > LONGEST_MS) return abandon();
     current.paints.push(paint);
     current.activeMs = paint.atMs;
     current.isBusy = false;
+    // An ordinary press has now been answered, and needs no look until its quiet time is up.
+    if (!current.isScreenChange) checkIn(quietMs);
   }
 
   function checkIn(delayMs: number): void {
@@ -99,16 +107,13 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
   /** Ends the response if the page has been quiet for long enough and has no work queued. */
   function check(): void {
     const response = current!;
-    const { isScreenChange, paints } = response;
+    const { isScreenChange } = response;
     const postedMs = now();
     const quietLeftMs =
       response.activeMs + quietMs * (isScreenChange ? SCREEN_QUIET_FACTOR : 1) - postedMs;
-    // A page that never goes quiet gives no figure.
     const isTooLong = postedMs - response.startMs > LONGEST_MS;
-    if (isTooLong && (quietLeftMs > 0 || response.isHeld)) current = undefined;
+    if (isTooLong && (quietLeftMs > 0 || response.isHeld)) return abandon();
     if (isTooLong || response.isOver) return finish();
-    // An ordinary press has been answered by now, and needs no look until its time is up.
-    if (quietLeftMs >= 1 && paints.length && !isScreenChange) return checkIn(quietLeftMs);
 
     tasks.post(() => {
       if (response !== current) return;

@@ -17,12 +17,15 @@ const LONGEST_FRAME_MS = 30000;
 export function timeFrameBursts(host: PluginHost, pressesPerBurst: number): FrameBursts {
   let pressesToSkip = 0;
   let cancelFrame: Cancel | undefined;
+  /** When each frame of the burst began. They are recorded at its end, to keep its frames light. */
+  let framesMs: number[] = [];
 
-  function runBurst(firstMs: number, previousMs: number): void {
-    cancelFrame = requestFrame((frameMs) => {
-      cancelFrame = undefined;
-      if (frameMs - firstMs < BURST_MS) runBurst(firstMs, frameMs);
-      const ms = frameMs - previousMs;
+  function onFrame(frameMs: number): void {
+    framesMs.push(frameMs);
+    cancelFrame = frameMs - framesMs[0]! < BURST_MS ? requestFrame(onFrame) : undefined;
+    if (cancelFrame) return;
+    framesMs.slice(1).forEach((endMs, index) => {
+      const ms = endMs - framesMs[index]!;
       if (ms > 0 && ms < LONGEST_FRAME_MS) host.record('navigation-frame', ms);
     });
   }
@@ -31,7 +34,8 @@ export function timeFrameBursts(host: PluginHost, pressesPerBurst: number): Fram
     press() {
       if (pressesToSkip-- > 0 || cancelFrame) return;
       pressesToSkip = pressesPerBurst - 1;
-      cancelFrame = requestFrame((frameMs) => runBurst(frameMs, frameMs));
+      framesMs = [];
+      cancelFrame = requestFrame(onFrame);
     },
     stop: () => cancelFrame?.(),
   };

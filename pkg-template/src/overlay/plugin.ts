@@ -1,6 +1,5 @@
 // Shows the probe's figures on the set's own screen, for a TV with no inspector attached.
 import { type Cancel, clearTimer, listen, setTimer } from '../clock.js';
-import { isPageHidden } from '../compat/is-the-page-hidden.js';
 import { demand, quietly } from '../errors.js';
 import { now } from '../page/events.js';
 import { checkOptions } from '../page/lifecycle.js';
@@ -71,7 +70,7 @@ export function overlay(options: OverlayOptions = {}): Plugin {
     timer = setTimer(() => {
       const restingMs = now() - activeMs - LIVE_MS;
       redrawIn(Math.min(Math.max(restingMs, REDRAW_MS), LONGEST_REST_MS));
-      if (!isPageHidden()) quietly(() => panel?.draw(rows()));
+      quietly(() => panel?.draw(rows()));
     }, delayMs);
   }
 
