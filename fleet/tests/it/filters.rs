@@ -31,7 +31,7 @@ fn every_spelling_of_a_dimension_selects_the_same_data() {
         "probe.engine=wasm",
         "family=Samsung TU8000",
         "device.family=Samsung TU8000",
-        "age=0-1m",
+        "age=0-*",
         "partner=acme",
         "tags.Partner=acme",
         "tags.partner!=acme",
