@@ -3,29 +3,24 @@
 use super::Run;
 use super::fleet::{Fleet, Session};
 use super::measure::Probe;
+use super::store::Records;
 use loopscope::answers::{compare, insights, report};
 use loopscope::model::query::Selection;
 use loopscope::model::record::Record;
 use loopscope::model::time;
 use loopscope::render;
-use loopscope::store::{self, IfMissing, Store};
+use loopscope::store::Store;
 use serde_json::{Value, json};
-use std::sync::Arc;
 
 /// A fleet's summaries, in a store.
 pub struct Data {
-    store: Arc<dyn Store>,
-    _folder: tempfile::TempDir,
+    store: Records,
     now_ms: i64,
 }
 
 impl Data {
     pub fn new(records: Vec<Record>, now_ms: i64) -> Self {
-        let folder = tempfile::tempdir().unwrap();
-        let path = folder.path().join("study.db");
-        let store = store::open(path.to_str().unwrap(), IfMissing::Create).unwrap();
-        store.insert(&records).unwrap();
-        Self { store, _folder: folder, now_ms }
+        Self { store: Records::new(records), now_ms }
     }
 
     pub fn measure(run: &mut Run, fleet: &Fleet, sessions: &[Session]) -> Self {
@@ -43,7 +38,7 @@ impl Data {
         let selection = Selection { until: Some(time::moment(now_ms)), ..Selection::default() };
         let request = insights::Request { selection, ..insights::Request::default() };
         let plan = request.plan(&self.store.label_names().unwrap(), now_ms).unwrap();
-        let answer = json!(render::insights::json(&plan.run(&*self.store).unwrap()));
+        let answer = json!(render::insights::json(&plan.run(&self.store).unwrap()));
         answer["insights"].as_array().unwrap().clone()
     }
 
@@ -60,13 +55,13 @@ impl Data {
             alike: Vec::new(),
             selection: Selection::default(),
         };
-        json!(render::compare::json(&request.run(&*self.store, self.now_ms).unwrap()))
+        json!(render::compare::json(&request.run(&self.store, self.now_ms).unwrap()))
     }
 
     /// The one row of `loopscope report`.
     pub fn report(&self) -> Value {
         let known = self.store.label_names().unwrap();
         let plan = report::Request::default().plan(&known, self.now_ms).unwrap();
-        json!(plan.run(&*self.store).unwrap())["groups"][0].take()
+        json!(plan.run(&self.store).unwrap())["groups"][0].take()
     }
 }

@@ -8,6 +8,7 @@ mod intervals;
 mod judge;
 mod measure;
 mod quiet;
+mod store;
 
 use loopscope::ingest::simulate::dice::Dice;
 
