@@ -65,8 +65,7 @@ pub(super) fn load(store: &dyn Store, filter: &Filter, signal: Signal) -> Result
             name: groups[0].key[0].clone(),
             sessions: usage.map(|(_, _, sessions)| sessions).sum::<f64>().round() as u64,
             latest_version: releases.names[releases.latest].clone(),
-            versions: releases.names[releases.compared().oldest as usize..=releases.latest]
-                .to_vec(),
+            versions: releases.compared().to_vec(),
             synthetic: groups.iter().any(|group| group.has_synthetic),
         }
     });

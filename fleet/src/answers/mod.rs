@@ -12,4 +12,5 @@ pub mod metrics;
 pub mod report;
 pub mod served_insights;
 pub mod sides;
+pub mod table;
 pub mod tiers;

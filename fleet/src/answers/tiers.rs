@@ -1,12 +1,14 @@
 //! The table from model or chipset to a UI tier, which an app passes to the probe as `tiers`.
 
-use crate::answers::insights;
+use crate::answers::table::{Impostors, Loader, identity_dimensions};
 use crate::model::histogram::Histogram;
-use crate::model::query::{Dimension, Filter, Query};
+use crate::model::query::{Dimension, Filter};
 use crate::model::signal::Signal;
+use crate::stats::budget::by_group;
+use crate::stats::interval::quantile_interval;
 use crate::stats::significance::LEAST_SESSIONS;
-use crate::stats::{clock_step_ms, interval::quantile_interval, merge_session_groups};
-use crate::store::{Group, Store};
+use crate::stats::table::{Catalog, Label, Measure, Row, clock_step_ms, count_sessions, divide};
+use crate::store::Store;
 use anyhow::Result;
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -54,36 +56,29 @@ pub struct Evidence {
     pub impostors_left_out: bool,
 }
 
-/// The tier in which the median sample was taken. The groups' keys have it second.
-fn reported_tier(groups: &[&Group]) -> Option<Tier> {
+/// The tier in which the median sample was taken.
+fn reported_tier(catalog: &Catalog, rows: &[&Row]) -> Option<Tier> {
     let tiers = [("high", Tier::High), ("mid", Tier::Mid), ("low", Tier::Low)];
+    let label = catalog.label("tier")?;
     let time_in = |name| {
-        groups
-            .iter()
-            .filter(|group| group.key[1] == name)
-            .map(|group| group.lag.observed_ms)
-            .sum::<u64>()
+        let own = rows.iter().filter(|row| catalog.text(label, row.value(catalog, label)) == name);
+        own.map(|row| (row.whole * row.weight) as u64).sum::<u64>()
     };
     let times: Histogram = (0..).zip(tiers.map(|(name, _)| time_in(name))).collect();
     times.bucket_at(0.5).map(|index| tiers[usize::from(index)].1)
 }
 
-fn judge(
-    dimension: &'static str,
-    whole: &[&Group],
-    by_tier: &[&Group],
-    impostors_left_out: bool,
-) -> Evidence {
-    let parts = merge_session_groups(whole.iter().flat_map(|group| &group.by_session_group));
+fn judge(catalog: &Catalog, dimension: &'static str, name: &str, rows: &[&Row]) -> Evidence {
+    let parts = by_group(rows);
     let histogram = Histogram::merged(&parts);
-    let (p90, sessions) = (histogram.ms_at(0.9), whole.iter().map(|group| group.sessions).sum());
-    let step_ms = clock_step_ms(&Histogram::merged(whole.iter().map(|group| &group.clock_steps)));
+    let (p90, sessions) = (histogram.ms_at(0.9), count_sessions(catalog, rows.iter().copied()));
+    let step_ms = clock_step_ms(catalog, rows.iter().copied());
     let measured =
         [Tier::High, Tier::Mid, Tier::Low][LIMITS_MS.iter().filter(|limit| p90 > **limit).count()];
-    let reported = reported_tier(by_tier);
+    let reported = reported_tier(catalog, rows);
     Evidence {
         dimension,
-        name: whole[0].key[0].clone(),
+        name: name.into(),
         // Sets that turned their animations off read well. That must not turn them back on.
         tier: (sessions as f64 >= LEAST_SESSIONS)
             .then(|| measured.max(reported.unwrap_or(measured))),
@@ -91,47 +86,38 @@ fn judge(
         p90,
         interval: quantile_interval(&histogram, &parts.iter().collect::<Vec<_>>(), 0.9, step_ms),
         reported,
-        impostors_left_out,
+        impostors_left_out: false,
     }
 }
 
 /// Judges every model and chipset that `filter` accepts, without their impostors.
 pub fn build(store: &dyn Store, filter: &Filter) -> Result<Table> {
-    let impostors = insights::impostors_in(store, filter)?;
-    let mut table = Table { v: 1, ..Table::default() };
-    for dimension in ["model", "chipset"] {
-        let load = |second: &str| {
-            let mut by = [dimension, second, "model", "chipset"].map(Dimension::named).to_vec();
-            by.extend(impostors.iter().filter_map(|impostor| impostor.dimension()));
-            let mut groups = store.groups(&Query {
-                filter: filter.clone(),
-                by: by.clone(),
-                signal: Signal::Lag,
-                with_contexts: false,
-            })?;
-            groups.retain(|group| group.samples > 0 && !group.key[0].is_empty());
-            let is_false = |group: &Group| {
-                impostors.iter().any(|impostor| {
-                    impostor.dimension().is_some() && impostor.includes(&by, &group.key)
-                })
-            };
-            anyhow::Ok(groups.into_iter().partition::<Vec<_>, _>(is_false))
-        };
-        // A session can change its tier, so sessions are counted without that dimension.
-        let ((false_groups, groups), (_, by_tier)) = (load(dimension)?, load("tier")?);
-        table.synthetic |= groups.iter().any(|group| group.has_synthetic);
-        for whole in groups.iter().collect::<Vec<_>>().chunk_by(|a, b| a.key[0] == b.key[0]) {
-            let is_same = |group: &&Group| group.key[0] == whole[0].key[0];
-            let evidence = judge(
-                dimension,
-                whole,
-                &by_tier.iter().filter(is_same).collect::<Vec<_>>(),
-                false_groups.iter().any(|group| is_same(&group)),
-            );
-            let tiers = if dimension == "model" { &mut table.models } else { &mut table.chipsets };
-            tiers.extend(evidence.tier.map(|tier| (evidence.name.clone(), tier)));
-            table.evidence.push(evidence);
+    let (lag, identities) =
+        (Measure::Latency(Signal::Lag), identity_dimensions(&store.label_names()?));
+    let dimensions = [&identities[..], &[Dimension::named("tier")]].concat();
+    let data = Loader::new(&[lag], &dimensions).read(store, filter)?.finish();
+    let (catalog, rows) = (&data.catalog, data.series[0].rows.iter().collect::<Vec<_>>());
+    let (mut odd, mut real) = (Vec::new(), Vec::new());
+    for rows in divide(catalog, &rows, Label::APP).into_values() {
+        let impostors = Impostors::find(catalog, lag, &rows, &identities);
+        for row in rows {
+            let is_marked =
+                impostors.including(catalog, row).is_some_and(|its| its.marker.is_some());
+            if is_marked { &mut odd } else { &mut real }.push(row);
         }
+    }
+    let mut table = Table { v: 1, synthetic: data.is_synthetic, ..Table::default() };
+    for (dimension, label) in [("model", Label::MODEL), ("chipset", Label::CHIPSET)] {
+        let with_impostors = divide(catalog, &odd, label);
+        let judge = |(value, rows): (u32, Vec<&Row>)| Evidence {
+            impostors_left_out: with_impostors.contains_key(&value),
+            ..judge(catalog, dimension, catalog.text(label, value), &rows)
+        };
+        let mut evidence: Vec<_> = divide(catalog, &real, label).into_iter().map(judge).collect();
+        evidence.sort_by(|a, b| a.name.cmp(&b.name));
+        let tiers = if label == Label::MODEL { &mut table.models } else { &mut table.chipsets };
+        tiers.extend(evidence.iter().filter_map(|each| Some((each.name.clone(), each.tier?))));
+        table.evidence.append(&mut evidence);
     }
     Ok(table)
 }

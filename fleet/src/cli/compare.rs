@@ -27,13 +27,13 @@ pub struct Args {
     base: String,
     /// Likewise
     candidate: String,
-    /// The signal to compare
-    #[arg(long, value_name = "NAME", default_value = "lag")]
-    signal: String,
-    /// The percentile to compare
-    #[arg(long, value_name = "STAT", default_value = "p90")]
-    stat: String,
-    /// The least slowdown that fails, in percent
+    /// Judge only this signal, or unclean, gaps or errors. Default with --stat: lag
+    #[arg(long, value_name = "NAME")]
+    signal: Option<String>,
+    /// Judge only this percentile, or busyShare or hangRate. Default with --signal: p90
+    #[arg(long, value_name = "STAT")]
+    stat: Option<String>,
+    /// The least change that fails, in percent
     #[arg(long, value_name = "PERCENT", default_value = "10", value_parser = parse_percent)]
     threshold: f64,
     /// And in milliseconds. Default: 5 for lag, else 0

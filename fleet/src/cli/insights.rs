@@ -3,7 +3,7 @@
 use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
 use super::store_arg::StoreArg;
-use crate::answers::insights::Request;
+use crate::answers::insights::{BudgetStatus, Request};
 use crate::outputs::webhook::Webhook;
 use crate::render::insights;
 use crate::store::IfMissing;
@@ -19,12 +19,16 @@ enum Format {
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The one signal to analyse. Default: lag, input, cpu, launch, errors, memory and hangs
+    /// The one signal to analyse. Default: lag, input, cpu, launch, every timing, unclean, gaps,
+    /// errors, memory and hangs
     #[arg(long, value_name = "NAME")]
     signal: Option<String>,
-    /// A budget to check, such as "p90 on home under 100 ms"
+    /// A budget to check, such as "p90 on home under 100 ms" or "hang rate under 10 s/h"
     #[arg(long = "budget", value_name = "BUDGET")]
     budgets: Vec<String>,
+    /// Exit with 1 if a budget is broken, and with 3 if that cannot be told
+    #[arg(long, requires = "budgets")]
+    check: bool,
     /// The version to judge. Default: the newest that has enough sessions and was not rolled back
     #[arg(long, value_name = "VERSION")]
     latest: Option<String>,
@@ -36,13 +40,13 @@ pub struct Args {
     /// How to write them
     #[arg(long, default_value = "text", ignore_case = true)]
     format: Format,
-    /// Show only the first N as text
+    /// Show only the first N problems as text
     #[arg(long, value_name = "N", default_value_t = 20)]
     limit: usize,
     /// Where `serve` is reached, for the links
     #[arg(long, value_name = "URL", default_value = "http://127.0.0.1:8787")]
     dashboard: String,
-    /// Post each insight that it has not yet had to this Slack incoming webhook
+    /// Post each problem that it has not yet had to this Slack incoming webhook
     #[arg(long, value_name = "URL", env = "LOOPSCOPE_WEBHOOK", hide_env_values = true)]
     webhook: Option<String>,
     #[command(flatten)]
@@ -74,9 +78,15 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // The posts are due even if nobody reads the text.
     let emitted = emit(&text, None);
     if let Some(webhook) = webhook {
-        let posted = webhook.post_new(&answer.insights, &args.dashboard, &*store)?;
-        tracing::info!(posted, "New insights posted to the webhook: {posted}.");
+        let posted = webhook.post_new(&answer, &args.dashboard, &*store)?;
+        tracing::info!(posted, "New problems posted to the webhook: {posted}.");
     }
     emitted?;
-    Ok(ExitCode::SUCCESS)
+    let worst = answer.budgets.iter().map(|budget| budget.status).max();
+    Ok(ExitCode::from(match worst {
+        _ if !args.check => 0,
+        Some(BudgetStatus::Met) => 0,
+        Some(BudgetStatus::Broken) => 1,
+        Some(BudgetStatus::Unsure | BudgetStatus::TooLittleData) | None => 3,
+    }))
 }

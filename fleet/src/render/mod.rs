@@ -1,6 +1,7 @@
 //! Turns answers into sentences, links, tables, JSON and pages. Nothing here asks the store.
 
 pub mod compare;
+pub mod figures;
 pub mod hangs;
 pub mod health;
 pub mod insights;

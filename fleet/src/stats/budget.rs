@@ -1,44 +1,58 @@
-//! Tests a population against a limit on a percentile.
+//! Tests a population against a limit on a figure.
 
-use super::changes::Cell;
+use super::comparison::Figure;
 use super::interval::{quantile_interval, share_error};
-use super::significance::LEAST_SESSIONS;
-use crate::model::histogram::{Histogram, bucket_of};
+use super::significance::{LEAST_GROUPS, LEAST_SESSIONS};
+use super::table::{Catalog, Row, clock_step_ms, count_sessions};
+use crate::model::histogram::{BUCKETS, Histogram, bucket_of};
 use statrs::distribution::ContinuousCDF;
+use std::collections::BTreeMap;
 
-/// How a population stands against a budget.
+/// How a population stands against a budget. Values are in the figure's unit.
 #[derive(Clone, Copy, Debug)]
 pub struct Standing {
-    /// Its percentile.
-    pub measured_ms: f64,
+    /// Its figure.
+    pub value: f64,
     /// The 95% interval of that.
-    pub interval_ms: [f64; 2],
+    pub interval: [f64; 2],
     /// The chance of so much over the limit if the budget is kept.
     pub p_value: f64,
     /// How many sessions it has.
-    pub sessions: f64,
-    /// The clock step to allow for.
-    pub clock_step_ms: f64,
+    pub sessions: u64,
 }
 
-/// Tests whether the quantile `share` of `cells` is over `limit_ms`. `None` with too few sessions.
-pub fn test(cells: &[&Cell], share: f64, limit_ms: f64) -> Option<Standing> {
-    let sessions = cells.iter().map(|cell| cell.sessions).sum::<f64>().round();
-    let parts = super::merge_session_groups(cells.iter().flat_map(|cell| &cell.parts));
-    let parts: Vec<_> = parts.iter().collect();
-    let whole = Histogram::merged(parts.iter().copied());
-    let clock_step_ms = super::changes::clock_step_ms(cells.iter().copied());
-    let interval_ms = quantile_interval(&whole, &parts, share, clock_step_ms)
-        .filter(|_| sessions >= LEAST_SESSIONS)?;
-    let first = bucket_of((limit_ms * 1000.0) as u32) + 1;
-    let excess = whole.weight_from(first) as f64 / whole.total() as f64 - (1.0 - share);
-    let (error, scores) = share_error(&parts, first);
-    let p_value = scores.sf(excess / error.max(1e-9));
-    Some(Standing {
-        measured_ms: whole.ms_at(share),
-        interval_ms,
-        p_value,
-        sessions,
-        clock_step_ms,
-    })
+/// The weights of each of the jackknife's groups that has any.
+pub fn by_group(rows: &[&Row]) -> Vec<Histogram> {
+    let mut groups = BTreeMap::new();
+    for row in rows {
+        let sums = groups.entry(row.group).or_insert_with(|| vec![0; BUCKETS]);
+        row.weights().for_each(|(bucket, weight)| sums[usize::from(bucket)] += weight);
+    }
+    let filled = |sums: Vec<u64>| (0..).zip(sums).filter(|(_, weight)| *weight > 0).collect();
+    groups.into_values().map(filled).collect()
+}
+
+/// Tests whether `figure` is over `limit` in `rows`. `None` with too few sessions or sets.
+pub fn test(catalog: &Catalog, rows: &[&Row], figure: Figure, limit: f64) -> Option<Standing> {
+    let sessions = count_sessions(catalog, rows.iter().copied());
+    let groups = (sessions as f64 >= LEAST_SESSIONS).then(|| by_group(rows))?;
+    let groups: Vec<_> = (groups.len() >= LEAST_GROUPS).then(|| groups.iter().collect())?;
+    let whole = Histogram::merged(groups.iter().copied());
+    let step_ms = clock_step_ms(catalog, rows.iter().copied());
+    // A reading can be a tick of the clock too long.
+    let (first, allowed) = match figure {
+        Figure::Percentile(share) => {
+            (bucket_of(((limit + step_ms) * 1000.0) as u32) + 1, 1.0 - share)
+        }
+        _ => (figure.first_bucket(&whole), limit / figure.scale()),
+    };
+    let counted = whole.weight_from(first) as f64 / whole.total() as f64;
+    let (error, scores) = share_error(&groups, first);
+    let margin = error * scores.inverse_cdf(0.975);
+    let interval = match figure {
+        Figure::Percentile(share) => quantile_interval(&whole, &groups, share, step_ms)?,
+        _ => [counted - margin, counted + margin].map(|end| end.clamp(0.0, 1.0) * figure.scale()),
+    };
+    let p_value = scores.sf((counted - allowed) / error.max(1e-9));
+    Some(Standing { value: figure.of(&whole), interval, p_value, sessions })
 }

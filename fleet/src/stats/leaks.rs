@@ -4,6 +4,8 @@ use super::floor::{
     LEAST_VISITS, Reading, Trend, interval, lowest, one_sided_p, trend, trend_over_visits,
 };
 use super::interval::jackknife_error;
+use super::significance::LEAST_GROUPS;
+use std::collections::BTreeMap;
 
 /// From this many sessions on, uncertainty is over sessions. Each is its own control, so fewer will do than for a
 /// comparison of two populations. Below it, only a blatant leak is told.
@@ -19,6 +21,8 @@ const LASTING_SHARE: f64 = 0.5;
 /// What one session shows.
 #[derive(Clone, Debug, Default)]
 pub struct Session {
+    /// The cohort of its set, if it has one.
+    pub cohort: Option<u8>,
     /// The stretches that are judged.
     pub trends: Vec<Trend>,
     /// The rise during visits to a screen that were followed by another.
@@ -104,17 +108,31 @@ fn is_lasting(sessions: &[&Session]) -> bool {
         && unkept_mb.sum::<f64>() <= 0.0
 }
 
+/// What is left out together: a cohort, since its sets come back. The sessions of a few cohorts are
+/// a lab's runs, and each is a unit.
+fn units<'a>(sessions: &[&'a Session]) -> Vec<Vec<&'a Session>> {
+    let mut units = BTreeMap::<_, Vec<_>>::new();
+    for (number, session) in sessions.iter().enumerate() {
+        units.entry(session.cohort.ok_or(number)).or_default().push(*session);
+    }
+    match units.len() {
+        LEAST_GROUPS.. => units.into_values().collect(),
+        _ => sessions.iter().map(|session| vec![*session]).collect(),
+    }
+}
+
 fn over_sessions(sessions: &[&Session]) -> Growth {
     let (rise_mb, hours) = (total(sessions, Trend::rise_mb), total(sessions, |trend| trend.hours));
-    let without = |session: &&Session| {
-        (rise_mb - session.sum(Trend::rise_mb)) / (hours - session.sum(|trend| trend.hours))
+    let without = |unit: &Vec<&Session>| {
+        (rise_mb - total(unit, Trend::rise_mb)) / (hours - total(unit, |trend| trend.hours))
     };
-    let error = jackknife_error(&sessions.iter().map(without).collect::<Vec<_>>());
+    let replicates: Vec<_> = units(sessions).iter().map(without).collect();
+    let (error, degrees) = (jackknife_error(&replicates), replicates.len() as f64 - 1.0);
     let (rate, count) = (rise_mb / hours, sessions.len() as f64);
     Growth {
         rate,
-        interval: interval(rate, error, count - 1.0),
-        p_value: one_sided_p(rate, error, count - 1.0),
+        interval: interval(rate, error, degrees),
+        p_value: one_sided_p(rate, error, degrees),
         is_leak: rate >= LEAST_RATE && rise_mb / count >= LEAST_RISE_MB && is_lasting(sessions),
         sessions: sessions.len(),
     }

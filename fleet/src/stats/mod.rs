@@ -1,10 +1,10 @@
 //! Statistics over merged distributions, as pure functions. `docs/statistics.md` gives the reasons.
 
-pub mod blocking;
 pub mod budget;
 pub mod changes;
-pub mod contrast;
+pub mod comparison;
 pub mod floor;
+pub mod gate;
 pub mod impostors;
 pub mod interval;
 pub mod leaks;
@@ -12,6 +12,7 @@ pub mod modes;
 pub mod order;
 pub mod releases;
 pub mod significance;
+pub mod table;
 
 use crate::model::histogram::Histogram;
 

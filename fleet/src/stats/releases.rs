@@ -1,12 +1,11 @@
 //! Puts the app's versions in order and says which is the latest.
 
-use super::changes::Versions;
 use super::order;
 use super::significance::LEAST_SESSIONS;
 use std::collections::BTreeMap;
 
-/// How many earlier versions the latest is compared with.
-pub const MOST_EARLIER: usize = 8;
+/// How many releases before the latest are judged too.
+const MOST_EARLIER: usize = 8;
 /// A version was rolled back if its share of the last days is under this much of its best day's.
 const ROLLED_BACK_SHARE: f64 = 0.2;
 const LAST_DAYS: usize = 2;
@@ -87,11 +86,8 @@ impl Releases {
         releases
     }
 
-    /// The latest and the earlier ones that it is compared with.
-    pub fn compared(&self) -> Versions {
-        Versions {
-            oldest: self.latest.saturating_sub(MOST_EARLIER) as u32,
-            latest: self.latest as u32,
-        }
+    /// The latest and the earlier ones that are compared, oldest first.
+    pub fn compared(&self) -> &[String] {
+        self.names.get(self.latest.saturating_sub(MOST_EARLIER)..=self.latest).unwrap_or_default()
     }
 }

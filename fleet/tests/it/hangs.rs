@@ -3,8 +3,9 @@
 use crate::scenario::{Session, fleet};
 use crate::support::Folder;
 use loopscope::ingest::simulate::dice::Dice;
-use loopscope::stats::blocking;
-use loopscope::stats::contrast::Place;
+use loopscope::stats::changes::Factor;
+use loopscope::stats::comparison::{Alike, Figure, Held, Sample};
+use loopscope::stats::table::{Catalog, Device, Measure, NO_CONTEXT, Reading, Row, Series};
 use serde_json::{Value, json};
 
 /// Rolls version 2 out, and says whether it has reached this session.
@@ -173,20 +174,33 @@ fn a_regression_in_lag_names_what_grew_in_its_own_population() {
 #[test]
 fn the_test_keeps_its_level_on_rare_stalls_and_uneven_sides() {
     let mut dice = Dice::new(7);
+    let mut catalog = Catalog::new([]);
+    let devices = [false, true].map(|is_candidate| {
+        catalog.add_device(Device { one_in: 1, is_candidate, ..Device::default() }, |_| "")
+    });
+    let alike = Alike::new(&catalog, Measure::Blocked, &[]);
     let mut p_value = |sizes: [usize; 2]| {
         let session = |number: usize| {
             let watched_ms = dice.log_normal(300_000.0, 1.0);
             let share = if dice.uniform() < 0.1 { dice.log_normal(0.01, 1.0) } else { 0.0 };
-            let place = Place { stratum: [0; 4], is_after: number >= sizes[0] };
-            blocking::Session {
-                place,
+            Row {
+                session: number as u64,
+                device: devices[usize::from(number >= sizes[0])],
+                context: NO_CONTEXT,
+                hour: 0,
+                age: None,
                 group: (dice.bits() % 32) as u8,
-                watched_ms,
-                blocked_ms: watched_ms * share,
+                whole: watched_ms as f32,
+                weight: 1.0,
+                test_weight: 1.0,
+                represented_ms: 0.0,
+                reading: Reading::Part((watched_ms * share) as f32),
             }
         };
-        let sessions: Vec<_> = (0..sizes[0] + sizes[1]).map(session).collect();
-        blocking::compare(&sessions).unwrap().test.unwrap().p_value
+        let series = Series::new(Measure::Blocked, (0..sizes[0] + sizes[1]).map(session).collect());
+        let rows = series.rows.iter().collect();
+        let sample = Sample::new(&catalog, series.measure, &alike, rows, vec![Figure::Rate]);
+        sample.test(&Factor::Candidate.matched(&sample, Held::default()), 0).unwrap().p_value()
     };
     for sizes in [[200, 200], [1000, 60], [60, 1000]] {
         let alarms = (0..1000).filter(|_| p_value(sizes) < 0.02).count();

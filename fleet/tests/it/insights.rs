@@ -155,7 +155,8 @@ fn after_a_rollback_the_latest_is_what_devices_run() {
         answer["notes"],
         json!([
             "The latest version is 2.0.",
-            "Version 3.0 was rolled back; judge it with --latest."
+            "Version 3.0 was rolled back; judge it with --latest.",
+            loopscope::render::insights::NO_COHORTS
         ])
     );
     assert_eq!(answer["insights"], json!([]));

@@ -47,8 +47,8 @@ impl Data {
         let request = compare::Request {
             base: base.into(),
             candidate: candidate.into(),
-            signal: "lag".into(),
-            stat: "p90".into(),
+            signal: None,
+            stat: None,
             threshold: 10.0,
             threshold_ms: None,
             min_runs: 5,

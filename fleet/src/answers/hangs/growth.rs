@@ -1,160 +1,149 @@
-//! Lays the evidence out by session, so that each signature can be compared between any two sides.
+//! Lays the evidence out as one series for each signature, so that any two sides can be compared.
 
 use super::id::Id;
 use super::load::Hangs;
 use super::past::Past;
-use super::stacks::{Name, Stack, label};
-use crate::model::query::Dimension;
-use crate::stats::blocking::{self, Shift};
-use crate::stats::contrast::Place;
+use super::stacks::{Name, Stack, Version, label};
+use crate::model::dimensions::age_band_index;
+use crate::model::record::session_hash;
+use crate::model::time::HOUR_MS;
+use crate::stats::comparison::{Alike, Figure, Matched, Sample, Shift};
+use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS, LeastEffect};
+use crate::stats::table::{
+    Catalog, Device, Measure, NO_CONTEXT, Reading, Row, Series, count_sessions,
+};
 use crate::store::Attachment;
 use std::collections::BTreeMap;
 
-/// Only the heaviest signatures of both sides together are compared. Each further one would cost the others power.
+/// Only the heaviest signatures are compared. Each further one would cost the others power.
 const MOST_COMPARED: usize = 100;
-/// Always alike in a comparison. The browser decides what kind of evidence there is.
-const DEVICE: [&str; 5] = ["model", "chipset", "platform", "env", "browser"];
+/// A function that blocked fewer sessions than this, on both sides together, is too rare to test.
+const LEAST_BLOCKED_SESSIONS: u64 = 10;
 
-/// One session that the plugin watched.
-pub struct Session<'a> {
-    /// Its first window, which has its labels.
-    pub first: &'a Attachment,
-    /// Above 0.
-    pub watched_ms: u64,
-    /// An index into [`Sessions::versions`].
-    version: usize,
-    /// The blocked time of each signature, under the chosen version's mix of contexts, and one of its stacks.
-    blocked: BTreeMap<Id, (f64, &'a Stack)>,
-}
-
-/// The sessions of the chosen version and of those before it.
-pub struct Sessions<'a> {
-    /// The oldest version's first.
-    pub all: Vec<Session<'a>>,
-    versions: Vec<Past<'a>>,
-    alike: Vec<Dimension>,
+/// How long one function blocked each session that could have shown it.
+pub struct Blocking {
+    /// Which.
+    pub name: Name,
+    /// The newest version in which it occurs.
+    pub version: String,
+    /// Without the versions in which it could go by another name.
+    pub series: Series,
 }
 
 /// How one signature differs between two sides.
-#[derive(Clone)]
+#[derive(Clone, Copy)]
 pub struct Growth {
-    /// Which signature.
-    pub name: Name,
-    /// The newest version in which it occurs, on the later side if it does there.
-    pub version: String,
-    /// Its rates.
+    /// In blocked seconds an hour.
     pub shift: Shift,
+    /// Whether both sides have the sessions for a verdict.
+    pub has_enough_sessions: bool,
+    /// Whether the function also blocked enough of them.
+    pub is_tested: bool,
+}
+
+impl Growth {
+    /// Of a shift that has passed its test.
+    pub fn tested(shift: Shift) -> Self {
+        Self { shift, has_enough_sessions: true, is_tested: true }
+    }
+
+    /// Negative if the function blocks less.
+    pub fn gain(&self) -> f64 {
+        self.shift.after - self.shift.before
+    }
+
+    /// Whether it matters, either way, and its p-value is within `limit`.
+    pub fn is_found(&self, limit: f64) -> bool {
+        self.is_tested && self.shift.is_found(self.gain().signum(), limit)
+    }
+}
+
+impl Blocking {
+    /// Compares the two sides that `sides` makes of `rows`, which are some of its own.
+    pub fn compare(
+        &self,
+        catalog: &Catalog,
+        rows: Vec<&Row>,
+        sides: impl for<'a> Fn(&Sample<'a>) -> Matched<'a>,
+    ) -> Option<Growth> {
+        let measure = self.series.measure;
+        // A few sessions are spread too thinly over the week to be matched by it, and get no test.
+        let time_of_week = count_sessions(catalog, rows.iter().copied()) as f64 >= LEAST_SESSIONS;
+        let alike = Alike { time_of_week, ..Alike::new(catalog, measure, &[]) };
+        let sample = Sample::new(catalog, measure, &alike, rows, vec![Figure::Rate]);
+        let matched = sides(&sample);
+        let shift = sample.shifts(&matched, LeastEffect::of(measure)).pop()?;
+        let sessions = |side: &Vec<&Row>| count_sessions(catalog, side.iter().copied()) as f64;
+        let has_enough_sessions = matched.sides.iter().all(|side| sessions(side) >= LEAST_SESSIONS)
+            && shift.test.groups.iter().all(|groups| *groups >= LEAST_GROUPS);
+        let is_blocked = |row: &&Row| !matches!(row.reading, Reading::Part(0.0));
+        let blocked = matched.sides.iter().flatten().copied().filter(is_blocked);
+        let is_common = count_sessions(catalog, blocked) >= LEAST_BLOCKED_SESSIONS;
+        Some(Growth { shift, has_enough_sessions, is_tested: has_enough_sessions && is_common })
+    }
+}
+
+/// The row of a window in which nothing blocked.
+fn watched(window: &Attachment, catalog: &mut Catalog) -> Row {
+    let has_cohort = window.cohort.is_some();
+    let device = Device { one_in: window.one_in as u32, has_cohort, ..Device::default() };
+    Row {
+        session: session_hash(&window.session),
+        device: catalog.add_device(device, |name| label(window, name)),
+        context: NO_CONTEXT,
+        hour: (window.time_ms / HOUR_MS) as u32,
+        age: window.age_ms.map(|age_ms| age_band_index(age_ms) as u8),
+        group: window.jackknife_group(),
+        whole: window.duration_ms as f32,
+        weight: window.one_in as f32,
+        test_weight: 1.0,
+        represented_ms: ((window.duration_ms * window.one_in) as f64 / window.sample_rate) as f32,
+        reading: Reading::Part(0.0),
+    }
 }
 
 impl Hangs {
-    /// Its evidence by session.
-    pub fn sessions(&self) -> Sessions<'_> {
-        let versions: Vec<_> = self.earlier.iter().chain([&self.chosen]).collect();
-        let mut all = Vec::<Session>::new();
-        for (number, version) in versions.iter().enumerate() {
-            let mut owners = Vec::new();
-            for windows in version.windows.chunk_by(|a, b| a.session == b.session) {
-                owners.extend(windows.iter().map(|_| all.len()));
-                let watched_ms = windows.iter().map(|window| window.duration_ms).sum();
-                all.push(Session {
-                    first: &windows[0],
-                    watched_ms,
-                    version: number,
-                    blocked: BTreeMap::new(),
-                });
-            }
+    /// The heaviest signatures of the chosen version and of those before it.
+    pub fn blocking(&self, catalog: &mut Catalog) -> Vec<Blocking> {
+        let versions: Vec<_> = self.earlier.iter().chain([&self.chosen]).map(Past::new).collect();
+        let mut totals = BTreeMap::<Id, (u64, Option<(&Version, &Stack)>)>::new();
+        for Past { version, .. } in &versions {
             for stack in &version.stacks {
-                let session = &mut all[owners[stack.window]];
-                let habits = [&*version.name, &self.chosen.name];
-                let factor = self.mix.factor(label(session.first, "model"), &stack.context, habits);
-                session.blocked.entry(stack.signature).or_insert((0.0, stack)).0 +=
-                    stack.blocked_ms as f64 * factor;
+                let total = totals.entry(stack.signature).or_default();
+                *total = (total.0 + stack.blocked_ms, Some((version, stack)));
             }
         }
-        all.retain(|session| session.watched_ms > 0);
-        let own = self.alike.iter().filter(|dimension| !dimension.is_context()).cloned();
-        let alike = DEVICE.map(Dimension::named).into_iter().chain(own).collect();
-        Sessions { all, versions: versions.into_iter().map(Past::new).collect(), alike }
-    }
-}
-
-impl<'a> Sessions<'a> {
-    /// Whether `session` is of the chosen version.
-    pub fn is_chosen(&self, session: &Session) -> bool {
-        session.version + 1 == self.versions.len()
-    }
-
-    /// Divides the sessions for which `is_after` has an answer, within one device and one value of each of `held`.
-    pub fn sides(
-        &self,
-        held: &[&str],
-        is_after: impl Fn(&Session) -> Option<bool>,
-    ) -> Sides<'_, 'a> {
-        let mut strata = BTreeMap::new();
-        let members = self.all.iter().filter_map(|session| {
-            let is_after = is_after(session)?;
-            let names =
-                self.alike.iter().map(|dimension| &*dimension.0).chain(held.iter().copied());
-            let next = strata.len() as u32;
-            let stratum = *strata
-                .entry(names.map(|name| session.first.value(name)).collect::<Vec<_>>())
-                .or_insert(next);
-            let group = session.first.jackknife_group();
-            Some((Place { stratum: [stratum, 0, 0, 0], is_after }, group, session))
-        });
-        Sides { members: members.collect(), versions: &self.versions }
-    }
-}
-
-/// Sessions before and after something.
-pub struct Sides<'s, 'a> {
-    members: Vec<(Place, u8, &'s Session<'a>)>,
-    versions: &'s [Past<'a>],
-}
-
-impl Sides<'_, '_> {
-    /// The heaviest signatures, of those that both sides could have shown.
-    pub fn compare(&self) -> Vec<Growth> {
-        let mut totals = BTreeMap::<Id, f64>::new();
-        for (id, (blocked_ms, _)) in self.members.iter().flat_map(|(.., session)| &session.blocked)
-        {
-            *totals.entry(*id).or_default() += blocked_ms;
-        }
-        let mut heaviest: Vec<_> = totals.into_iter().collect();
-        heaviest.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut heaviest: Vec<_> = totals.into_values().collect();
+        heaviest.sort_by_key(|(blocked_ms, _)| std::cmp::Reverse(*blocked_ms));
+        let mut rows_of = |past: &Past| -> Vec<_> {
+            past.version.windows.iter().map(|window| watched(window, catalog)).collect()
+        };
+        let windows: Vec<_> = versions.iter().map(&mut rows_of).collect();
+        let blocking = |(newest, example): (&Version, &Stack)| {
+            let comparable =
+                versions.iter().zip(&windows).filter(|(past, _)| past.would_show(example));
+            let rows = comparable.flat_map(|(past, rows)| self.rows(past.version, rows, example));
+            let series = Series::new(Measure::Blocked, rows.collect());
+            Blocking { name: Name::of(example), version: newest.name.clone(), series }
+        };
         heaviest
             .into_iter()
             .take(MOST_COMPARED)
-            .filter_map(|(id, _)| self.compare_one(id))
+            .filter_map(|(_, newest)| newest)
+            .map(blocking)
             .collect()
     }
 
-    /// `None` if no session has it, or the sides have nothing in common. A version in which it could go by another
-    /// name is left out.
-    pub fn compare_one(&self, id: Id) -> Option<Growth> {
-        let having = self.members.iter().filter_map(|(place, _, session)| {
-            Some(((place.is_after, session.version), session.blocked.get(&id)?.1))
-        });
-        let ((_, version), stack) = having.max_by_key(|(order, _)| *order)?;
-        let would_show: Vec<_> = self.versions.iter().map(|past| past.would_show(stack)).collect();
-        let comparable = self.members.iter().filter(|(.., session)| would_show[session.version]);
-        let sessions = comparable.map(|&(place, group, session)| blocking::Session {
-            place,
-            group,
-            watched_ms: session.watched_ms as f64,
-            blocked_ms: session.blocked.get(&id).map_or(0.0, |(blocked_ms, _)| *blocked_ms),
-        });
-        let shift = blocking::compare(&sessions.collect::<Vec<_>>())?;
-        Some(Growth {
-            name: Name::of(stack),
-            version: self.versions[version].version.name.clone(),
-            shift,
-        })
-    }
-
-    /// The time that the later side was watched, for all the sessions that its own stand for.
-    pub fn represented_ms(&self) -> f64 {
-        let later = self.members.iter().filter(|(place, ..)| place.is_after);
-        later.map(|(.., session)| session.watched_ms as f64 / session.first.sample_rate).sum()
+    /// The `windows` of `version`, with the time that the signature of `example` blocked each under
+    /// the chosen version's mix of contexts.
+    fn rows(&self, version: &Version, windows: &[Row], example: &Stack) -> Vec<Row> {
+        let mut blocked_ms = vec![0.0; windows.len()];
+        for stack in version.stacks.iter().filter(|stack| stack.signature == example.signature) {
+            let model = label(&version.windows[stack.window], "model");
+            let factor = self.mix.factor(model, &stack.context, [&version.name, &self.chosen.name]);
+            blocked_ms[stack.window] += stack.blocked_ms as f64 * factor;
+        }
+        let row = |(row, ms): (&Row, f64)| Row { reading: Reading::Part(ms as f32), ..row.clone() };
+        windows.iter().zip(blocked_ms).filter(|(row, _)| row.whole > 0.0).map(row).collect()
     }
 }

@@ -40,8 +40,6 @@ pub struct Hangs {
     /// The maps that were supplied for it and resolved nothing.
     pub(super) unused_maps: Vec<String>,
     pub(super) earlier: Vec<Version>,
-    /// What must be alike when versions are compared, beside the device.
-    pub(super) alike: Vec<Dimension>,
     pub(super) mix: Mix,
 }
 
@@ -155,6 +153,6 @@ impl Hangs {
     fn held_alike(self, store: &dyn Store, filter: &Filter, alike: Vec<Dimension>) -> Result<Self> {
         let is_needed = self.earlier.iter().any(|version| !version.stacks.is_empty());
         let mix = if is_needed { Mix::load(store, filter, &alike)? } else { Mix::default() };
-        Ok(Self { alike, mix, ..self })
+        Ok(Self { mix, ..self })
     }
 }

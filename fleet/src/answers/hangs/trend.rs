@@ -1,10 +1,12 @@
 //! Says how each signature has moved since earlier versions: by a test where there are the sessions for one.
 
+use super::growth::{Blocking, Growth};
 use super::id::Id;
 use super::load::Hangs;
 use super::past::Reference;
-use crate::stats::blocking::Shift;
+use crate::stats::comparison::Held;
 use crate::stats::significance::discovery_limit;
+use crate::stats::table::{Catalog, Label, Row};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
@@ -26,7 +28,7 @@ pub enum Trend {
 
 /// The tests of one version's signatures, which are one family.
 pub(super) struct Trends {
-    shifts: BTreeMap<Id, Shift>,
+    growths: BTreeMap<Id, Growth>,
     limit: f64,
     /// Whether there were the sessions for them.
     pub are_tested: bool,
@@ -34,31 +36,39 @@ pub(super) struct Trends {
 
 impl Trends {
     pub fn of(hangs: &Hangs) -> Self {
-        let sessions = hangs.sessions();
-        let compared =
-            sessions.sides(&["firmware"], |session| Some(sessions.is_chosen(session))).compare();
-        let shifts: BTreeMap<_, _> =
-            compared.into_iter().map(|growth| (growth.name.id, growth.shift)).collect();
-        let limit = discovery_limit(
-            shifts.values().filter_map(|shift| Some(shift.test?.p_value)).collect(),
-        );
-        Self { are_tested: shifts.values().any(Shift::has_enough_sessions), shifts, limit }
+        let mut catalog = Catalog::new([]);
+        let signatures = hangs.blocking(&mut catalog);
+        let chosen = catalog.number(Label::VERSION, &hangs.chosen.name);
+        let is_chosen = |row: &Row| Some(Some(row.value(&catalog, Label::VERSION)) == chosen);
+        let compare = |signature: &Blocking| {
+            let (rows, held) = (&signature.series.rows, Held { firmware: true, ..Held::default() });
+            let rows = rows.iter().collect();
+            let growth = signature.compare(&catalog, rows, |all| all.matched(held, is_chosen))?;
+            Some((signature.name.id, growth))
+        };
+        let growths: BTreeMap<_, _> = signatures.iter().filter_map(compare).collect();
+        let tested = growths.values().filter(|growth| growth.is_tested);
+        Self {
+            limit: discovery_limit(tested.map(|growth| growth.shift.test.p_value()).collect()),
+            are_tested: growths.values().any(|growth| growth.has_enough_sessions),
+            growths,
+        }
     }
 
     /// The trend of a signature that now has `rate`, and the earlier rate that it was compared with.
     pub fn judge(&self, id: Id, rate: f64, references: &[Reference]) -> (Trend, Option<f64>) {
         if self.are_tested {
-            let Some(shift) = self.shifts.get(&id).filter(|shift| shift.test.is_some()) else {
+            let Some(growth) = self.growths.get(&id).filter(|growth| growth.is_tested) else {
                 return (Trend::Unknown, None);
             };
-            let trend = match (shift.is_found(self.limit), shift.before == 0.0) {
+            let trend = match (growth.is_found(self.limit), growth.shift.before == 0.0) {
                 (true, true) => Trend::New,
-                (true, false) if shift.gain() > 0.0 => Trend::Up,
+                (true, false) if growth.gain() > 0.0 => Trend::Up,
                 (true, false) => Trend::Down,
                 (false, true) => Trend::Unknown,
                 (false, false) => Trend::Steady,
             };
-            return (trend, Some(shift.before));
+            return (trend, Some(growth.shift.before));
         }
         if references.is_empty() {
             return (Trend::Unknown, None);

@@ -2,20 +2,19 @@
 
 use crate::answers::hangs::signatures::Name;
 use crate::answers::memory::Source;
-use crate::model::query::{Condition, Dimension};
 use crate::model::signal::Signal;
 use crate::stats::changes::Cause;
+use crate::stats::comparison::{Figure, TimeMatch};
+use crate::stats::table::Measure;
 use loopscope_summary::Labels;
 use serde::Serialize;
 
-/// The `signal` of insights about uncaught errors.
-pub const ERRORS: &str = "errors";
 /// The `signal` of leaks.
 pub const MEMORY: &str = "memory";
 /// The `signal` of insights about one hang signature.
 pub const HANGS: &str = "hangs";
 /// What is analysed beside the signals that have histograms.
-pub const OTHER_SIGNALS: [&str; 3] = [ERRORS, MEMORY, HANGS];
+pub const OTHER_SIGNALS: [&str; 5] = ["unclean", "gaps", "errors", MEMORY, HANGS];
 
 /// What an insight says.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -52,35 +51,21 @@ pub struct Evidence {
 }
 
 /// What an insight's sentence needs, beside its figures and details.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum Finding {
-    /// A percentile moved. `firmware` is the newest, if all models have the same.
-    Change {
-        when: When,
-        is_slower: bool,
-        firmware: Option<String>,
-    },
-    /// The share of windows with an uncaught error moved.
-    #[default]
-    Errors,
-    /// A hang signature grew.
-    Hang,
+    /// A figure moved.
+    Change { measure: Measure, figure: Figure, when: When, time: TimeMatch },
     /// A budget with these conditions is broken.
-    Budget {
-        conditions: Vec<String>,
-    },
+    Budget { measure: Measure, figure: Figure, conditions: Vec<String> },
     /// The impostors have these values of `separated_by`.
-    Impostor {
-        values: Vec<String>,
-    },
-    Leak {
-        other_engines: usize,
-    },
+    Impostor { values: Vec<String> },
+    /// Memory grows.
+    Leak { other_engines: usize },
 }
 
 /// When a change came.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
 pub enum When {
     WithRelease,
@@ -88,6 +73,8 @@ pub enum When {
     WithFirmware,
     FromDate,
     AroundDate,
+    /// On `date`, or from then to `last_date`, and not since.
+    OnDates,
 }
 
 /// One finding. Times are milliseconds.
@@ -95,6 +82,9 @@ pub enum When {
 #[allow(missing_docs, reason = "docs/insights.md defines each field")]
 pub struct Insight {
     pub id: String,
+    pub problem: String,
+    /// The ids that it has had, or would have had, for a wider or a narrower population.
+    pub other_ids: Vec<String>,
     pub kind: Kind,
     pub cause: Cause,
     pub app: String,
@@ -153,29 +143,68 @@ pub struct Details {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub firmware: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
+    pub reference_firmware: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
     pub date: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub last_date: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub since: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub separated_by: Option<String>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub filter: Vec<String>,
-    /// The other percentiles that moved.
+    /// The other figures that moved.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub also: Vec<OtherStat>,
-    /// Of `before` and `after`, where they are a rate.
+    /// Of `before` and `after`, unless they are milliseconds.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unit: Option<&'static str>,
     #[serde(flatten)]
     pub leak: Option<LeakDetails>,
 }
 
-/// Another percentile that moved with the headline one.
+/// Another figure that moved with the headline one.
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs, reason = "as in Insight")]
 pub struct OtherStat {
-    pub stat: &'static str,
+    pub stat: String,
     pub before: f64,
     pub after: f64,
     pub interval: [f64; 2],
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub unit: Option<&'static str>,
+}
+
+/// Whether a budget is kept.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum BudgetStatus {
+    /// The figure is within the limit, and no population is surely over it.
+    Met,
+    /// The figure is over the limit, but by no more than chance could explain.
+    Unsure,
+    /// Too few sessions or sets match.
+    TooLittleData,
+    /// A population is surely over the limit, and has an insight.
+    Broken,
+}
+
+/// How one app stands against one budget. Values are in the figure's unit.
+#[derive(Clone, Debug)]
+#[allow(missing_docs, reason = "docs/insights.md defines each field")]
+pub struct BudgetResult {
+    pub budget: String,
+    pub app: String,
+    pub is_one_of_many_apps: bool,
+    pub measure: Measure,
+    pub figure: Figure,
+    pub conditions: Vec<String>,
+    pub limit: f64,
+    pub status: BudgetStatus,
+    pub versions: Vec<String>,
+    pub value: Option<f64>,
+    pub interval: Option<[f64; 2]>,
 }
 
 /// What a reader must know beside the insights.
@@ -193,19 +222,19 @@ pub enum Note {
         version: String,
         sessions: u64,
     },
-    /// There were too many groups to divide by day.
-    DatesNotTested,
+    /// Some summaries have no cohort.
+    NoCohorts,
+    /// Large groups were read in part.
+    Sampled,
+    /// This version looks faster, but more of its sessions crash or go silent.
+    Survivors(String),
     /// The latest version could not be judged in these populations; none means the whole fleet.
     TooLittleData {
         version: String,
         populations: Vec<String>,
     },
-    TooLittleDataForBudget {
-        stat: String,
-        signal: Signal,
-        conditions: Vec<String>,
-        app: Option<String>,
-    },
+    /// A budget that is not broken. One that is has insights.
+    Budget(Box<BudgetResult>),
     /// A standing budget could not be read, for this reason.
     BudgetNotChecked(String),
     /// So many insights were past the limit.
@@ -219,25 +248,25 @@ pub enum Note {
 pub struct Insights {
     /// Whether any of the data is made up.
     pub synthetic: bool,
-    /// The most affected time first.
+    /// The problem with the most affected time first. A problem's insights stand together, its main
+    /// symptom first.
     pub insights: Vec<Insight>,
+    /// One for each budget and app.
+    pub budgets: Vec<BudgetResult>,
     /// The populations in which the latest version could not be judged.
     pub too_little_data: Vec<Labels>,
     /// What a reader must know beside the insights.
     pub notes: Vec<Note>,
 }
 
-impl Evidence {
-    /// One version against all others.
-    pub fn of_release(version: &str) -> Self {
-        let is_it = Condition::equals(Dimension::named("version"), version);
-        Self {
-            after: vec![is_it.to_string()],
-            before: vec![is_it.negated().to_string()],
-            ..Self::default()
-        }
+impl Insights {
+    /// The symptoms of each problem.
+    pub fn problems(&self) -> impl Iterator<Item = &[Insight]> {
+        self.insights.chunk_by(|a, b| a.problem == b.problem)
     }
+}
 
+impl Evidence {
     /// Whether it divides the data in two.
     pub fn has_sides(&self) -> bool {
         self.before.len() + self.after.len() > 0 || self.split.is_some()

@@ -2,14 +2,17 @@
 
 use super::insight::{Details, Evidence, Finding, Insight, Kind};
 use super::insight::{LeakDetails, MEMORY};
-use super::scope::Scope;
+use super::problems::Symptom;
+use super::scope::{Scope, hash};
 use crate::answers::memory::sessions::{self, SCREEN, Session, during_visits};
 use crate::answers::memory::{Gauge, Source};
-use crate::model::query::Dimension;
+use crate::model::query::{Dimension, Filter};
 use crate::stats::changes::Cause;
 use crate::stats::leaks::{self, Growth, growth};
+use crate::store::Store;
 use anyhow::Result;
 use loopscope_summary::Labels;
+use serde_json::json;
 use std::collections::BTreeMap;
 
 /// The sessions of one version, source and browser engine.
@@ -29,8 +32,8 @@ impl Test {
     }
 }
 
-pub fn test(scope: &Scope) -> Result<Vec<Test>> {
-    let loaded = sessions::load(scope.store, &scope.filter, &[Dimension::named("version")])?;
+pub fn test(store: &dyn Store, filter: &Filter) -> Result<Vec<Test>> {
+    let loaded = sessions::load(store, filter, &[Dimension::named("version")])?;
     let mut tests = Vec::new();
     for ((key, browser), sessions) in &loaded.sessions {
         for source in Source::ALL {
@@ -42,7 +45,7 @@ pub fn test(scope: &Scope) -> Result<Vec<Test>> {
                         source,
                         browser: browser.clone(),
                         growth: growth(&judged)?,
-                        affected_ms: represented_ms * loaded.one_in as f64,
+                        affected_ms: represented_ms,
                     })
                 },
             ));
@@ -73,7 +76,7 @@ fn by_screen(
         {
             add(
                 Some(screen),
-                during_visits([&points], source),
+                leaks::Session { cohort: session.cohort, ..during_visits([&points], source) },
                 session.represented_ms(points.iter().copied()),
             );
         }
@@ -82,7 +85,7 @@ fn by_screen(
 }
 
 /// One insight for each version and screen that leaks. A version is named alone only if no screen takes the blame.
-pub fn insights(scope: &Scope, tests: &[Test], limit: f64) -> Vec<Insight> {
+pub fn insights(scope: &Scope, tests: &[Test], limit: f64) -> Vec<Symptom> {
     let mut found = BTreeMap::<_, Vec<_>>::new();
     for test in tests.iter().filter(|test| test.growth.is_leak && test.p_value() <= limit) {
         found.entry((&test.version, &test.screen)).or_default().push(test);
@@ -96,7 +99,9 @@ pub fn insights(scope: &Scope, tests: &[Test], limit: f64) -> Vec<Insight> {
         let widest = tests.iter().max_by(|a, b| a.affected_ms.total_cmp(&b.affected_ms))?;
         let same_source = tests.iter().filter(|test| test.source == widest.source);
         let affected_ms = same_source.clone().map(|test| test.affected_ms).sum::<f64>() as u64;
-        Some(Insight { affected_ms, ..widest.insight(scope, same_source.count() - 1) })
+        let insight = Insight { affected_ms, ..widest.insight(scope, same_source.count() - 1) };
+        // A leak stays one problem in each version that has it.
+        Some(Symptom::of_problem(insight, &json!([scope.env, widest.screen])))
     })
     .collect()
 }
@@ -105,16 +110,14 @@ impl Test {
     fn insight(&self, scope: &Scope, other_engines: usize) -> Insight {
         let mut population = Labels::from([("version".into(), self.version.clone())]);
         population.extend(self.screen.clone().map(|screen| (SCREEN.into(), screen)));
-        // Not the common id, which varies with the signal that was asked for.
-        let identity = serde_json::json!([scope.app, Kind::Leak, population]).to_string();
-        let common = scope.insight(Kind::Leak, Cause::App, population, "", Evidence::default());
+        let (finding, evidence) = (Finding::Leak { other_engines }, Evidence::default());
+        let common = scope.insight(MEMORY, Kind::Leak, finding, population, evidence);
         Insight {
-            id: format!("{:016x}", xxhash_rust::xxh3::xxh3_64(identity.as_bytes())),
-            signal: MEMORY.into(),
+            id: hash(&json!([scope.app, Kind::Leak, common.population])),
+            cause: Cause::App,
             stat: "rate".into(),
             after: self.growth.rate,
             interval: self.growth.interval,
-            finding: Finding::Leak { other_engines },
             sessions: [0, self.growth.sessions as u64],
             details: Details {
                 version: Some(self.version.clone()),

@@ -3,17 +3,15 @@
 mod budget;
 mod budgets;
 mod changes;
-mod errors;
-mod fleet;
 mod hangs;
 mod impostors;
 mod insight;
 mod leaks;
+mod problems;
 mod request;
 mod scope;
 mod search;
 
 pub use budget::Budget;
 pub use insight::*;
-pub use request::{Plan, Request, alike_dimensions};
-pub(crate) use search::impostors_in;
+pub use request::{Plan, Request};

@@ -2,15 +2,16 @@
 
 use super::budget::Budget;
 use super::insight::OTHER_SIGNALS;
-use crate::model::query::{CONTEXT, Dimension, Filter, Parameters, Selection, parse_signal};
+use crate::answers::table::alike_dimensions;
+use crate::model::query::{Dimension, Filter, Parameters, Selection, parse_signal};
 use crate::model::signal::Signal;
-use anyhow::{Result, anyhow, ensure};
+use anyhow::{Result, anyhow};
 use std::collections::BTreeSet;
 
 /// What to look for, as the user wrote it.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
-    /// The one signal to analyse. Default: lag, input, cpu, launch, errors, memory and hangs
+    /// The one signal to analyse. Default: all that viewers feel, and cpu
     pub signal: Option<String>,
     /// A budget to check, such as "p90 on home under 100 ms"
     pub budgets: Vec<String>,
@@ -71,24 +72,4 @@ impl Request {
             known: known.clone(),
         })
     }
-}
-
-/// The dimensions that must be alike in a comparison, beside the device: those `given`, or else every context label.
-pub fn alike_dimensions(given: &[String], known: &BTreeSet<String>) -> Result<Vec<Dimension>> {
-    if given.is_empty() {
-        return Ok(known
-            .iter()
-            .filter(|name| name.starts_with(CONTEXT))
-            .map(|name| Dimension::named(name))
-            .collect());
-    }
-    let resolve = |name: &String| {
-        let dimension = Dimension::resolve(name, known)?;
-        ensure!(
-            dimension.0 != "tier",
-            "tier cannot be held alike: latency itself decides it, so that would hide a change"
-        );
-        Ok(dimension)
-    };
-    given.iter().map(resolve).collect()
 }

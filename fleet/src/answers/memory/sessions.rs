@@ -31,6 +31,8 @@ pub struct Session {
     pub series: BTreeMap<Gauge, Vec<Point>>,
     pub heap_limit: Option<f64>,
     pub is_frozen: bool,
+    pub cohort: Option<u8>,
+    /// The share of sessions that measure and were read.
     sample_rate: f64,
 }
 
@@ -90,7 +92,8 @@ fn split(
             }
             let Some(key) = key else { continue };
             let session = parts.entry(key.clone()).or_default();
-            session.sample_rate = window.sample_rate;
+            session.sample_rate = window.sample_rate / window.one_in as f64;
+            session.cohort = window.cohort;
             session.heap_limit = evidence.heap_limit.or(session.heap_limit);
             session.is_frozen |= evidence.is_frozen;
             let points = run.iter().map(|at| Point {
@@ -146,7 +149,7 @@ impl Session {
 
     /// How the floor rose over the session, on whichever screen the memory was lost.
     pub fn overall(&self, source: Source) -> leaks::Session {
-        let mut judged = leaks::Session::default();
+        let mut judged = leaks::Session { cohort: self.cohort, ..leaks::Session::default() };
         self.screens(source)
             .values()
             .for_each(|points| judged.add_all_visits(&visits(points), source.is_collected()));

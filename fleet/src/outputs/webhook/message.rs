@@ -1,4 +1,4 @@
-//! An insight as a Slack message.
+//! A problem as a Slack message.
 
 use crate::answers::insights::Insight;
 use crate::model::text::printable;
@@ -7,23 +7,26 @@ use serde_json::{Value, json};
 
 const ZERO_WIDTH_SPACE: char = '\u{200b}';
 
-/// The body of a post about `insight`, with a link to the dashboard at `dashboard`.
-pub fn of(insight: &Insight, dashboard: &str) -> Value {
-    let synthetic = if insight.synthetic { ", synthetic data" } else { "" };
+/// The body of a post about the problem with these `symptoms`, with links to the dashboard at
+/// `dashboard`.
+pub fn of(symptoms: &[Insight], dashboard: &str) -> Value {
     let link = |path: &str| {
         escape(&format!("{}{path}", dashboard.trim_end_matches('/'))).replace('|', "%7C")
     };
-    let (heading, affected, summary) =
-        (words::heading(insight), words::affected(insight), inert(&words::summary(insight)));
-    let (target, see) = (link(&words::link(insight)), words::link_text(insight));
-    let mut text = format!("*{heading}* ({affected}{synthetic})\n{summary}\n<{target}|{see}>");
-    for lead in words::leads(insight) {
-        let function = inert(&words::function(lead));
-        text += &format!(
-            "\n• {function}: {} <{}|See the call stacks>",
-            words::change(lead),
-            link(&words::signature_link(insight, lead))
-        );
+    let (title, heading) = (inert(&words::title(symptoms)), words::heading(&symptoms[0]));
+    let mut text = format!("*{heading}*: {title} ({})", words::extent(symptoms));
+    let (shown, more) = words::shown(symptoms);
+    for insight in shown {
+        let (target, see) = (link(&words::link(insight)), words::link_text(insight));
+        text += &format!("\n{}\n<{target}|{see}>", inert(&words::summary(insight)));
+        for lead in words::leads(insight) {
+            let (function, change) = (inert(&words::function(lead)), words::change(lead));
+            let target = link(&words::signature_link(insight, lead));
+            text += &format!("\n• {function}: {change} <{target}|See the call stacks>");
+        }
+    }
+    if more > 0 {
+        text += &format!("\nIt has {more} more symptoms.");
     }
     json!({ "text": text, "unfurl_links": false })
 }

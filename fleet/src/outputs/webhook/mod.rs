@@ -1,9 +1,8 @@
-//! Posts each new insight to a webhook once. The URL is a secret: no error and no row of the store
-//! holds it.
+//! Posts each new problem to a webhook once. The URL is a secret: no error and no row of the store holds it.
 
 mod message;
 
-use crate::answers::insights::Insight;
+use crate::answers::insights::{Insight, Insights};
 use crate::store::Store;
 use crate::system::outbound;
 use anyhow::{Context, Result, bail};
@@ -33,33 +32,33 @@ impl Webhook {
         Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki), url })
     }
 
-    /// Posts those of `insights` that this webhook has not had, in order, and returns how many.
+    /// Posts the problems of `answer` that this webhook has not had, in order, and returns how many.
     /// Stops at a failure.
-    pub fn post_new(
-        &self,
-        insights: &[Insight],
-        dashboard: &str,
-        store: &dyn Store,
-    ) -> Result<usize> {
+    pub fn post_new(&self, answer: &Insights, dashboard: &str, store: &dyn Store) -> Result<usize> {
         let key = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(self.url.to_string().as_bytes()));
-        let mut seen = store.posted(&key)?;
-        let new: Vec<_> =
-            insights.iter().filter(|insight| seen.insert(insight.id.clone())).collect();
-        for (done, insight) in new.iter().enumerate() {
+        let posted = store.posted(&key)?;
+        // A problem can gain a symptom that renames it, and older stores know only insights' ids.
+        let is_posted = |symptom: &Insight| {
+            let mut ids = [&symptom.problem, &symptom.id].into_iter().chain(&symptom.other_ids);
+            ids.any(|id| posted.contains(id))
+        };
+        let new: Vec<_> = answer.problems().filter(|all| !all.iter().any(is_posted)).collect();
+        for (done, symptoms) in new.iter().enumerate() {
             if done > 0 {
                 std::thread::sleep(PAUSE);
             }
-            self.post(&message::of(insight, dashboard).to_string()).with_context(|| {
+            self.post(&message::of(symptoms, dashboard).to_string()).with_context(|| {
+                let all = new.len();
                 format!(
-                    "the webhook took {done} of {} new insights, and the next run will try \
-                    the rest",
-                    new.len()
+                    "the webhook took {done} of {all} new problems; the next run tries the rest"
                 )
             })?;
-            store
-                .mark_posted(&key, &insight.id)
-                .context("cannot note a post in the store, so it will be repeated")?;
-            tracing::debug!(insight = insight.id, "posted an insight to the webhook");
+            let problem = &symptoms[0].problem;
+            for id in [problem].into_iter().chain(symptoms.iter().map(|symptom| &symptom.id)) {
+                let noted = store.mark_posted(&key, id);
+                noted.context("cannot note a post in the store, so it will be repeated")?;
+            }
+            tracing::debug!(problem, "posted a problem to the webhook");
         }
         Ok(new.len())
     }

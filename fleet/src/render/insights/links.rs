@@ -2,17 +2,27 @@
 
 use crate::answers::insights::{Evidence, Finding, Grown, Insight};
 use crate::render::paths::{HANGS, RESOURCES, SIDES};
+use crate::stats::table::Measure;
+
+/// What it is about, unless that is memory or the typical latency of impostors.
+fn measure(insight: &Insight) -> Option<Measure> {
+    match insight.finding {
+        Finding::Change { measure, .. } | Finding::Budget { measure, .. } => Some(measure),
+        Finding::Impostor { .. } | Finding::Leak { .. } => None,
+    }
+}
 
 /// Where its evidence is shown.
 pub fn link(insight: &Insight) -> String {
     let Insight { evidence, signal, .. } = insight;
-    match (&insight.finding, &insight.signatures[..]) {
+    match (&insight.finding, measure(insight), &insight.signatures[..]) {
         // These have no distribution to show.
-        (Finding::Errors | Finding::Leak { .. }, _) => {
+        (Finding::Leak { .. }, ..)
+        | (_, Some(Measure::Errors | Measure::Unclean | Measure::Gaps), _) => {
             format!("{RESOURCES}?{}", query(&later_side(evidence, |_| true)))
         }
-        (Finding::Hang, [grown, ..]) => signature_link(insight, grown),
-        (Finding::Impostor { .. }, _) if evidence.has_sides() => {
+        (_, Some(Measure::Blocked), [grown, ..]) => signature_link(insight, grown),
+        (Finding::Impostor { .. }, ..) if evidence.has_sides() => {
             format!("{SIDES}?signal={signal}&{}&kind=impostor", query(evidence))
         }
         _ => format!("{SIDES}?signal={signal}&{}", query(evidence)),
@@ -21,10 +31,11 @@ pub fn link(insight: &Insight) -> String {
 
 /// What [`link`] leads to.
 pub fn link_text(insight: &Insight) -> &'static str {
-    match insight.finding {
-        Finding::Leak { .. } => "See the memory",
-        Finding::Errors => "See the error rate",
-        Finding::Hang => "See the call stacks",
+    match (&insight.finding, measure(insight)) {
+        (Finding::Leak { .. }, _) => "See the memory",
+        (_, Some(Measure::Errors)) => "See the error rate",
+        (_, Some(Measure::Unclean | Measure::Gaps)) => "See the resources",
+        (_, Some(Measure::Blocked)) => "See the call stacks",
         _ if insight.evidence.has_sides() => "See the distributions",
         _ => "See the distribution",
     }

@@ -1,9 +1,17 @@
 //! What a reader must know beside the insights, as sentences.
 
 use super::sentences::budget_subject;
-use crate::answers::insights::Note;
+use crate::answers::insights::{BudgetResult, BudgetStatus, Note};
 use crate::model::text::{count, label, printable};
-use crate::stats::significance::LEAST_SESSIONS;
+use crate::render::figures;
+use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
+
+/// What to say of data in which sets that came back cannot be recognised.
+pub const NO_COHORTS: &str = "Some summaries have no cohort, so sets that come back count as \
+                              different sets, and intervals may be too narrow.";
+/// What to say where large groups were read in part.
+pub const SAMPLED: &str = "Large groups were sampled, by whole sessions, so their numbers of \
+                           sessions are estimates. Small groups were read in full.";
 
 const MOST_NAMED: usize = 5;
 const TOO_LITTLE: &str = "There is too little data";
@@ -22,15 +30,14 @@ pub fn note(about: &Note) -> String {
         Note::TooNew { version, sessions } => {
             format!("{TOO_LITTLE} to judge version {version}: {sessions} sessions.")
         }
-        Note::DatesNotTested => "There are too many groups to look at dates, so a change in time \
-                                 may be put down to a release: narrow --since or --alike."
-            .into(),
+        Note::NoCohorts => NO_COHORTS.into(),
+        Note::Sampled => SAMPLED.into(),
+        Note::Survivors(version) => format!(
+            "Version {version} looks faster, but that is not counted as an improvement: more of \
+             its sessions crash or go silent, and the slowest sets do so first."
+        ),
         Note::TooLittleData { version, populations } => too_little_data(version, populations),
-        Note::TooLittleDataForBudget { stat, signal, conditions, app } => {
-            let what = budget_subject(stat, signal.name(), conditions);
-            let app = app.as_ref().map(|app| format!(" in {}", label(app))).unwrap_or_default();
-            format!("{TOO_LITTLE} to check the budget for {what} on all devices{app}.")
-        }
+        Note::Budget(result) => budget(result),
         Note::BudgetNotChecked(why) => format!("A standing budget is not checked: {why}."),
         Note::LeftOut(number) => {
             format!("Insights left out, with less affected time: {}.", count(*number as u64))
@@ -39,8 +46,32 @@ pub fn note(about: &Note) -> String {
     })
 }
 
+fn budget(result: &BudgetResult) -> String {
+    let app = result.is_one_of_many_apps.then(|| format!(" in {}", label(&result.app)));
+    let what = budget_subject(result.measure, result.figure, &result.conditions);
+    let what = what + &app.unwrap_or_default();
+    let Some((value, interval)) = result.value.zip(result.interval) else {
+        return format!("{TOO_LITTLE} to check the budget for {what}.");
+    };
+    let verdict = match result.status {
+        BudgetStatus::Met => "is met",
+        BudgetStatus::Broken => "is broken",
+        BudgetStatus::Unsure | BudgetStatus::TooLittleData => "may be broken",
+    };
+    format!(
+        "The budget of {} for {what} {verdict}: version {} has {} (probably {}).",
+        figures::value(result.figure, result.limit),
+        result.versions.join(" and "),
+        figures::value(result.figure, value),
+        figures::range(result.figure, interval),
+    )
+}
+
 fn too_little_data(version: &str, populations: &[String]) -> String {
-    let rule = format!("A verdict needs {LEAST_SESSIONS} comparable sessions on each side.");
+    let rule = format!(
+        "A verdict needs {LEAST_SESSIONS} comparable sessions, of {LEAST_GROUPS} sets or more, on \
+         each side."
+    );
     if populations.is_empty() {
         return format!("{TOO_LITTLE} to compare version {version} with earlier ones. {rule}");
     }

@@ -1,21 +1,26 @@
 //! The sentence of each kind of insight.
 
-use crate::answers::insights::{Finding, Insight, When};
+use crate::answers::insights::{Details, Finding, Insight, When};
 use crate::answers::memory::Source;
 use crate::answers::memory::sessions::SCREEN;
-use crate::model::text::{count, excerpt, figure, label, percent, printable};
+use crate::model::signal::Signal;
+use crate::model::text::{count, excerpt, figure, label, printable};
+use crate::render::figures;
 use crate::stats::changes::Cause;
+use crate::stats::comparison::{Figure, TimeMatch};
 use crate::stats::leaks::LEAST_FIELD_SESSIONS;
+use crate::stats::table::Measure;
 
 /// What `insight` says, in one sentence.
 pub fn summary(insight: &Insight) -> String {
     let sentence = match &insight.finding {
-        Finding::Change { when, is_slower, firmware } => {
-            change(insight, *when, *is_slower, firmware.as_deref())
+        Finding::Change { measure: Measure::Blocked, .. } => hang(insight),
+        Finding::Change { measure, figure, when, time } => {
+            format!("{}; {}", change(insight, *measure, *figure, *when), why(insight, *time))
         }
-        Finding::Errors => errors(insight),
-        Finding::Hang => hang(insight),
-        Finding::Budget { conditions } => budget(insight, conditions),
+        Finding::Budget { measure, figure, conditions } => {
+            budget(insight, &budget_subject(*measure, *figure, conditions), *figure)
+        }
         Finding::Impostor { values } => impostor(insight, values),
         Finding::Leak { other_engines } => leak(insight, *other_engines),
     };
@@ -25,13 +30,20 @@ pub fn summary(insight: &Insight) -> String {
     printable(&format!("{sentence}{}.", lead.unwrap_or_default()))
 }
 
-fn population(insight: &Insight) -> String {
-    let name = match insight.population.iter().next() {
-        Some((dimension, value)) if value.to_lowercase().starts_with(dimension) => label(value),
-        Some((dimension, value)) => format!("{dimension} {}", label(value)),
-        None => "all devices".into(),
+/// Such as "model A" or "screen home of platform webos".
+pub(super) fn population(insight: &Insight) -> String {
+    let named = |dimension: &str| {
+        let value = insight.population.get(dimension)?;
+        let has_own_name = value.to_lowercase().starts_with(dimension);
+        Some(if has_own_name { label(value) } else { format!("{dimension} {}", label(value)) })
     };
-    if insight.is_one_of_many_apps { format!("{name} in {}", label(&insight.app)) } else { name }
+    let parts = ["screen", "model", "family", "chipset", "platform"].map(named);
+    let mut name = parts.into_iter().flatten().collect::<Vec<_>>().join(" of ");
+    if name.is_empty() {
+        name = "all devices".into();
+    }
+    let app = insight.is_one_of_many_apps.then(|| label(&insight.app));
+    app.into_iter().chain(named("env")).fold(name, |name, wider| format!("{name} in {wider}"))
 }
 
 /// Before, after, and the two ends of the interval.
@@ -39,64 +51,92 @@ fn figures(insight: &Insight) -> [f64; 4] {
     [insight.before, insight.after, insight.interval[0], insight.interval[1]]
 }
 
-fn version(insight: &Insight) -> &str {
+pub(super) fn version(insight: &Insight) -> &str {
     insight.details.version.as_deref().unwrap_or_default()
 }
 
-fn change(insight: &Insight, when: When, is_slower: bool, firmware: Option<&str>) -> String {
-    let Insight { stat, signal, details, .. } = insight;
-    let firmware =
-        firmware.map_or("each model's newest firmware".into(), |name| format!("firmware {name}"));
-    let (version, date) = (version(insight), details.date.as_deref().unwrap_or_default());
-    let earlier = match &details.reference_versions[..] {
-        [first, .., last] => format!("{first} to {last}"),
-        only => only.concat(),
-    };
-    let when = match when {
-        When::WithRelease => format!("in version {version}, against {earlier}"),
+/// Such as "in version 2.0" or "on 2026-03-08".
+pub(super) fn when(insight: &Insight, when: When) -> String {
+    let Details { firmware, date, last_date, reference_versions, .. } = &insight.details;
+    let [firmware, date, last] =
+        [firmware, date, last_date].map(|own| own.clone().unwrap_or_default());
+    let (version, earlier) = (version(insight), reference_versions.concat());
+    match when {
+        When::WithRelease => format!("in version {version}"),
         When::OverSeveralReleases => {
             format!("little by little from version {earlier} to {version}")
         }
-        When::WithFirmware => format!("on {firmware}"),
+        When::WithFirmware => format!("on firmware {firmware}"),
         When::FromDate => format!("from {date}"),
         When::AroundDate => format!("gradually, around {date}"),
+        When::OnDates if date == last => format!("on {date}"),
+        When::OnDates => format!("from {date} to {last}"),
+    }
+}
+
+/// What a percentile of `value` ms means, for a reader who does not think in percentiles.
+fn meaning(measure: Measure, which: Figure, value: f64) -> String {
+    let Figure::Percentile(share) = which else { return String::new() };
+    let what = match measure {
+        Measure::Latency(Signal::Lag) => "moment",
+        Measure::Latency(Signal::Input) => "key press",
+        Measure::Latency(Signal::Launch) => "launch",
+        _ => "sample",
     };
-    let why = match insight.cause {
-        Cause::App => "the change follows the app".into(),
-        Cause::Firmware => "the change follows the firmware, not the app".into(),
-        Cause::Confounded => format!("{firmware} arrived with it, so the two cannot be told apart"),
-        Cause::Unknown => "neither a release nor a firmware explains it".into(),
+    let verb = if what == "moment" { "has a wait of" } else { "takes" };
+    format!(", so one {what} in {:.0} {verb} over {} ms", 1.0 / (1.0 - share), figure(value))
+}
+
+fn change(insight: &Insight, measure: Measure, which: Figure, moment: When) -> String {
+    let Insight { before, after, interval, details, .. } = insight;
+    let reference = match moment {
+        When::WithRelease => details.reference_versions.first(),
+        When::WithFirmware => details.reference_firmware.as_ref(),
+        _ => None,
     };
-    let [before, after, low, high] = figures(insight).map(figure);
+    let relative = figures::relative_change(which, *before, *after).map(|text| text + "; ");
     format!(
-        "On {}, {stat} {signal} {} from {before} to {after} ms ({:+.0}%; 95% interval {low} to \
-         {high} ms) {when}; {why}",
+        "On {}, {} {} from {} ({}probably {}) {}{}{}",
         population(insight),
-        if is_slower { "rose" } else { "fell" },
-        (insight.after / insight.before - 1.0) * 100.0,
+        figures::description(measure, which),
+        if after > before { "rose" } else { "fell" },
+        figures::range(which, [*before, *after]),
+        relative.unwrap_or_default(),
+        figures::range(which, *interval),
+        when(insight, moment),
+        reference.map(|name| format!(", against {name}")).unwrap_or_default(),
+        meaning(measure, which, *after),
     )
 }
 
-fn errors(insight: &Insight) -> String {
-    let [before, after, low, high] = figures(insight).map(percent);
-    format!(
-        "On {}, the share of windows with an uncaught error {} from {before} to {after} (95% \
-         interval {low} to {high}) in version {}, on the same firmware",
-        population(insight),
-        if insight.after > insight.before { "rose" } else { "fell" },
-        version(insight),
-    )
+fn why(insight: &Insight, time: TimeMatch) -> String {
+    let has_version = insight.details.version.is_some();
+    let why = match (insight.cause, &insight.details.firmware) {
+        (Cause::App, _) => "the change follows the app",
+        (Cause::Firmware, _) => "the change follows the firmware, not the app",
+        (Cause::Unknown, _) => return "neither a release nor a firmware explains it".into(),
+        (Cause::Confounded, Some(firmware)) if has_version => {
+            return format!("firmware {firmware} arrived with it, so the two cannot be told apart");
+        }
+        (Cause::Confounded, _) => {
+            "one ran only at weekends and the other only on weekdays, so the update and the time \
+             cannot be told apart"
+        }
+    };
+    match time {
+        TimeMatch::SameKindOfDay => format!("{why}, unless something else changed on the same day"),
+        _ => why.into(),
+    }
 }
 
 fn hang(insight: &Insight) -> String {
     let [before, after, low, high] = figures(insight).map(figure);
-    let earlier = if insight.before == 0.0 {
-        "it is new".into()
-    } else {
-        format!("earlier versions had {before}")
+    let earlier = match insight.before {
+        0.0 => "it is new".into(),
+        _ => format!("version {} had {before}", insight.details.reference_versions.concat()),
     };
     format!(
-        "On {}, {} blocks the main thread for {after} s an hour (95% interval {low} to {high}) in \
+        "On {}, {} blocks the main thread for {after} s an hour (probably {low} to {high}) in \
          version {}; {earlier}",
         population(insight),
         excerpt(insight.signatures.first().map_or("", |grown| &grown.name.signature)),
@@ -105,20 +145,23 @@ fn hang(insight: &Insight) -> String {
 }
 
 /// Such as "p90 lag with screen=home".
-pub fn budget_subject(stat: &str, signal: &str, conditions: &[String]) -> String {
+pub(super) fn budget_subject(measure: Measure, which: Figure, conditions: &[String]) -> String {
+    let name = figures::name(measure, which);
     match conditions.join(" and ").replace("context.", "").as_str() {
-        "" => format!("{stat} {signal}"),
-        place => format!("{stat} {signal} with {place}"),
+        "" => name,
+        place => format!("{name} with {place}"),
     }
 }
 
-fn budget(insight: &Insight, conditions: &[String]) -> String {
-    let [limit, measured, low, high] = figures(insight).map(figure);
+fn budget(insight: &Insight, subject: &str, which: Figure) -> String {
+    let version = insight.details.version.as_ref().map(|name| format!(" in version {name}"));
     format!(
-        "On {}, {} is {measured} ms (95% interval {low} to {high} ms), over its budget of \
-         {limit} ms",
+        "On {}, {subject} is {} (probably {}){}, over its budget of {}",
         population(insight),
-        budget_subject(&insight.stat, &insight.signal, conditions),
+        figures::value(which, insight.after),
+        figures::range(which, insight.interval),
+        version.unwrap_or_default(),
+        figures::value(which, insight.before),
     )
 }
 
@@ -141,7 +184,7 @@ fn impostor(insight: &Insight, values: &[String]) -> String {
     let [real, odd] = insight.sessions.map(count);
     format!(
         "Two populations report {}: the typical {} of the median session is {real_ms} ms in \
-         {real} sessions but {odd_ms} ms (95% between {low} and {high} ms) in {odd}; {advice}",
+         {real} sessions but {odd_ms} ms (nearly all from {low} to {high} ms) in {odd}; {advice}",
         population(insight),
         insight.signal,
     )
@@ -178,7 +221,7 @@ fn leak(insight: &Insight, other_engines: usize) -> String {
     let [_, rate, low, high] = figures(insight).map(figure);
     format!(
         "Version {}{app} leaks memory{screen}: the floor of {what} rises by {rate} MB an hour \
-         (95% between {low} and {high}) in {sessions} on {browser}{others}",
+         (probably {low} to {high}) in {sessions} on {browser}{others}",
         label(version(insight))
     )
 }

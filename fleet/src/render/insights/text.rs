@@ -2,10 +2,12 @@
 
 use super::links::{link, signature_link};
 use super::notes::note;
+use super::problems::{extent, title};
 use super::sentences::summary;
 use crate::answers::insights::{Grown, HANGS, Insight, Insights, Kind};
 use crate::model::text::{excerpt, figure, printable};
 use crate::model::time::HOUR_MS;
+use crate::render::hangs::sources::listing;
 use std::fmt::Write;
 
 /// A heading such as "regression, app".
@@ -39,35 +41,45 @@ pub fn change(lead: &Grown) -> String {
     format!("{from}{} s/h{doubt}", figure(lead.after))
 }
 
-/// The first `limit` insights, with links to the dashboard at `dashboard`.
+/// The symptoms of a problem that are worth a line each, and how many more it has.
+pub fn shown(symptoms: &[Insight]) -> (&[Insight], usize) {
+    const MOST_SHOWN: usize = 6;
+    let (shown, others) = symptoms.split_at(symptoms.len().min(MOST_SHOWN));
+    (shown, others.len())
+}
+
+fn problem(symptoms: &[Insight], dashboard: &str) -> String {
+    let (title, heading, extent) = (title(symptoms), heading(&symptoms[0]), extent(symptoms));
+    let mut text = format!("{title}\n   {heading} ({extent})\n");
+    let (shown, more) = shown(symptoms);
+    for insight in shown {
+        let _ = writeln!(text, "   * {}\n     {dashboard}{}", summary(insight), link(insight));
+        for lead in leads(insight) {
+            let (function, link) = (function(lead), signature_link(insight, lead));
+            let _ = writeln!(text, "     - {function}: {}\n       {dashboard}{link}", change(lead));
+        }
+    }
+    let first_lead = shown.iter().find_map(|insight| insight.signatures.first());
+    let source = first_lead.and_then(|lead| lead.name.source_lines.as_ref());
+    text.extend(source.map(|lines| listing(lines, "     ")));
+    if more > 0 {
+        let _ = writeln!(text, "   * {more} more symptoms are in --format json.");
+    }
+    text
+}
+
+/// The first `limit` problems, with links to the dashboard at `dashboard`.
 pub fn text(answer: &Insights, dashboard: &str, limit: usize) -> String {
     let (mut text, dashboard) = (String::new(), printable(dashboard.trim_end_matches('/')));
-    for (insight, number) in answer.insights.iter().take(limit).zip(1..) {
-        let synthetic = if insight.synthetic { ", synthetic" } else { "" };
-        let _ = writeln!(
-            text,
-            "{number}. {} ({}{synthetic})\n   {}",
-            heading(insight),
-            affected(insight),
-            summary(insight)
-        );
-        let _ = writeln!(text, "   {dashboard}{}", link(insight));
-        for lead in leads(insight) {
-            let _ = writeln!(
-                text,
-                "   - {}: {}\n     {dashboard}{}",
-                function(lead),
-                change(lead),
-                signature_link(insight, lead)
-            );
-        }
-        text.push('\n');
+    for (symptoms, number) in answer.problems().take(limit).zip(1..) {
+        let _ = writeln!(text, "{number}. {}", problem(symptoms, &dashboard));
     }
-    if answer.insights.is_empty() {
-        text += "No insights.\n";
-    } else if answer.insights.len() > limit {
-        let _ =
-            writeln!(text, "{} more; raise --limit to see them.", answer.insights.len() - limit);
+    match answer.problems().count() {
+        0 => text += "No insights.\n",
+        all if all > limit => {
+            _ = writeln!(text, "{} more; raise --limit to see them.", all - limit)
+        }
+        _ => {}
     }
     answer.notes.iter().for_each(|each| _ = writeln!(text, "{}", note(each)));
     if answer.synthetic {

@@ -5,6 +5,7 @@ use super::filters;
 use super::frame::{Frame, Medium, synthetic_badge};
 use crate::answers::insights::{Insight, Insights, Kind};
 use crate::model::text::{figure, percent, printable};
+use crate::render::hangs::sources::listing;
 use crate::render::insights as words;
 use crate::stats::changes::Cause;
 use maud::{Markup, html};
@@ -21,7 +22,10 @@ pub fn render(address: &Address, answer: &Insights, standing: &[String]) -> Stri
             @if answer.insights.is_empty() {
                 p { "No insights. The notes say if there is too little data to tell." }
             } @else {
-                ol.insights { @for insight in &answer.insights { (entry(insight)) } }
+                @for symptoms in answer.problems() {
+                    h2.problem { (words::title(symptoms)) " " small { (words::extent(symptoms)) } }
+                    ol.insights { @for insight in symptoms { (entry(insight)) } }
+                }
             }
         }
         section.card id="notes" {
@@ -44,10 +48,23 @@ pub fn render(address: &Address, answer: &Insights, standing: &[String]) -> Stri
     .around(content)
 }
 
+fn amount(insight: &Insight) -> String {
+    let [before, after] = [insight.before, insight.after].map(|value| match insight.details.unit {
+        Some("share") => percent(value),
+        _ => figure(value),
+    });
+    let unit = insight.details.unit.map_or("ms", |unit| unit.trim_start_matches("share"));
+    match insight.kind {
+        Kind::Budget => format!("{after} > {before} {unit}"),
+        Kind::Impostor => format!("{after} vs {before} {unit}"),
+        Kind::Leak => format!("{after} {unit}"),
+        _ => format!("{before} → {after} {unit}"),
+    }
+}
+
 fn entry(insight: &Insight) -> Markup {
     let kind = format!("{:?}", insight.kind);
     let is_change = matches!(insight.kind, Kind::Regression | Kind::Improvement | Kind::Trend);
-    let (before, after) = (figure(insight.before), figure(insight.after));
     let cause = match insight.cause {
         Cause::App => "Cause: app",
         Cause::Firmware => "Cause: firmware",
@@ -65,18 +82,13 @@ fn entry(insight: &Insight) -> Markup {
                 @for lead in words::leads(insight) {
                     div.lead { "Hang signature " a href=(words::signature_link(insight, lead)) { (words::function(lead)) } " " (words::change(lead)) }
                 }
+                @if let Some(lines) = insight.signatures.first().and_then(|lead| lead.name.source_lines.as_ref()) {
+                    pre { (listing(lines, "")) }
+                }
                 a href=(words::link(insight)) { (words::link_text(insight)) }
             }
             div.amount {
-                b {
-                    @match insight.kind {
-                        Kind::Budget => { (after) " > " (before) " ms" }
-                        Kind::Impostor => { (after) " vs " (before) " ms" }
-                        Kind::Leak => { (after) " MB/h" }
-                        _ if insight.stat == "share" => { (percent(insight.before)) " → " (percent(insight.after)) }
-                        _ => { (before) " → " (after) " " (insight.details.unit.unwrap_or("ms")) }
-                    }
-                }
+                b { (amount(insight)) }
                 small { (insight.stat) " " (insight.signal) " · " (words::affected(insight)) }
             }
         }

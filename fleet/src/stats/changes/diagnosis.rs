@@ -1,229 +1,194 @@
-//! Decides what a discovered change follows.
+//! Decides what a discovered change follows: the app, the firmware or time.
 //!
-//! Two suspects meet in a duel: each is tested while the other is held still. The true cause keeps its effect and a
-//! bystander loses it. The difference of the squared scores is twice the log of their likelihood ratio.
+//! Each possible cause is tested while another is held constant. The true one keeps its effect and a
+//! bystander loses it. The difference of their squared scores is twice the log of their likelihood
+//! ratio.
 
-use super::subject::{Held, Subject, Test};
-use super::{Cause, Cell, Change, Factor, TESTED};
-use crate::stats::contrast::Shift;
-use crate::stats::significance::LeastEffect;
+use super::factor::{Factor, firmware_updates, periods, releases};
+use crate::stats::comparison::{Estimate, Held, Sample};
+use crate::stats::table::Row;
 
-/// The lead that wins a duel between app and firmware: odds of about 3 to 1. With less, they are confounded.
+/// The lead that decides between app and firmware: odds of about 3 to 1. With less, they are
+/// confounded.
 const LEAD: f64 = 2.0;
 /// Time needs more: its day was picked to fit, and a release on that very day is the likelier story.
 const TIME_LEAD: f64 = 4.0;
 /// A score that shows an effect of its own, whatever the other's.
-const OWN_EFFECT: f64 = 3.7;
-/// A suspect needs this much evidence alone, once something is known to have changed.
-const SUSPECT_P: f64 = 0.005;
+pub(super) const OWN_EFFECT: f64 = 3.7;
+/// A factor needs this much evidence alone, once something is known to have changed.
+pub(super) const SUSPECT_P: f64 = 0.005;
 /// In a trend no one release makes more than this share of the change.
 const LARGEST_TREND_STEP: f64 = 0.65;
+/// The score that shows that a change goes on beside its largest step.
+const GRADUAL_SCORE: f64 = 2.5;
 
-fn held_for(factors: impl IntoIterator<Item = Factor>) -> Held {
-    factors.into_iter().fold(Held::default(), |held, factor| match factor {
-        Factor::Release | Factor::Trend { .. } => Held { version: true, ..held },
-        Factor::Firmware => Held { firmware: true, ..held },
-        Factor::Step(_) => Held { day: true, ..held },
-    })
+/// What a change follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Cause {
+    /// The app's version, on the same firmware.
+    App,
+    /// The firmware, on the same version.
+    Firmware,
+    /// The version came together with a firmware or with the weekend, and cannot be told from it.
+    Confounded,
+    /// Neither.
+    Unknown,
 }
 
-fn cause_of(factor: Factor) -> Cause {
-    match factor {
-        Factor::Release | Factor::Trend { .. } => Cause::App,
-        Factor::Firmware => Cause::Firmware,
-        Factor::Step(_) => Cause::Unknown,
+/// A factor that has an effect of its own.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Verdict {
+    pub factor: Factor,
+    /// What to hold constant when it is measured.
+    pub held: Held,
+    /// The update that cannot be told from it.
+    pub tied_with: Option<Factor>,
+}
+
+/// One figure that changed in one population.
+pub struct Case<'s, 'a> {
+    /// The population's rows.
+    pub sample: &'s Sample<'a>,
+    /// The position of the figure whose evidence is strongest.
+    pub figure: usize,
+    /// 1 for worse, -1 for better.
+    pub direction: f64,
+    /// What is already known to have an effect here.
+    pub known: Held,
+}
+
+impl Case<'_, '_> {
+    /// The factors that account for the change that was `discovered`.
+    pub(super) fn solve(&self, discovered: Factor, versions: &[u32]) -> Vec<Verdict> {
+        let others =
+            [releases(self.sample, versions), firmware_updates(self.sample), self.period()];
+        let is_of_its_kind = |other: &Factor| {
+            other.held() == discovered.held() || other.is_time() && discovered.is_time()
+        };
+        let rivals = others.into_iter().filter_map(|factors| self.strongest(&factors));
+        let suspects: Vec<_> =
+            [discovered].into_iter().chain(rivals.filter(|each| !is_of_its_kind(each))).collect();
+        let rivals_of =
+            |factor: Factor| suspects.iter().copied().filter(move |each| *each != factor);
+
+        let is_beaten = |factor| rivals_of(factor).any(|rival| self.beats(rival, factor));
+        let standing: Vec<_> = (suspects.iter().copied())
+            .filter(|factor| !is_beaten(*factor) && !self.vanishes(*factor))
+            .collect();
+        let has_own_effect = |factor| {
+            let held = rivals_of(factor).fold(Held::default(), |all, each| all.and(each.held()));
+            self.score(factor, held) >= OWN_EFFECT
+        };
+        // A rival is told too only if it took the blame, or has an effect beside the others.
+        let is_told = |factor: &Factor| {
+            *factor == discovered || !standing.contains(&discovered) || has_own_effect(*factor)
+        };
+        let app = standing.iter().copied().find(|factor| factor.held().version);
+        let firmware = standing.iter().copied().find(|factor| factor.held().firmware);
+        if let Some((app, firmware)) = app.zip(firmware) {
+            let scores = [self.score(app, firmware.held()), self.score(firmware, app.held())];
+            if scores.iter().all(|score| *score < OWN_EFFECT) {
+                let held = Held { firmware: false, ..self.known };
+                return vec![Verdict { factor: app, held, tied_with: Some(firmware) }];
+            }
+        }
+        let causes: Vec<_> = standing.iter().copied().filter(is_told).collect();
+        let verdict = |factor: &Factor| {
+            let always = Held { version: true, firmware: true, ..Held::default() };
+            let others = causes.iter().filter(|other| *other != factor);
+            let held = others.fold(always.and(self.known), |all, other| all.and(other.held()));
+            Verdict { factor: *factor, held, tied_with: None }
+        };
+        causes.iter().map(verdict).collect()
     }
-}
 
-/// The two things that `factor` is not.
-fn rivals_of(factor: Factor) -> impl Iterator<Item = Factor> {
-    [Factor::Release, Factor::Firmware, Factor::Step(0)]
-        .into_iter()
-        .filter(move |rival| cause_of(*rival) != cause_of(factor))
-}
+    /// Whether a change in time accounts for the difference that `factor` seems to make.
+    pub fn is_explained_by_time(&self, factor: Factor) -> bool {
+        self.strongest(&self.period()).is_some_and(|time| self.beats(time, factor))
+            || self.is_removed_by(factor, Factor::Step(0).held())
+    }
 
-/// The changes in one population: at most one for each cause and direction.
-pub fn diagnose(subject: &Subject, discovery_limit: f64, least: LeastEffect) -> Vec<Change> {
-    let mut changes = Vec::new();
-    for direction in [1.0, -1.0] {
-        let discoveries = subject.tests.iter().filter(|test| {
-            test.p_value <= discovery_limit && test.estimate.score() * direction > 0.0
-        });
-        if let Some(strongest) = discoveries.min_by(|a, b| a.p_value.total_cmp(&b.p_value)) {
-            changes.extend(
-                Case { subject, direction, percentile: strongest.percentile, least }.solve(),
-            );
+    fn period(&self) -> Vec<Factor> {
+        periods(self.sample, self.known)[self.figure].iter().map(|(factor, _)| *factor).collect()
+    }
+
+    fn strongest(&self, factors: &[Factor]) -> Option<Factor> {
+        let test = |factor: &Factor| {
+            let estimate = self.estimate(*factor, Held::default())?;
+            let score = estimate.score() * self.direction;
+            (score > 0.0 && estimate.p_value() < SUSPECT_P).then_some((*factor, score))
+        };
+        factors.iter().filter_map(test).max_by(|a, b| a.1.total_cmp(&b.1)).map(|(factor, _)| factor)
+    }
+
+    fn estimate(&self, factor: Factor, held: Held) -> Option<Estimate> {
+        self.sample.test(&factor.matched(self.sample, held.and(self.known)), self.figure)
+    }
+
+    /// The evidence for `factor` with `held` constant; 0 if there is none, or no data.
+    pub(super) fn score(&self, factor: Factor, held: Held) -> f64 {
+        self.estimate(factor, held).map_or(0.0, |each| (each.score() * self.direction).max(0.0))
+    }
+
+    /// Whether `rival` accounts for the effect of `factor` better than `factor` does for its.
+    fn beats(&self, rival: Factor, factor: Factor) -> bool {
+        let own = self.score(factor, rival.held());
+        if own >= OWN_EFFECT {
+            return false;
+        }
+        let lead = self.score(rival, factor.held()).powi(2) - own.powi(2);
+        match (rival.is_time(), factor.is_time()) {
+            (true, _) => lead >= TIME_LEAD,
+            (_, true) => lead > -TIME_LEAD,
+            _ => lead >= LEAD,
         }
     }
-    changes
-}
 
-struct Case<'a> {
-    subject: &'a Subject<'a>,
-    /// 1 for slower, -1 for faster.
-    direction: f64,
-    /// Where the evidence is strongest.
-    percentile: usize,
-    least: LeastEffect,
-}
-
-impl Case<'_> {
-    fn solve(&self) -> Vec<Change> {
-        let suspects = self.suspects();
-        let is_time = |factor| cause_of(factor) == Cause::Unknown;
-        let lead = |factor, rival| {
-            self.score(factor, [rival]).powi(2) - self.score(rival, [factor]).powi(2)
-        };
-        let loses = |factor: Factor, rival: Factor| match (is_time(factor), is_time(rival)) {
-            (true, _) => lead(factor, rival) < TIME_LEAD,
-            (_, true) => lead(rival, factor) >= TIME_LEAD,
-            _ => lead(rival, factor) >= LEAD,
-        };
-        let has_own_effect = |factor| self.score(factor, rivals_of(factor)) >= OWN_EFFECT;
-        let stands = |test: &&Test| {
-            let is_beaten = suspects
-                .iter()
-                .any(|rival| rival.factor != test.factor && loses(test.factor, rival.factor));
-            has_own_effect(test.factor) || !is_beaten && !self.vanishes(test)
-        };
-        let standing: Vec<_> = suspects.iter().filter(stands).map(|test| test.factor).collect();
-        let app = standing.iter().copied().find(|factor| cause_of(*factor) == Cause::App);
-        let is_tied = |app| {
-            self.score(app, [Factor::Firmware]).max(self.score(Factor::Firmware, [app]))
-                < OWN_EFFECT
-        };
-        let is_confounded = standing.contains(&Factor::Firmware) && app.is_some_and(is_tied);
-        let causes: Vec<_> = standing
+    /// Whether holding something constant clearly removes the effect, though no one release,
+    /// firmware or day is a suspect.
+    fn vanishes(&self, factor: Factor) -> bool {
+        let none = Held::default();
+        let by_day = Held { day: !factor.is_time(), ..none };
+        [Held { version: true, ..none }, Held { firmware: true, ..none }, by_day]
             .into_iter()
-            .filter(|factor| !(is_confounded && *factor == Factor::Firmware))
-            .collect();
-        let describe = |factor: &Factor| {
-            let cause = if is_confounded && Some(*factor) == app {
-                Cause::Confounded
-            } else {
-                cause_of(*factor)
-            };
-            self.describe(
-                *factor,
-                cause,
-                held_for(causes.iter().copied().filter(|other| other != factor)),
-            )
-        };
-        causes.iter().filter_map(describe).collect()
+            .any(|held| held != factor.held() && self.is_removed_by(factor, held))
     }
 
-    /// At most one for each of app, firmware and time.
-    fn suspects(&self) -> Vec<Test> {
-        let is_suspect =
-            |test: &Test| test.p_value < SUSPECT_P && test.estimate.score() * self.direction > 0.0;
-        let test = |factor| self.subject.test(factor, self.percentile).filter(is_suspect);
-        let trend = self
-            .subject
-            .tests
-            .iter()
-            .map(|test| test.factor)
-            .find(|factor| matches!(factor, Factor::Trend { .. }));
-        let app =
-            trend.and_then(test).filter(|_| self.is_gradual()).or_else(|| test(Factor::Release));
-        let step = self.subject.best_step(&self.subject.days(), self.percentile).filter(is_suspect);
-        [app, test(Factor::Firmware), step].into_iter().flatten().collect()
-    }
-
-    /// The evidence for `factor` while `rivals` are held still; 0 if there is none, or no data.
-    fn score(&self, factor: Factor, rivals: impl IntoIterator<Item = Factor>) -> f64 {
-        let estimate = self.subject.estimate(factor, held_for(rivals), self.percentile);
-        estimate.map_or(0.0, |estimate| (estimate.score() * self.direction).max(0.0))
-    }
-
-    /// Whether holding something still clearly removes the effect, as when it came from an older release or firmware.
-    fn vanishes(&self, test: &Test) -> bool {
-        let mut held = rivals_of(test.factor).filter_map(|rival| {
-            self.subject.estimate(test.factor, held_for([rival]), self.percentile)
-        });
-        let is_time = cause_of(test.factor) == Cause::Unknown;
-        let is_gone = |rest: crate::stats::contrast::Estimate| {
-            let (kept, lost) = (
-                rest.score() * self.direction,
-                (test.estimate.difference - rest.difference) * self.direction / rest.error,
-            );
-            kept < 2.0 && lost > 3.0
-        };
-        // Time is what is left, so it must show with both others held, even if neither is a suspect.
-        held.any(is_gone) || is_time && self.score(test.factor, rivals_of(test.factor)) < 2.0
+    fn is_removed_by(&self, factor: Factor, held: Held) -> bool {
+        let both = self.estimate(factor, Held::default()).zip(self.estimate(factor, held));
+        both.is_some_and(|(whole, rest)| {
+            let lost = (whole.difference() - rest.difference()) / rest.test_error();
+            rest.score() * self.direction < 2.0 && lost * self.direction > 3.0
+        })
     }
 
     /// Whether the versions got slower little by little.
-    fn is_gradual(&self) -> bool {
-        let step = |pair: &[u32]| {
-            let factor = Factor::Trend { early: pair[0], late: pair[1] };
-            let sides = self
-                .subject
-                .distributions_among(factor, Held::default(), |cell| pair.contains(&cell.version));
-            let [before, after] = sides.map(|side| side.ms_at(TESTED[self.percentile].1));
-            (after / before).ln()
-        };
-        let steps: Vec<_> = self.subject.common_versions().windows(2).map(step).collect();
-        let whole: f64 = steps.iter().sum();
-        self.direction > 0.0
-            && whole > 0.0
-            && steps.iter().all(|step| *step <= LARGEST_TREND_STEP * whole)
+    pub(super) fn is_gradual(&self, versions: &[u32]) -> bool {
+        let held = Held { firmware: true, ..Held::default() };
+        let steps = releases(self.sample, versions).into_iter();
+        let mut steps: Vec<_> = steps.filter_map(|step| self.estimate(step, held)).collect();
+        steps.sort_by(|a, b| a.difference().total_cmp(&b.difference()));
+        let Some((largest, others)) = steps.split_last() else { return false };
+        let rest: f64 = others.iter().map(Estimate::difference).sum();
+        let error = others.iter().map(|step| step.test_error().powi(2)).sum::<f64>().sqrt();
+        rest > GRADUAL_SCORE * error
+            && largest.difference() <= LARGEST_TREND_STEP * (largest.difference() + rest)
     }
 
     /// Whether the change goes on within the time before `day` and the time after it.
-    fn is_drift(&self, day: u32) -> bool {
-        let days = self.subject.days();
-        let (before, after) = days.split_at(days.partition_point(|each| *each < day));
-        let within = |days: &[u32]| {
-            let middle = Factor::Step(days[days.len() / 2]);
-            let estimate = self.subject.estimate_among(
-                middle,
-                held_for(rivals_of(middle)),
-                self.percentile,
-                |cell| days.contains(&cell.day),
-            );
-            estimate.map_or(0.0, |estimate| estimate.score() * self.direction)
+    pub(super) fn is_drift(&self, day: u32) -> bool {
+        let within = |is_later: bool| {
+            let is_within = |row: &Row| (row.day() >= day) == is_later;
+            let rows = self.sample.rows.iter().filter(|row| is_within(row));
+            let mut days: Vec<_> = rows.map(|row| row.day()).collect();
+            days.sort_unstable();
+            let middle = *days.get(days.len() / 2)?;
+            let held = Held { version: true, firmware: true, ..Held::default() };
+            let side = |row: &Row| is_within(row).then(|| row.day() >= middle);
+            let estimate = self.sample.test(&self.sample.matched(held, side), self.figure)?;
+            Some(estimate.score() * self.direction)
         };
-        (within(before) + within(after)) / 2f64.sqrt() > 2.5
-    }
-
-    /// `None` if no percentile moved enough to matter.
-    fn describe(&self, factor: Factor, cause: Cause, held: Held) -> Option<Change> {
-        let subject = self.subject;
-        let held = if subject.estimate(factor, held, self.percentile).is_some() {
-            held
-        } else {
-            Held::default()
-        };
-        // A trend is told from its first version to its last.
-        let versions = subject.common_versions();
-        let factor = match (factor, &versions[..]) {
-            (Factor::Trend { .. }, &[early, .., late]) => Factor::Trend { early, late },
-            _ => factor,
-        };
-        let is_told = |cell: &Cell| !matches!(factor, Factor::Trend { early, late } if ![early, late].contains(&cell.version));
-        let sides = subject.distributions_among(factor, held, is_told);
-        let clock_step_ms = super::clock_step_ms(subject.cells());
-        let shift = |(percentile, (name, share))| {
-            let estimate = subject.estimate_among(factor, held, percentile, is_told)?;
-            let by_time = subject.estimate_by_time(factor, held, percentile, is_told)?;
-            let shift = Shift::new(&sides, share, &by_time, clock_step_ms)?;
-            let is_shown = estimate.p_value() < SUSPECT_P && by_time.score() * self.direction > 2.0;
-            let is_large = (shift.after_ms - shift.before_ms) * self.direction > 0.0
-                && self.least.is_met(shift.before_ms, shift.after_ms, clock_step_ms);
-            (is_shown && is_large).then_some((name, shift))
-        };
-        let shifts: Vec<_> = TESTED.into_iter().enumerate().filter_map(shift).collect();
-        (!shifts.is_empty()).then_some(Change {
-            population: subject.population,
-            factor,
-            cause,
-            is_drift: matches!(factor, Factor::Step(day) if self.is_drift(day)),
-            shifts,
-            firmwares: [false, true].map(|is_after| {
-                subject.side(Factor::Firmware, is_after).filter_map(|cell| cell.firmware).collect()
-            }),
-            sessions: subject.estimate_among(factor, held, self.percentile, is_told)?.sessions,
-            affected_ms: subject.side(factor, true).map(|cell| cell.represented_ms).sum(),
-        })
+        [false, true].into_iter().filter_map(within).sum::<f64>() / 2f64.sqrt() > GRADUAL_SCORE
     }
 }

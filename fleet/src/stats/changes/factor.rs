@@ -1,0 +1,147 @@
+//! The ways to divide a population into before and after.
+
+use crate::stats::comparison::{Estimate, Held, Matched, Sample};
+use crate::stats::order;
+use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
+use crate::stats::table::{Catalog, Label, Row, count_sessions, divide};
+use std::collections::BTreeMap;
+
+/// Only so many of a population's newest firmwares are compared, each with the one before.
+const MOST_FIRMWARES: usize = 4;
+/// A bad spell that lasts longer is told as a step.
+const LONGEST_INCIDENT_DAYS: usize = 3;
+
+/// What divides before from after. Versions and firmwares are numbers of the catalog.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[allow(missing_docs, reason = "the fields are the two sides")]
+pub enum Factor {
+    /// These days against those around them.
+    Incident { first: u32, last: u32 },
+    /// The first version against the last, with others between them.
+    Trend { before: u32, after: u32 },
+    /// A version against the one before it.
+    Release { before: u32, after: u32 },
+    /// A firmware against the one before it.
+    Firmware { before: u32, after: u32 },
+    /// From this day on against the days before.
+    Step(u32),
+    /// A gate's candidate against its base.
+    Candidate,
+}
+
+impl Factor {
+    /// The side of `row`, if it is on one.
+    pub fn is_after(self, catalog: &Catalog, row: &Row) -> Option<bool> {
+        let side = |label, before, after| {
+            let value = row.value(catalog, label);
+            (value == before || value == after).then_some(value == after)
+        };
+        match self {
+            Self::Release { before, after } | Self::Trend { before, after } => {
+                side(Label::VERSION, before, after)
+            }
+            Self::Firmware { before, after } => side(Label::FIRMWARE, before, after),
+            Self::Step(day) => Some(row.day() >= day),
+            Self::Incident { first, last } => Some((first..=last).contains(&row.day())),
+            Self::Candidate => Some(catalog.device(row.device).is_candidate),
+        }
+    }
+
+    /// Whether it is a time.
+    pub fn is_time(self) -> bool {
+        matches!(self, Self::Step(_) | Self::Incident { .. })
+    }
+
+    /// What another comparison must hold constant for this factor to have no part in it.
+    pub fn held(self) -> Held {
+        let none = Held::default();
+        match self {
+            Self::Release { .. } | Self::Trend { .. } | Self::Candidate => {
+                Held { version: true, ..none }
+            }
+            Self::Firmware { .. } => Held { firmware: true, ..none },
+            // A step may be the middle of a drift.
+            Self::Step(_) => Held { day: true, ..none },
+            Self::Incident { first, last } => Held { incident: Some((first, last)), ..none },
+        }
+    }
+
+    /// Its two sides in `sample`, with all of `held` constant but what this factor itself varies.
+    pub fn matched<'a>(self, sample: &Sample<'a>, held: Held) -> Matched<'a> {
+        let own = self.held();
+        let (version, firmware) = (held.version && !own.version, held.firmware && !own.firmware);
+        sample.matched(Held { version, firmware, ..held }, |row| self.is_after(sample.catalog, row))
+    }
+
+    /// The test of each figure in `sample`, if there is enough data for a verdict.
+    pub fn tests(self, sample: &Sample, held: Held) -> Vec<Option<Estimate>> {
+        let matched = self.matched(sample, held);
+        let has_sessions = matched.sides.iter().all(|side| is_enough(sample.catalog, side));
+        let test = |figure| {
+            let estimate = has_sessions.then(|| sample.test(&matched, figure))??;
+            estimate.groups.iter().all(|groups| *groups >= LEAST_GROUPS).then_some(estimate)
+        };
+        (0..sample.figures.len()).map(test).collect()
+    }
+}
+
+pub(super) fn is_enough(catalog: &Catalog, rows: &[&Row]) -> bool {
+    count_sessions(catalog, rows.iter().copied()) as f64 >= LEAST_SESSIONS
+}
+
+fn common_values(sample: &Sample, label: Label) -> Vec<u32> {
+    let parts = divide(sample.catalog, &sample.rows, label).into_iter();
+    parts.filter(|(_, rows)| is_enough(sample.catalog, rows)).map(|(value, _)| value).collect()
+}
+
+/// Each of `versions` that has enough sessions in `sample`, against the one before it that has.
+pub(super) fn releases(sample: &Sample, versions: &[u32]) -> Vec<Factor> {
+    let common = common_values(sample, Label::VERSION);
+    let ordered: Vec<_> = versions.iter().filter(|version| common.contains(version)).collect();
+    ordered.windows(2).map(|pair| Factor::Release { before: *pair[0], after: *pair[1] }).collect()
+}
+
+/// The first version of `releases` against the last, if there are several.
+pub(super) fn trend(releases: &[Factor]) -> Option<Factor> {
+    match *releases {
+        [Factor::Release { before, .. }, .., Factor::Release { after, .. }] => {
+            Some(Factor::Trend { before, after })
+        }
+        _ => None,
+    }
+}
+
+/// Each of the newest firmwares that has enough sessions, against the one before it that has.
+pub(super) fn firmware_updates(sample: &Sample) -> Vec<Factor> {
+    let name = |firmware: &u32| sample.catalog.text(Label::FIRMWARE, *firmware);
+    let mut common = common_values(sample, Label::FIRMWARE);
+    common.sort_by(|a, b| order::compare(name(a), name(b)));
+    let newest = &common[common.len().saturating_sub(MOST_FIRMWARES)..];
+    newest.windows(2).map(|pair| Factor::Firmware { before: pair[0], after: pair[1] }).collect()
+}
+
+/// For each figure, the step or incident that fits `sample` best with `held` constant, and the
+/// number of those that it was chosen from.
+pub fn periods(sample: &Sample, held: Held) -> Vec<Option<(Factor, usize)>> {
+    sample.excess_by_day(held).iter().map(best_period).collect()
+}
+
+fn best_period(by_day: &BTreeMap<u32, (f64, f64)>) -> Option<(Factor, usize)> {
+    let (days, sums): (Vec<u32>, Vec<(f64, f64)>) = by_day.iter().map(|(a, b)| (*a, *b)).unzip();
+    let all: f64 = sums.iter().map(|(_, weight)| weight).sum();
+    let score = |within: &[(f64, f64)]| {
+        let (excess, weight) = within.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+        excess / (weight * (all - weight)).sqrt()
+    };
+    let mut fits = Vec::new();
+    for first in 1..days.len() {
+        fits.push((Factor::Step(days[first]), score(&sums[first..]).abs()));
+        // An incident is over, and is for the worse.
+        for last in (first..days.len() - 1).take(LONGEST_INCIDENT_DAYS) {
+            let incident = Factor::Incident { first: days[first], last: days[last] };
+            fits.push((incident, score(&sums[first..=last])));
+        }
+    }
+    let (best, _) = fits.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;
+    Some((*best, fits.len()))
+}

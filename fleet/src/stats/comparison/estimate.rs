@@ -1,0 +1,184 @@
+//! Tests the difference of a rate between two matched sides.
+//!
+//! Each stratum has the same weight on both sides (Mantel and Haenszel's). The error is a jackknife's
+//! over the groups of sets, each of which is left out of both sides together.
+
+use super::like_for_like::{Matched, Sided, information};
+use crate::model::record::SESSION_GROUPS;
+use crate::stats::interval::{jackknife_error, student};
+use statrs::distribution::ContinuousCDF;
+
+/// Data with no variation at all must not turn rounding into a verdict.
+const LEAST_ERROR: f64 = 1e-7;
+
+/// A rate on both sides, under one mix of strata.
+#[derive(Clone, Copy, Debug)]
+pub struct Estimate {
+    /// On the earlier side.
+    pub before: f64,
+    /// On the later side.
+    pub after: f64,
+    /// The standard error of the difference, from how the groups differ.
+    error: f64,
+    /// What it would be if the sessions of both sides varied alike and independently.
+    error_if_unchanged: f64,
+    degrees: f64,
+    /// How many groups of each side had something to be compared with.
+    pub groups: [usize; 2],
+}
+
+impl Estimate {
+    /// Above 0 if the later side is worse.
+    pub fn difference(&self) -> f64 {
+        self.after - self.before
+    }
+
+    /// The error for a test. A small side that happens to lack slow sessions or crashes looks
+    /// steadier than it is, so the variation of both sides together is a floor.
+    pub fn test_error(&self) -> f64 {
+        self.error.max(self.error_if_unchanged)
+    }
+
+    /// The difference in standard errors.
+    pub fn score(&self) -> f64 {
+        self.difference() / self.test_error()
+    }
+
+    /// The chance of so large a difference, either way, if there is none.
+    pub fn p_value(&self) -> f64 {
+        2.0 * student(self.degrees).sf(self.score().abs())
+    }
+
+    /// Half the width of the difference's 95% interval.
+    pub fn margin(&self) -> f64 {
+        self.error * student(self.degrees).inverse_cdf(0.975)
+    }
+
+    /// Without the floor of [`Self::test_error`], which in a few runs is mostly the change itself.
+    pub fn of_lab(self) -> Self {
+        Self { error_if_unchanged: 0.0, ..self }
+    }
+}
+
+/// A part and its whole, on each side.
+#[derive(Clone, Copy, Default)]
+struct Sums {
+    parts: [f64; 2],
+    wholes: [f64; 2],
+}
+
+impl Sums {
+    fn of(members: &[Sided], tally: &impl Fn(&Sided) -> (f64, f64)) -> Self {
+        let mut sums = Self::default();
+        for member in members {
+            let (side, (part, whole)) = (usize::from(member.is_after), tally(member));
+            sums.parts[side] += part;
+            sums.wholes[side] += whole;
+        }
+        sums
+    }
+
+    fn without(self, some: Self) -> Self {
+        Self {
+            parts: [0, 1].map(|side| self.parts[side] - some.parts[side]),
+            wholes: [0, 1].map(|side| self.wholes[side] - some.wholes[side]),
+        }
+    }
+
+    fn weighted(self) -> Weighted {
+        let weight = information(self.wholes);
+        if weight == 0.0 {
+            return Weighted::default();
+        }
+        let [before, after] = [0, 1].map(|side| weight * self.parts[side] / self.wholes[side]);
+        Weighted { before, after, weight }
+    }
+}
+
+/// The rates of some strata, each times its weight.
+#[derive(Clone, Copy, Default)]
+struct Weighted {
+    before: f64,
+    after: f64,
+    weight: f64,
+}
+
+impl Weighted {
+    fn add(&mut self, other: Self, sign: f64) {
+        self.before += sign * other.before;
+        self.after += sign * other.after;
+        self.weight += sign * other.weight;
+    }
+}
+
+/// What one group of sets has in a comparison.
+#[derive(Clone, Copy, Default)]
+struct Group {
+    /// How the sums change when it is left out.
+    change: Weighted,
+    /// Its part of the weight on each side.
+    weights: [f64; 2],
+}
+
+/// How much a unit of `stratum` varies from session to session, if its sides do not differ.
+fn dispersion(stratum: &[Sided], sums: Sums, tally: &impl Fn(&Sided) -> (f64, f64)) -> f64 {
+    let whole = sums.wholes[0] + sums.wholes[1];
+    let rate = (sums.parts[0] + sums.parts[1]) / whole;
+    let (mut residuals, mut freedom) = (0.0, whole);
+    let is_same = |a: &Sided, b: &Sided| (a.row.session, a.is_after) == (b.row.session, b.is_after);
+    for session in stratum.chunk_by(is_same).map(|session| Sums::of(session, tally)) {
+        let own_whole = session.wholes[0] + session.wholes[1];
+        residuals += (session.parts[0] + session.parts[1] - rate * own_whole).powi(2);
+        freedom -= own_whole * own_whole / whole;
+    }
+    residuals / freedom
+}
+
+/// Where a few groups have most of the weight, the error is only as sure as so few groups are.
+fn degrees_of_freedom(groups: &[Group]) -> f64 {
+    let variances = groups.iter().map(|group| group.weights[0].powi(2) + group.weights[1].powi(2));
+    let (sum, squares) =
+        variances.fold((0.0, 0.0), |(sum, squares), each| (sum + each, squares + each * each));
+    sum * sum / squares - 1.0
+}
+
+/// Compares the parts and wholes that `tally` gives. `None` unless each side has two groups.
+pub(super) fn estimate(
+    matched: &Matched,
+    tally: impl Fn(&Sided) -> (f64, f64),
+) -> Option<Estimate> {
+    let mut all = Weighted::default();
+    let mut groups = [Group::default(); SESSION_GROUPS];
+    let mut variance_if_unchanged = 0.0;
+    for stratum in matched.strata() {
+        let sums = Sums::of(stratum, &tally);
+        let own = sums.weighted();
+        all.add(own, 1.0);
+        variance_if_unchanged += own.weight * dispersion(stratum, sums, &tally);
+        for members in stratum.chunk_by(|a, b| a.row.group == b.row.group) {
+            let (group, some) =
+                (&mut groups[usize::from(members[0].row.group)], Sums::of(members, &tally));
+            group.change.add(sums.without(some).weighted(), 1.0);
+            group.change.add(own, -1.0);
+            for side in 0..2 {
+                group.weights[side] += own.weight * some.wholes[side] / sums.wholes[side];
+            }
+        }
+    }
+    let groups: Vec<_> = groups.into_iter().filter(|group| group.weights != [0.0; 2]).collect();
+    let counts = [0, 1].map(|side| groups.iter().filter(|each| each.weights[side] > 0.0).count());
+    let difference_without = |group: &Group| {
+        let mut rest = all;
+        rest.add(group.change, 1.0);
+        (rest.after - rest.before) / rest.weight
+    };
+    let replicates: Vec<_> = groups.iter().map(difference_without).collect();
+    counts.iter().all(|count| *count >= 2).then(|| Estimate {
+        before: all.before / all.weight,
+        after: all.after / all.weight,
+        error: jackknife_error(&replicates).max(LEAST_ERROR),
+        error_if_unchanged: variance_if_unchanged.sqrt() / all.weight,
+        degrees: degrees_of_freedom(&groups),
+        groups: counts,
+    })
+}

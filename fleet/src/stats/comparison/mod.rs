@@ -1,0 +1,14 @@
+//! The one comparison of two sides, which serves insights, the gate and hang trends.
+//!
+//! `like_for_like` sorts rows into strata, `estimate` tests the difference within them, and `figure`
+//! says what is compared and how large a change must be. A [`Sample`] joins the three.
+
+mod estimate;
+mod figure;
+mod like_for_like;
+mod sample;
+
+pub use estimate::Estimate;
+pub use figure::{Figure, Shift};
+pub use like_for_like::{Alike, Held, Matched, TimeMatch};
+pub use sample::Sample;

@@ -1,0 +1,164 @@
+//! Gives labels, devices and contexts the numbers that rows refer to.
+
+use crate::model::query::Dimension;
+use indexmap::IndexSet;
+use rustc_hash::FxBuildHasher;
+
+/// A label that a table keeps.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Label {
+    /// One that holds for a whole summary, by its position in [`Device::labels`].
+    Device(usize),
+    /// One that changes within a session, by its position in a context.
+    Context(usize),
+}
+
+#[allow(missing_docs, reason = "each is the dimension of that name")]
+impl Label {
+    pub const APP: Self = Self::Device(0);
+    pub const ENV: Self = Self::Device(1);
+    pub const VERSION: Self = Self::Device(2);
+    pub const FIRMWARE: Self = Self::Device(3);
+    pub const BROWSER: Self = Self::Device(4);
+    pub const ENGINE: Self = Self::Device(5);
+    pub const PLATFORM: Self = Self::Device(6);
+    pub const CHIPSET: Self = Self::Device(7);
+    pub const FAMILY: Self = Self::Device(8);
+    pub const MODEL: Self = Self::Device(9);
+    pub const SCREEN: Self = Self::Context(0);
+    pub const BOOT: Self = Self::Context(1);
+}
+
+/// The names of the constants of [`Label`], in their order.
+const DEVICE_LABELS: [&str; 10] = [
+    "app", "env", "version", "firmware", "browser", "engine", "platform", "chipset", "family",
+    "model",
+];
+const CONTEXT_LABELS: [&str; 2] = ["context.screen", "context.boot"];
+
+/// The number of a label's value where a summary has none.
+pub const MISSING: u32 = 0;
+
+/// What holds for a whole summary.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Device {
+    /// The number of each label's value.
+    pub labels: Box<[u32]>,
+    /// One session in so many was read.
+    pub one_in: u32,
+    /// The step of its clock, or 0 if that is unknown.
+    pub clock_step_micros: u32,
+    /// Whether the jackknife's group of its rows is their set's cohort.
+    pub has_cohort: bool,
+    /// Whether it is on the candidate's side, where a gate read the two sides apart.
+    pub is_candidate: bool,
+}
+
+type Numbered<T> = IndexSet<T, FxBuildHasher>;
+
+struct Column {
+    name: String,
+    values: Numbered<Box<str>>,
+}
+
+impl Column {
+    fn new(name: &str) -> Self {
+        Self { name: name.into(), values: Numbered::from_iter(["".into()]) }
+    }
+
+    fn number(&mut self, value: &str) -> u32 {
+        let known = self.values.get_index_of(value);
+        known.unwrap_or_else(|| self.values.insert_full(value.into()).0) as u32
+    }
+}
+
+/// The labels of one table.
+pub struct Catalog {
+    device_columns: Vec<Column>,
+    context_columns: Vec<Column>,
+    devices: Numbered<Device>,
+    contexts: Numbered<Box<[u32]>>,
+}
+
+/// The context of rows that belong to a whole window or session.
+pub const NO_CONTEXT: u32 = 0;
+
+impl Catalog {
+    /// With the labels that [`Label`] names, and those of these dimensions.
+    pub fn new<'a>(further: impl IntoIterator<Item = &'a Dimension>) -> Self {
+        let mut catalog = Self {
+            device_columns: DEVICE_LABELS.map(Column::new).into(),
+            context_columns: CONTEXT_LABELS.map(Column::new).into(),
+            devices: Numbered::default(),
+            contexts: Numbered::default(),
+        };
+        for dimension in further {
+            match catalog.label(&dimension.0) {
+                Some(_) => {}
+                None if dimension.is_context() => {
+                    catalog.context_columns.push(Column::new(&dimension.0));
+                }
+                None => catalog.device_columns.push(Column::new(&dimension.0)),
+            }
+        }
+        catalog.add_context(|_| "");
+        catalog
+    }
+
+    /// The number of a device that is like `device`, with the labels that `value_of` gives.
+    pub fn add_device<'a>(&mut self, device: Device, value_of: impl Fn(&str) -> &'a str) -> u32 {
+        let labels = numbers(&mut self.device_columns, value_of);
+        self.devices.insert_full(Device { labels, ..device }).0 as u32
+    }
+
+    /// The number of the context with the labels that `value_of` gives.
+    pub fn add_context<'a>(&mut self, value_of: impl Fn(&str) -> &'a str) -> u32 {
+        self.contexts.insert_full(numbers(&mut self.context_columns, value_of)).0 as u32
+    }
+
+    /// The device with this number.
+    pub fn device(&self, number: u32) -> &Device {
+        &self.devices[number as usize]
+    }
+
+    /// The number of the value that `label` has on this device or in this context.
+    pub fn value(&self, label: Label, device: u32, context: u32) -> u32 {
+        match label {
+            Label::Device(column) => self.device(device).labels[column],
+            Label::Context(column) => self.contexts[context as usize][column],
+        }
+    }
+
+    /// The label of this dimension, if the table keeps it.
+    pub fn label(&self, name: &str) -> Option<Label> {
+        let find = |columns: &[Column]| columns.iter().position(|column| column.name == name);
+        let of_device = find(&self.device_columns).map(Label::Device);
+        of_device.or_else(|| find(&self.context_columns).map(Label::Context))
+    }
+
+    /// The name of a label's dimension.
+    pub fn name(&self, label: Label) -> &str {
+        &self.column(label).name
+    }
+
+    /// The text of a label's value; empty for [`MISSING`].
+    pub fn text(&self, label: Label, value: u32) -> &str {
+        &self.column(label).values[value as usize]
+    }
+
+    /// The number of a label's value, if it occurs.
+    pub fn number(&self, label: Label, text: &str) -> Option<u32> {
+        self.column(label).values.get_index_of(text).map(|number| number as u32)
+    }
+
+    fn column(&self, label: Label) -> &Column {
+        match label {
+            Label::Device(column) => &self.device_columns[column],
+            Label::Context(column) => &self.context_columns[column],
+        }
+    }
+}
+
+fn numbers<'a>(columns: &mut [Column], value_of: impl Fn(&str) -> &'a str) -> Box<[u32]> {
+    columns.iter_mut().map(|column| column.number(value_of(&column.name))).collect()
+}

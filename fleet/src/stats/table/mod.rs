@@ -1,0 +1,8 @@
+//! The compact table that comparisons work on: one row for each window and context, with numbers in
+//! place of labels.
+
+mod catalog;
+mod series;
+
+pub use catalog::*;
+pub use series::*;

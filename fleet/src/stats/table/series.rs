@@ -1,0 +1,182 @@
+//! The rows of one kind of measurement.
+
+use super::catalog::{Catalog, Label, MISSING};
+use crate::model::histogram::wire::{read_varint, write_varint};
+use crate::model::signal::Signal;
+use std::collections::BTreeMap;
+
+/// See [`Row::weights`].
+pub const PART_BUCKET: u16 = 1;
+
+/// What a series measures.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measure {
+    /// A row has the samples of one context in one window.
+    Latency(Signal),
+    /// A row is a session, which ended uncleanly or did not.
+    Unclean,
+    /// A row is a session, which had a long silence or did not.
+    Gaps,
+    /// A row is a window, which had an uncaught error or did not.
+    Errors,
+    /// A row is the time that a session was watched, of which one function blocked a part.
+    Blocked,
+}
+
+impl Measure {
+    /// What insights and the gate call it, in `signal`.
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Latency(signal) => signal.name(),
+            Self::Unclean => "unclean",
+            Self::Gaps => "gaps",
+            Self::Errors => "errors",
+            Self::Blocked => "hangs",
+        }
+    }
+}
+
+/// What was measured in a row.
+#[derive(Clone, Debug)]
+pub enum Reading {
+    /// So much of [`Row::whole`].
+    Part(f32),
+    /// A histogram, as the distance to each bucket and its count. It is packed because a large
+    /// fleet has millions of them.
+    Buckets(Box<[u8]>),
+}
+
+impl Reading {
+    /// Packs ascending `buckets`, with `scratch` as working space.
+    pub fn pack(buckets: &[(u16, u64)], scratch: &mut Vec<u8>) -> Self {
+        scratch.clear();
+        let mut previous = 0;
+        for &(bucket, count) in buckets {
+            write_varint(scratch, u64::from(bucket - previous));
+            write_varint(scratch, count);
+            previous = bucket;
+        }
+        Self::Buckets(scratch[..].into())
+    }
+
+    /// Each bucket with its count, in ascending order.
+    pub fn buckets(&self) -> impl Iterator<Item = (u16, u64)> {
+        let mut bytes = if let Self::Buckets(bytes) = self { &bytes[..] } else { &[] };
+        let mut bucket = 0;
+        std::iter::from_fn(move || {
+            bucket += read_varint(&mut bytes)? as u16;
+            Some((bucket, read_varint(&mut bytes)?))
+        })
+    }
+}
+
+/// One observation.
+#[derive(Clone, Debug)]
+pub struct Row {
+    /// The hash of its session.
+    pub session: u64,
+    /// Its number in the catalog.
+    pub device: u32,
+    /// Likewise.
+    pub context: u32,
+    /// The hours since 1970, UTC.
+    pub hour: u32,
+    /// The band of its session's age, if that is known.
+    pub age: Option<u8>,
+    /// Its group in the jackknife.
+    pub group: u8,
+    /// Its number of samples, or else what `reading` is a part of. Above 0.
+    pub whole: f32,
+    /// What a unit of `whole` weighs in a figure: the time that it stands for.
+    pub weight: f32,
+    /// What it weighs in a test. [`Series::new`] sets it.
+    pub test_weight: f32,
+    /// The viewing time that it stands for, in all sessions whether they measure or not.
+    pub represented_ms: f32,
+    /// What was measured.
+    pub reading: Reading,
+}
+
+impl Row {
+    /// The days since 1970, UTC.
+    pub fn day(&self) -> u32 {
+        self.hour / 24
+    }
+
+    /// The number of its value of `label`.
+    pub fn value(&self, catalog: &Catalog, label: Label) -> u32 {
+        catalog.value(label, self.device, self.context)
+    }
+
+    /// Its weight in each bucket. A reading that is a part has two: [`PART_BUCKET`] and the rest.
+    pub fn weights(&self) -> impl Iterator<Item = (u16, u64)> {
+        let halves = match self.reading {
+            Reading::Part(part) => {
+                Some([(0, (self.whole - part) as u64), (PART_BUCKET, part as u64)])
+            }
+            Reading::Buckets(_) => None,
+        };
+        let counts = halves.into_iter().flatten().chain(self.reading.buckets());
+        counts.map(|(bucket, count)| (bucket, count * self.weight as u64))
+    }
+}
+
+/// The rows of one measure, with those of a session next to each other. A selection of them must
+/// keep that order.
+pub struct Series {
+    /// What they measure.
+    pub measure: Measure,
+    /// In the order of session and time.
+    pub rows: Vec<Row>,
+}
+
+impl Series {
+    /// Takes `rows` in any order.
+    ///
+    /// In a test, a session weighs as the square root of its length. Sessions differ so much in
+    /// length that a few marathons would otherwise decide it.
+    pub fn new(measure: Measure, mut rows: Vec<Row>) -> Self {
+        rows.sort_unstable_by_key(|row| (row.session, row.hour, row.age));
+        for session in rows.chunk_by_mut(|a, b| a.session == b.session) {
+            let length: f64 = session.iter().map(|row| f64::from(row.whole)).sum();
+            session.iter_mut().for_each(|row| row.test_weight = length.sqrt().recip() as f32);
+        }
+        Self { measure, rows }
+    }
+}
+
+/// How many sessions `rows` stand for.
+pub fn count_sessions<'a>(catalog: &Catalog, rows: impl IntoIterator<Item = &'a Row>) -> u64 {
+    let mut previous = None;
+    let firsts = rows.into_iter().filter(|row| previous.replace(row.session) != Some(row.session));
+    firsts.map(|row| u64::from(catalog.device(row.device).one_in)).sum()
+}
+
+/// The viewing time that `rows` stand for.
+pub fn represented_ms<'a>(rows: impl IntoIterator<Item = &'a Row>) -> u64 {
+    rows.into_iter().map(|row| row.represented_ms as u64).sum()
+}
+
+/// The clock step to allow for: the mean over the samples of `rows`.
+pub fn clock_step_ms<'a>(catalog: &Catalog, rows: impl IntoIterator<Item = &'a Row>) -> f64 {
+    let (mut micros, mut samples) = (0.0, 0.0);
+    for row in rows {
+        micros += f64::from(catalog.device(row.device).clock_step_micros) * f64::from(row.whole);
+        samples += f64::from(row.whole);
+    }
+    micros / samples.max(1.0) / 1000.0
+}
+
+/// The rows of each value of `label`, without those that lack it.
+pub fn divide<'a>(
+    catalog: &Catalog,
+    rows: &[&'a Row],
+    label: Label,
+) -> BTreeMap<u32, Vec<&'a Row>> {
+    let mut parts = BTreeMap::<_, Vec<_>>::new();
+    for row in rows {
+        parts.entry(row.value(catalog, label)).or_default().push(*row);
+    }
+    parts.remove(&MISSING);
+    parts
+}
