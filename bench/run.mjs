@@ -8,6 +8,7 @@ const PARTS = {
   size: () => import('./device/parts/size.mjs'),
   startup: () => import('./device/parts/startup.mjs'),
   steady: () => import('./device/parts/steady.mjs'),
+  time: () => import('./device/parts/time.mjs'),
   plugins: () => import('./device/parts/plugins.mjs'),
   accuracy: () => import('./device/parts/accuracy.mjs'),
   sparse: async () => ({ measure: (await import('./device/parts/accuracy.mjs')).measureSparsely }),

@@ -35,7 +35,8 @@ impl<C: Clone + PartialEq> Contexts<C> {
         Self { entries: std::mem::take(&mut self.entries), overflow: self.overflow.clone() }
     }
 
-    /// The slot of `context`, which is added if there is room and else folded into the overflow context.
+    /// The slot of `context`, which is added if there is room and else folded into the overflow
+    /// context.
     pub fn slot_for(&mut self, context: &C) -> Slot {
         let find = |wanted: &C| self.entries.iter().position(|entry| entry.context == *wanted);
         let context = if self.entries.len() < MAX_CONTEXTS || find(context).is_some() {
@@ -59,8 +60,9 @@ impl<C: Clone + PartialEq> Contexts<C> {
         &mut self.entries[usize::from(slot.0)]
     }
 
-    /// Whether `slot` is the newest and was only passed through, as between two calls of `setContext` in a row.
-    pub fn is_fleeting(&mut self, slot: Slot) -> bool {
+    /// Whether `slot` is the newest and was only passed through, as between two calls of
+    /// `setContext` in a row.
+    pub fn is_unused_and_newest(&mut self, slot: Slot) -> bool {
         let is_newest = usize::from(slot.0) + 1 == self.entries.len();
         let entry = self.entry(slot);
         is_newest && !entry.has_samples && entry.active < Millis(0.5)

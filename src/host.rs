@@ -3,7 +3,8 @@
 use crate::Millis;
 use serde::Serialize;
 
-/// Names one of the probe's callbacks. The host passes it back to [`Probe::wake`](crate::Probe::wake).
+/// Names one of the probe's callbacks. The host passes it back to
+/// [`Probe::wake`](crate::Probe::wake).
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Wake(pub u8);
 
@@ -21,7 +22,8 @@ impl Wake {
     pub(crate) const FIRST_LAG: Self = Self(9);
 }
 
-/// The clock, the queues and the dice. Each request calls back once, never from inside the request.
+/// The clock, the queues and random numbers. Each request calls back once, never from inside the
+/// request.
 pub trait Host {
     /// Text as the host holds it.
     type Text: Serialize;
@@ -34,7 +36,8 @@ pub trait Host {
     fn uniform(&self) -> f64;
     /// Draws from the exponential distribution with a mean of 1.
     fn exponential(&self) -> f64;
-    /// Sets a timer for a whole number of milliseconds, replacing an earlier one for the same `wake`.
+    /// Sets a timer for a whole number of milliseconds, replacing an earlier one for the same
+    /// `wake`.
     fn set_timer(&self, wake: Wake, delay: Millis);
     /// Calls back from a new task that is not a timer.
     fn post_message(&self, wake: Wake);
@@ -47,8 +50,10 @@ pub trait Host {
     /// Whether there is evidence that the page was running, not suspended, for most of this time.
     /// Must not call the probe.
     fn was_running(&self, start: Millis, end: Millis) -> bool;
-    /// Hears that the loop was blocked at least from `start` for `duration`. Must not call the probe.
+    /// Reports that the loop was blocked at least from `start` for `duration`. Must not call the
+    /// probe.
     fn stalled(&self, start: Millis, duration: Millis);
-    /// Hears that `lag` has stayed at the level of `mid` (1) or `low` (2). Must not call the probe.
+    /// Reports that `lag` has stayed at the level of `mid` (1) or `low` (2). Must not call the
+    /// probe.
     fn tier_judged(&self, rank: u8);
 }

@@ -1,12 +1,13 @@
-//! The Loopscope probe: schedules measurements of the event loop, decides what counts as a sample and sums them up.
+//! The Loopscope probe: schedules measurements of the event loop, decides what counts as a sample
+//! and sums them up.
 //!
-//! Everything outside `browser` gets its clock, timers and randomness from a [`Host`], so it runs natively on a
-//! simulated event loop.
+//! Everything outside `browser` gets its clock, timers and randomness from a [`Host`], so it runs
+//! natively on a simulated event loop.
 //!
 //! # Panics
 //!
-//! No input makes the probe panic. The device build turns a panic into a trap, which the TypeScript guard catches: it
-//! reports the error and shuts the probe down.
+//! No input makes the probe panic. The device build turns a panic into a trap, which the TypeScript
+//! guard catches: it reports the error and shuts the probe down.
 
 #[cfg(target_arch = "wasm32")]
 mod browser;

@@ -174,9 +174,9 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             _ => self.lag.wake(host, wake, now, *current, recorder),
         }
         self.recorder.judge.review(&self.host, now);
-        let stall = self.recorder.announce_stall(&self.host);
-        let is_alarmed = stall.is_some_and(|stall| self.flush.is_alarmed_by(stall, now));
-        is_alarmed || self.recorder.counts.is_full
+        let stall = self.recorder.report_stall(&self.host);
+        let is_long_stall = stall.is_some_and(|stall| self.flush.closes_after(stall, now));
+        is_long_stall || self.recorder.counts.is_full
     }
 
     /// How many more `lag` timers can fire on time before one has to be set. The host may keep
@@ -185,7 +185,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         self.lag.spare_timers()
     }
 
-    /// Hears that a key was pressed `age` ago. An event that a script made is not trusted.
+    /// Reports that a key was pressed `age` ago. An event that a script made is not trusted.
     pub fn press(&mut self, age: Millis, is_trusted: bool, now: Millis) {
         self.advance(now);
         if self.config.signals.has(Signal::Input) {
@@ -206,7 +206,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         self.advance(now);
         self.leave_context(now);
         let left = self.current;
-        if self.recorder.contexts.is_fleeting(left) {
+        if self.recorder.contexts.is_unused_and_newest(left) {
             let mut is_needed = self.silence.is_some();
             self.visit_pending(&mut |slot| is_needed |= *slot == left);
             if !is_needed {
@@ -251,7 +251,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         if keeps_overdue || closing == Closing::Flush {
             self.recorder.settle();
         }
-        self.recorder.announce_stall(&self.host);
+        self.recorder.report_stall(&self.host);
         if is_leaving {
             let mut pending = 0;
             self.visit_pending(&mut |_| pending += 1);

@@ -1,7 +1,8 @@
-//! Takes finished measurements into the window, holding back those that may turn out to be a suspension.
+//! Takes finished measurements into the window, holding back those that may turn out to be a
+//! suspension.
 //!
-//! A process that wakes from standby can run its overdue timers before it is told that it was hidden. So a long
-//! sample waits a moment for that news before it counts.
+//! A process that wakes from standby can run its overdue timers before it is told that it was
+//! hidden. So a long sample waits a moment for that news before it counts.
 
 use crate::contexts::{Contexts, Slot};
 use crate::counts::{Counts, Sample};
@@ -90,7 +91,7 @@ impl<C: Clone + PartialEq> Recorder<C> {
     }
 
     /// Tells the host of a stall once it is sure to be one, and returns its length.
-    pub fn announce_stall(&mut self, host: &impl Host) -> Option<Millis> {
+    pub fn report_stall(&mut self, host: &impl Host) -> Option<Millis> {
         if self.is_holding() {
             return None;
         }

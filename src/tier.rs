@@ -1,7 +1,8 @@
-//! Judges from `lag` which tier the device is performing at. What follows from that is up to the host.
+//! Judges from `lag` which tier the device is performing at. What follows from that is up to the
+//! host.
 //!
-//! Samples are graded in blocks, and a verdict is the best grade of three in a row. The samples of one stall arrive
-//! together, so they reach two blocks at the most, however long it was.
+//! Samples are graded in blocks, and a verdict is the best grade of three in a row. The samples of
+//! one stall arrive together, so they reach two blocks at the most, however long it was.
 
 use crate::time::Micros;
 use crate::{Host, Millis};

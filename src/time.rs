@@ -8,7 +8,8 @@ use std::ops::{Add, AddAssign, Mul, Sub};
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Millis(pub f64);
 
-// `f64::min`, `max` and `round` are library calls in WebAssembly; a comparison and `floor` are single instructions.
+// `f64::min`, `max` and `round` are library calls in WebAssembly; a comparison and `floor` are
+// single instructions.
 impl Millis {
     pub(crate) const NEVER: Self = Self(f64::INFINITY);
 
@@ -25,7 +26,8 @@ impl Millis {
     }
 }
 
-// Derived, each comparison would go through `partial_cmp`, which a build for size does not fold away.
+// Derived, each comparison would go through `partial_cmp`, which a build for size does not fold
+// away.
 impl PartialOrd for Millis {
     fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
         self.0.partial_cmp(&other.0)

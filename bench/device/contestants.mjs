@@ -6,11 +6,14 @@ import { beginLoopscope } from './in-page/loopscope.mjs';
 import { beginPlainProbe } from './in-page/plain.mjs';
 import * as libraries from './libraries.mjs';
 
+/** @typedef {import('./in-page/types.js').Settings} Settings */
+/** @typedef {import('./in-page/types.js').Handle} Handle */
+
 /**
  * @typedef {object} Contestant
  * @property {string} name
  * @property {string} library the script that it loads; empty for those that send nothing
- * @property {(settings: import('./in-page/types.js').Settings, options: any) => import('./in-page/types.js').Handle} begin
+ * @property {(settings: Settings, options: any) => Handle} begin
  *   runs in the page, so it can use nothing of its module
  * @property {object} [options] for `begin`
  * @property {number} [sampleIntervalMs] of its main signal, if it takes samples

@@ -4,7 +4,8 @@
 /** @typedef {{ selfSize: number, children: Allocations[] }} Allocations */
 
 /**
- * After a full collection: the JavaScript heap, with the array buffers and script text that it keeps alive.
+ * After a full collection: the JavaScript heap, with the array buffers and script text that it
+ * keeps alive.
  * @param {Tab} tab
  */
 export async function heldBytes({ send }) {
@@ -14,7 +15,8 @@ export async function heldBytes({ send }) {
 }
 
 /**
- * Call it before a library loads. The function that it returns adds up the memories of the page's wasm instances.
+ * Call it before a library loads. The function that it returns adds up the memories of the page's
+ * wasm instances.
  * @param {Tab} tab
  * @returns {Promise<() => Promise<number>>}
  */
@@ -32,7 +34,8 @@ export async function watchLinearMemory({ evaluate }) {
 }
 
 /**
- * The bytes allocated on the JavaScript heap while `work` ran, collected since or not. This slows the page down.
+ * The bytes allocated on the JavaScript heap while `work` ran, collected since or not. This slows
+ * the page down.
  * @param {Tab} tab
  * @param {() => Promise<unknown>} work
  */

@@ -12,7 +12,10 @@ const shrink = async (/** @type {string} */ code) => (await minify(code)).code ?
 /** @param {string} script */
 export const loopscope = (script) => read(`dist/${script}`);
 
-/** The core and Continuity and no other plugin, without the debugging code that Boomerang's own build removes. */
+/**
+ * The core and Continuity and no other plugin, without the debugging code that Boomerang's own
+ * build removes.
+ */
 export async function boomerang() {
   await unlessUpToDate('bench/node_modules/.loopscope-stamp', ['bench/package-lock.json'], () => {
     say('installing the peers');

@@ -39,7 +39,8 @@ export const readArticleProbe = (bodies) =>
     .map(({ responseTimeMs }) => responseTimeMs);
 
 /**
- * Boomerang gives no waits. These are what its log of long tasks implies, which is the best that can be made of it.
+ * Boomerang gives no waits. These are what its log of long tasks implies, which is the best that
+ * can be made of it.
  * @type {Reader}
  */
 export function readBoomerang(bodies, { from, to }) {

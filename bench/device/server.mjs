@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 
-/** @typedef {{ bytes: number, body: string }} Upload `bytes` counts the query and the body, and no headers */
+/** @typedef {{ bytes: number, body: string }} Upload `bytes` leaves out the headers */
 /** @typedef {Awaited<ReturnType<typeof startServer>>} Server */
 
 export async function startServer() {
@@ -32,7 +32,8 @@ export async function startServer() {
     }
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  const url = `http://127.0.0.1:${/** @type {import('node:net').AddressInfo} */ (server.address()).port}`;
+  const { port } = /** @type {import('node:net').AddressInfo} */ (server.address());
+  const url = `http://127.0.0.1:${port}`;
 
   return {
     url,

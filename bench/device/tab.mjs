@@ -3,10 +3,17 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { launchBrowser } from './devtools.mjs';
 import { startServer } from './server.mjs';
 
-/** Chromium throttles by making the thread spin, idle or not. So a throttled page needs a core to itself. */
+/**
+ * Chromium throttles by making the thread spin, idle or not. So a throttled page needs a core to
+ * itself.
+ */
 export const THROTTLED = 6;
 
-/** @typedef {{ browser: import('./devtools.mjs').Browser, server: import('./server.mjs').Server }} Rig */
+/**
+ * @typedef {object} Rig
+ * @property {import('./devtools.mjs').Browser} browser
+ * @property {import('./server.mjs').Server} server
+ */
 /** @typedef {Awaited<ReturnType<typeof openTab>>} Tab */
 
 /**
@@ -46,7 +53,8 @@ export async function openTab({ browser, server }) {
   }
 
   /**
-   * Runs `code` in a task of the page's own, since the metrics leave out much of what DevTools runs.
+   * Runs `code` in a task of the page's own, since the metrics leave out much of what DevTools
+   * runs.
    * @param {string} code
    */
   const runTask = (code) =>
@@ -62,7 +70,8 @@ export async function openTab({ browser, server }) {
     evaluate,
     runTask,
     /**
-     * Loads a contestant's library and starts it as `window[handle]`. Returns the list that its uploads are added to.
+     * Loads a contestant's library and starts it as `window[handle]`. Returns the list that its
+     * uploads are added to.
      * @param {import('./contestants.mjs').Contestant} contestant
      * @param {Partial<import('./in-page/types.js').Settings>} [settings]
      */

@@ -3,7 +3,8 @@
 /** @typedef {{ queued: number, end: number }} Task */
 
 /**
- * For each millisecond from `from` to `to`, the wait for the last of the tasks that were queued by then.
+ * For each millisecond from `from` to `to`, the wait for the last of the tasks that were queued by
+ * then.
  * @param {Task[]} log
  * @param {number} from
  * @param {number} to

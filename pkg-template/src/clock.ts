@@ -8,7 +8,10 @@ export interface Clock {
   now(): number;
 }
 
-/** The monotonic clock. The oldest WebKit has none, and there a change of the wall clock reads as a stall or a gap. */
+/**
+ * The monotonic clock. The oldest WebKit has none, and there a change of the wall clock reads as a
+ * stall or a gap.
+ */
 export function pageClock(): Clock {
   const { performance } = window as { performance?: Partial<Clock> };
   return performance && performance.now ? (performance as Clock) : Date;
@@ -85,18 +88,24 @@ export function listen(
   return () => unpatched(target, 'removeEventListener').call(target, type, listener, captures);
 }
 
-/** One step can be stretched by a context switch, so several are watched: fewer where each takes long. */
+/**
+ * One step can be stretched by a context switch, so several are watched: fewer where each takes
+ * long.
+ */
 const FINE_STEPS = 12;
 const COARSE_SEARCH_MS = 2.5;
 /** A test's fake clock never moves. */
-const MOST_READS = 1e5;
+const MAX_READS = 1e5;
 
-/** The smallest step that the clock takes, found by watching it for up to 3 ms. 1 if it did not move. */
+/**
+ * The smallest step that the clock takes, found by watching it for up to 3 ms. 1 if it did not
+ * move.
+ */
 export function measureClockStep(): number {
   const clock = pageClock();
   let last = clock.now();
   let least = Infinity;
-  for (let reads = 0, steps = 0; reads < MOST_READS && steps < FINE_STEPS; reads++) {
+  for (let reads = 0, steps = 0; reads < MAX_READS && steps < FINE_STEPS; reads++) {
     const now = clock.now();
     if (now > last) {
       least = Math.min(least, now - last);
@@ -104,5 +113,6 @@ export function measureClockStep(): number {
     }
     last = now;
   }
-  return least < Infinity ? Math.round(least * 1000) / 1000 || 0.001 : 1;
+  if (least === Infinity) return 1;
+  return Math.max(Math.round(least * 1000), 1) / 1000;
 }

@@ -11,6 +11,7 @@ const LAST_STORED_BLOCK = 1;
 const COUNTS_START = 55;
 const CHECKSUM_BYTES = 4;
 
+/** Values under 256 have a bucket each. After that, each doubling is split into 128 buckets. */
 function topMicros(index: number): number {
   const shift = Math.max(0, (index >> 7) - 1);
   return ((index - 128 * shift + 1) << shift) - 1;

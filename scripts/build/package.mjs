@@ -77,15 +77,11 @@ async function writeEntry({ name, script }) {
   const assignTo = (/** @type {string} */ target) =>
     exports.map(({ local, exported }) => `${target}.${exported}=${local};`).join('');
   write(`dist/esm/${name}.js`, code);
-  write(
-    `dist/cjs/${name}.js`,
-    `"use strict";${statements}Object.defineProperty(exports,"__esModule",{value:true});${assignTo('exports')}`,
-  );
+  const esModuleFlag = 'Object.defineProperty(exports,"__esModule",{value:true});';
+  write(`dist/cjs/${name}.js`, `"use strict";${statements}${esModuleFlag}${assignTo('exports')}`);
   // The scripts share one global and can load in any order.
-  write(
-    `dist/${script}`,
-    `!function(Loopscope){"use strict";${statements}${assignTo('Loopscope')}}(self.Loopscope=self.Loopscope||{});`,
-  );
+  const body = `"use strict";${statements}${assignTo('Loopscope')}`;
+  write(`dist/${script}`, `!function(Loopscope){${body}}(self.Loopscope=self.Loopscope||{});`);
   for (const format of ['esm', 'cjs'])
     write(`dist/${format}/${name}.d.ts`, `export * from './types/entries/${name}.js';\n`);
   // webpack 4 ignores `exports`, and finds `loopscope/NAME` through this folder.
@@ -102,8 +98,8 @@ async function writeEntry({ name, script }) {
 function writeDeclarations() {
   const folder = 'build/types';
   rmSync(join(ROOT, folder), { recursive: true, force: true });
-  const options = `-p pkg-template --noEmit false --declaration --emitDeclarationOnly --outDir ${folder}`;
-  run(process.execPath, ['node_modules/typescript/bin/tsc', ...options.split(' ')]);
+  const options = '-p pkg-template --noEmit false --declaration --emitDeclarationOnly --outDir';
+  run(process.execPath, ['node_modules/typescript/bin/tsc', ...options.split(' '), folder]);
   const reached = new Set(ENTRIES.map(({ name }) => join('entries', name)));
   // A set's iterator also visits what is added on the way.
   for (const name of reached) {

@@ -1,7 +1,7 @@
 //! The [`Host`] of a real page.
 //!
-//! Timers go through the scheduler in TypeScript, whose guard can catch a trap and which finds the functions that a
-//! framework has not patched.
+//! Timers go through the scheduler in TypeScript, whose guard can catch a trap and which finds the
+//! functions that a framework has not patched.
 
 use super::Opaque;
 use crate::{Host, Millis, Wake};
@@ -30,7 +30,8 @@ extern "C" {
     #[wasm_bindgen(method, js_name = tierJudged)]
     fn tier_judged(this: &Scheduler, rank: u8);
 
-    // The page's own encoder saves a kilobyte. A histogram has at most 8,000 bytes, few enough for `apply`.
+    // The page's own encoder saves a kilobyte. A histogram has at most 8,000 bytes, few enough for
+    // `apply`.
     fn btoa(binary: JsValue) -> JsValue;
     #[wasm_bindgen(js_namespace = ["String", "fromCharCode"], js_name = apply)]
     fn from_char_codes(this: JsValue, codes: &[u8]) -> JsValue;
@@ -57,7 +58,8 @@ impl Host for Page {
     }
 
     fn exponential(&self) -> f64 {
-        // An app's tests may replace `Math.random` with a constant 0 or 1. Gaps of 0 would hang the page.
+        // An app's tests may replace `Math.random` with a constant 0 or 1. Gaps of 0 would hang the
+        // page.
         let uniform = self.uniform();
         if uniform > 0.0 && uniform < 1.0 { -Math::log(uniform) } else { 1.0 }
     }

@@ -1,14 +1,17 @@
 //! `cpu`: the time that a million steps of xorshift take.
 //!
-//! The million is never run. A task counts the steps that fit between two ticks of the clock and scales up, so it is
-//! as short on a slow device as on a fast one, and a clock that ticks once a millisecond is good enough.
+//! The million is never run. A task counts the steps that fit between two ticks of the clock and
+//! scales up, so it is as short on a slow device as on a fast one, and a clock that ticks once a
+//! millisecond is good enough.
 
 use crate::{Host, Millis, Wake};
 
-/// Steps between two looks at the clock: enough to dwarf the look, and far under a tick on the slowest device.
+/// Steps between two looks at the clock: enough to dwarf the look, and far under a tick on the
+/// slowest device.
 const BATCH_STEPS: u32 = 2000;
 const BATCHES_IN_A_MILLION: f64 = 500.0;
-/// Over a millisecond on the fastest processor. A clock that stands still for so long is too coarse, or a test's.
+/// Over a millisecond on the fastest processor. A clock that stands still for so long is too
+/// coarse, or a test's.
 const MAX_BATCHES: u32 = 1024;
 const TASK_TIME: Millis = Millis(0.45);
 /// Lets the app work, and the engine's optimising compiler finish.
@@ -17,8 +20,8 @@ const TASK_SPACING: Millis = Millis(20.0);
 const WARM_UP_TASKS: u8 = 6;
 /// A sample is the median of three tasks at the most. Their minimum would dodge throttling.
 const TIMED_TASKS: u8 = 3;
-/// A reading this near to the last sample is no outlier, and is a sample by itself. If the first two are this near,
-/// the third is not run: the median would lie between them, whatever it read.
+/// A reading this near to the last sample is no outlier, and is a sample by itself. If the first
+/// two are this near, the third is not run: the median would lie between them, whatever it read.
 const AGREEMENT: f64 = 1.1;
 /// Samples are this many times further apart than those of `lag`.
 const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
@@ -36,13 +39,15 @@ impl Cpu {
         Self { tasks_left: WARM_UP_TASKS + TIMED_TASKS, readings: [Millis(0.0); 2], state: 1 }
     }
 
-    /// Sets the timer for the next sample. The gap varies, so that it cannot fall into step with the app's own work.
+    /// Sets the timer for the next sample. The gap varies, so that it cannot fall into step with
+    /// the app's own work.
     pub fn arm(host: &impl Host, sample_interval: Millis) {
         let gap = sample_interval * (LAG_SAMPLES_PER_SAMPLE * (0.5 + host.uniform()));
         host.set_timer(Wake::CPU, Millis(gap.rounded()));
     }
 
-    /// Runs one task, and returns a sample if that completes one. Sets no further timer if the clock is of no use.
+    /// Runs one task, and returns a sample if that completes one. Sets no further timer if the
+    /// clock is of no use.
     pub fn wake(&mut self, host: &impl Host, sample_interval: Millis) -> Option<Millis> {
         let (tick, _) = self.work_past(host, host.now())?;
         let (end, batches) = self.work_past(host, tick + TASK_TIME)?;
@@ -52,8 +57,10 @@ impl Cpu {
         // What the warm-up read must confirm nothing.
         self.readings = [newer, if self.tasks_left < TIMED_TASKS { reading } else { Millis(0.0) }];
         let (low, high) = (newer.min(reading), newer.max(reading));
-        let sample = match (self.tasks_left, high <= low * AGREEMENT) {
-            (0, _) => older.max(low).min(high),
+        let agrees = high <= low * AGREEMENT;
+        let median_of_three = older.max(low).min(high);
+        let sample = match (self.tasks_left, agrees) {
+            (0, _) => median_of_three,
             (1, true) => (low + high) * 0.5,
             (_, true) => reading,
             (_, false) => {
@@ -66,7 +73,8 @@ impl Cpu {
         Some(sample)
     }
 
-    /// Works until the clock has passed `time`. Returns what it then read, and the number of batches.
+    /// Works until the clock has passed `time`. Returns what it then read, and the number of
+    /// batches.
     // On its own, this is a small function that engines optimise early.
     #[inline(never)]
     fn work_past(&mut self, host: &impl Host, time: Millis) -> Option<(Millis, u32)> {

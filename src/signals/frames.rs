@@ -1,4 +1,5 @@
-//! `raf` and `frame`: the wait for one animation frame, then the intervals of a short burst of them.
+//! `raf` and `frame`: the wait for one animation frame, then the intervals of a short burst of
+//! them.
 
 use super::SignalSet;
 use crate::contexts::Slot;
@@ -7,7 +8,8 @@ use crate::silence::GAP_LIMIT;
 use crate::{Host, Millis, Wake};
 use loopscope_summary::Signal;
 
-/// The frame that answers the request, one whose interval only shows the renderer waking up, and four that count.
+/// The frame that answers the request, one whose interval only shows the renderer waking up, and
+/// four that count.
 const BURST_FRAMES: u8 = 6;
 /// Without a rest between bursts, dense sampling would become a standing frame loop.
 const BURST_REST: Millis = Millis(500.0);

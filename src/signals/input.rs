@@ -1,11 +1,13 @@
-//! `input`: a key press, from its time stamp to the next frame. The probe is told when, never which key.
+//! `input`: a key press, from its time stamp to the next frame. The probe is told when, never which
+//! key.
 
 use crate::recorder::{Recorder, Stopwatch};
 use crate::silence::GAP_LIMIT;
 use crate::{Host, Millis, Wake};
 use loopscope_summary::Signal;
 
-/// A held key repeats up to 30 times a second. Spacing goes by time stamp, so presses behind a stall count alike.
+/// A held key repeats up to 30 times a second. Spacing goes by time stamp, so presses behind a
+/// stall count alike.
 const PRESS_SPACING: Millis = Millis(100.0);
 /// Bounds memory where keys arrive and frames do not.
 const MAX_WAITING: usize = 32;
@@ -23,7 +25,8 @@ pub(crate) struct Input {
 }
 
 impl Input {
-    /// A key that was pressed before `now` waited through time that was not measured, such as standby.
+    /// A key that was pressed before `now` waited through time that was not measured, such as
+    /// standby.
     pub fn starting_at(now: Millis) -> Self {
         Self { waiting: Vec::new(), ignores_until: now, ignores_scripts_until: now }
     }

@@ -1,8 +1,8 @@
 //! `lag`: how long a timer that became due at a random moment waited.
 //!
-//! Due times are a Poisson process that ignores what the page does, so they see the time average. Each has a timer of
-//! its own and waits its turn in the queue. Only those that pass during a stall, before a timer is free for them, are
-//! filled in on waking.
+//! Due times are a Poisson process that ignores what the page does, so they see the time average.
+//! Each has a timer of its own and waits its turn in the queue. Only those that pass during a
+//! stall, before a timer is free for them, are filled in on waking.
 
 use crate::contexts::Slot;
 use crate::recorder::{Recorder, Stopwatch};
@@ -15,14 +15,17 @@ const MIN_TIMERS: usize = 4;
 const HORIZON: Millis = Millis(560.0);
 /// Keeps the timers' numbers inside a `Wake`.
 const MAX_TIMERS: usize = 64;
-/// Timers are set this many at a time. Setting one with cold caches takes far longer than setting the next.
+/// Timers are set this many at a time. Setting one with cold caches takes far longer than setting
+/// the next.
 const BATCH_TIMERS: usize = 8;
-/// A timer this early means that the clock stood still while timers went on, as in some kinds of sleep.
+/// A timer this early means that the clock stood still while timers went on, as in some kinds of
+/// sleep.
 const EARLY_LIMIT: Millis = Millis(20.0);
 
 const FREE: Stopwatch = Stopwatch { since: Millis::NEVER, slot: Slot::NONE };
 
-/// A due time that passed without a timer. Small, because a 30 s stall at a 10 ms gap leaves 3,000 of them.
+/// A due time that passed without a timer. Small, because a 30 s stall at a 10 ms gap leaves 3,000
+/// of them.
 struct Missed {
     /// Milliseconds after `Lag::missed_from`: exact to 2 µs at 30 s.
     offset: f32,
@@ -178,7 +181,8 @@ fn is_armed(watch: &Stopwatch) -> bool {
     watch.since < Millis::NEVER
 }
 
-/// Sets a timer and returns when it really becomes due: delays are whole milliseconds and count from the moment of the call.
+/// Sets a timer and returns when it really becomes due: delays are whole milliseconds and count
+/// from the moment of the call.
 fn arm(host: &impl Host, timer: usize, due: Millis) -> Millis {
     let now = host.now();
     let delay = Millis((due - now).max(Millis(0.0)).0.ceil());

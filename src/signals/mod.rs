@@ -14,7 +14,7 @@ pub struct SignalSet(pub u8);
 
 impl SignalSet {
     pub(crate) fn has(self, signal: Signal) -> bool {
-        self.0 >> signal as u8 & 1 == 1
+        self.0 & (1 << signal as u8) != 0
     }
 
     /// Whether any signal is measured in rounds.

@@ -1,7 +1,7 @@
 //! `task` and `microtask`: the time from queueing a callback to its running.
 //!
-//! Both start from a message rather than from the round's timer. A timer that is set inside a chain of timers is held
-//! for 4 ms, which would be read as latency.
+//! Both start from a message rather than from the round's timer. A timer that is set inside a chain
+//! of timers is held for 4 ms, which would be read as latency.
 
 use super::SignalSet;
 use crate::contexts::Slot;

@@ -1,4 +1,5 @@
-//! Random stalls, hides, gaps, context changes and flushes, against an oracle that knows every due time.
+//! Random stalls, hides, gaps, context changes and flushes, against an oracle that knows every due
+//! time.
 
 use super::sim::{LAG_ONLY, OVERFLOW, Sim, empty_histogram};
 use crate::{Closing, MAX_CONTEXTS, Millis};

@@ -1,4 +1,5 @@
-//! `cpu`. A batch of work is followed by one reading of the clock, so the cost of a reading stands for the batch's.
+//! `cpu`. A batch of work is followed by one reading of the clock, so the cost of a reading stands
+//! for the batch's.
 
 use super::sim::{Sim, ms_at};
 use crate::{Closing, SignalSet, Wake};

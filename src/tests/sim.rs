@@ -1,4 +1,5 @@
-//! A simulated page: a clock, a first-in first-out task queue, frames at 60 Hz and seeded random numbers.
+//! A simulated page: a clock, a first-in first-out task queue, frames at 60 Hz and seeded random
+//! numbers.
 
 use crate::{Closing, Config, Host, Millis, Probe, Series, SignalSet, Wake, Window};
 use base64::prelude::*;
@@ -27,7 +28,8 @@ pub struct World {
     pub rng: fastrand::Rng,
     /// Due time and task, in the order of queueing.
     queue: Vec<(f64, Task)>,
-    /// When set, gaps are whole milliseconds at this mean, so that an oracle can follow them exactly.
+    /// When set, gaps are whole milliseconds at this mean, so that an oracle can follow them
+    /// exactly.
     pub whole_gaps_of: Option<f64>,
     /// The gaps drawn, in runs: each begins at a time and ends when everything is cancelled.
     pub runs: Vec<(f64, Vec<f64>)>,

@@ -13,7 +13,10 @@ before(async () => {
 });
 after(() => Promise.all([browser.close(), server.close()]));
 
-/** Runs `load` in a page until `signal` has `samples` samples. Returns their histogram and the load's log. */
+/**
+ * Runs `load` in a page until `signal` has `samples` samples. Returns their histogram and the
+ * load's log.
+ */
 async function measure({ load, signal = 'lag', samples, sampleIntervalMs }) {
   const page = await browser.newPage();
   await page.goto(server.url);
@@ -101,7 +104,8 @@ for (const [sampleIntervalMs, samples] of [
     const load = () => {
       const queue = () => {
         const asked = performance.now();
-        // A delay of 5 ms is above the nesting clamp, so the page knows when the task joins the queue.
+        // A delay of 5 ms is above the nesting clamp, so the page knows when the task joins the
+        // queue.
         setTimeout(() => {
           window.spin(4);
           window.log.push({ queued: asked + 5, end: performance.now() });
@@ -112,7 +116,8 @@ for (const [sampleIntervalMs, samples] of [
     };
     const run = await measure({ load, samples, sampleIntervalMs });
     assert.ok(run.at(50) > 180);
-    // On a busy machine the queue's length swings, so the sample's median may be any true value near the middle.
+    // On a busy machine the queue's length swings, so the sample's median may be any true value
+    // near the middle.
     const waits = trueWaits(run);
     const margin = (4 * 50) / Math.sqrt(samples);
     const [low, middle, high] = [50 - margin, 50, 50 + margin].map((percent) =>

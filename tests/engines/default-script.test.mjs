@@ -1,5 +1,5 @@
-// The shipped default script, on each engine. Timings are compared with what the page itself saw, never with
-// constants, so that a busy machine does not fail these tests.
+// The shipped default script, on each engine. Timings are compared with what the page itself saw,
+// never with constants, so that a busy machine does not fail these tests.
 import assert from 'node:assert/strict';
 import { before, describe, it } from 'node:test';
 import { assertValidSummary, mergedHistogram } from '../support/summary.mjs';
@@ -8,7 +8,10 @@ import { visitFile, visitOverHttp } from './visit.mjs';
 
 const longestMs = (histogram) => histogram.getValueAtPercentile(100) / 1000;
 
-/** The most that a time of `ms` can read as: a histogram bucket is up to 1% wide, and clocks step by 1 ms. */
+/**
+ * The most that a time of `ms` can read as: a histogram bucket is up to 1% wide, and clocks step by
+ * 1 ms.
+ */
 const roundedUp = (ms) => ms * 1.01 + 5;
 
 function assertValidSession(summaries) {

@@ -1,4 +1,5 @@
-// Timed callbacks, which are all the evidence that an old engine has, through the collector to `loopscope hangs`.
+// Timed callbacks, which are all the evidence that an old engine has, through the collector to
+// `loopscope hangs`.
 import assert from 'node:assert/strict';
 import { it } from 'node:test';
 import { startFleet } from '../fleet/support.mjs';

@@ -1,4 +1,5 @@
-// The probe of "Tracking the Untrackable": once a minute, time a `setTimeout` with no delay and log it to Datadog.
+// The probe of "Tracking the Untrackable": once a minute, time a `setTimeout` with no delay and log
+// it to Datadog.
 
 /**
  * @param {import('./types.js').Settings} settings

@@ -1,6 +1,8 @@
-// The least that Loopscope's signals could cost: its timers, messages and frames, with nothing in their bodies.
+// The least that Loopscope's signals could cost: its timers, messages and frames, with nothing in
+// their bodies.
 //
-// It reads no clock, does none of `cpu`'s arithmetic and sends nothing. A test holds its callbacks to the probe's.
+// It reads no clock, does none of `cpu`'s arithmetic and sends nothing. A test holds its callbacks
+// to the probe's.
 
 /** @returns {import('./types.js').Handle} */
 export function beginFloor() {

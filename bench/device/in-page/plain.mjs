@@ -1,4 +1,5 @@
-// The probe that one would write in an afternoon: the lateness of one timer, in a histogram for each screen.
+// The probe that one would write in an afternoon: the lateness of one timer, in a histogram for
+// each screen.
 
 /**
  * @param {import('./types.js').Settings} settings

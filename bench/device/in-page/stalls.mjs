@@ -1,6 +1,9 @@
 // Keeps the page busy in a known pattern, and logs each task that does so.
 
-/** @typedef {'periodic' | 'rare and long' | 'bursty' | 'bursty, 40 ms apart' | 'many short tasks'} Pattern */
+/**
+ * @typedef {'periodic' | 'rare and long' | 'bursty' | 'bursty, 40 ms apart' | 'many short tasks'}
+ *   Pattern
+ */
 
 /** @param {Pattern} pattern */
 export function beginStalls(pattern) {
@@ -10,7 +13,8 @@ export function beginStalls(pattern) {
   const between = (least, most) => Math.round(least + (most - least) * Math.random());
 
   /**
-   * @param {number} delayMs 5 or more, which is above the nesting clamp, so that the time of queueing is known
+   * @param {number} delayMs 5 or more, which is above the nesting clamp, so that the time of
+   *   queueing is known
    * @param {number} busyMs
    * @param {() => void} [next]
    */

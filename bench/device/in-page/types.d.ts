@@ -5,7 +5,10 @@ export interface Settings {
   url: string;
   /** Replaces the contestant's own gap between samples. */
   sampleIntervalMs?: number;
-  /** Keeps random gaps within a tenth of their mean, so that every page does the same amount of work. */
+  /**
+   * Keeps random gaps within a tenth of their mean, so that every page does the same amount of
+   * work.
+   */
   isEven?: boolean;
 }
 

@@ -9,14 +9,19 @@ import { openTab, THROTTLED, withRig } from '../tab.mjs';
 import { trueWaits } from '../truth.mjs';
 
 /** @typedef {import('../in-page/stalls.mjs').Pattern} Pattern */
-/** @typedef {{ contestant: import('../contestants.mjs').Contestant, read: import('../readings.mjs').Reader }} Entry */
+/**
+ * @typedef {object} Entry
+ * @property {import('../contestants.mjs').Contestant} contestant
+ * @property {import('../readings.mjs').Reader} read
+ */
 /** @typedef {{ rate: number, gapMs: number, patterns: Pattern[], pages: Entry[][] }} Trial */
 
 /** @type {Pattern[]} */
 const PATTERNS = ['periodic', 'rare and long', 'bursty', 'many short tasks'];
 /**
- * Who shares a page. Loopscope has one to itself: at this density it has 30 timers waiting behind a stall of 300 ms,
- * which would delay the others by a time that is not in the page's log. Each peer has one timer.
+ * Who shares a page. Loopscope has one to itself: at this density it has 30 timers waiting behind a
+ * stall of 300 ms, which would delay the others by a time that is not in the page's log. Each peer
+ * has one timer.
  * @type {Entry[][]}
  */
 const PAGES = [

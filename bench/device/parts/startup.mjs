@@ -1,4 +1,5 @@
-// What it costs to load a contestant, start it and have its first report, each time in a new process with no cache.
+// What it costs to load a contestant, start it and have its first report, each time in a new
+// process with no cache.
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ARTICLE, BOOMERANG, BOTH_ENGINES, EMPTY, JS, PLAIN, WASM } from '../contestants.mjs';
 import { median, printTable, printVerdict } from '../figures.mjs';

@@ -1,10 +1,13 @@
-// What each contestant costs once it has settled: main-thread time, the longest task, memory and upload.
+// What each contestant costs once it has settled: main-thread time, the longest task, memory and
+// upload.
 //
-// All pages run side by side through one whole reporting period. Then some are throttled, one at a time.
+// All pages run side by side through one whole reporting period. Then some are throttled, one at a
+// time.
 import { setTimeout as sleep } from 'node:timers/promises';
 import * as who from '../contestants.mjs';
-import { kilobytes, median, printTable, printVerdict, sum } from '../figures.mjs';
+import { kilobytes, median, printTable, printVerdict } from '../figures.mjs';
 import { allocatedBytes, heldBytes, watchLinearMemory } from '../heap.mjs';
+import { PERIOD_MS, settle, spentMs, TARGET_RATIO, timePeriod } from '../period.mjs';
 import { openTab, THROTTLED, withRig } from '../tab.mjs';
 import { longestTaskMs } from '../trace.mjs';
 
@@ -21,53 +24,19 @@ const PEERS = [
 ];
 const CONTESTANTS = [who.EMPTY, who.FLOOR, ...LOOPSCOPES, ...who.WITHOUT_CPU, ...PEERS];
 const COPIES = 3;
-/** Just past the warm-up of `cpu`, so that the period holds five of its samples, as an average one does. */
-const WARM_UP_MS = 55_000;
-const PERIOD_MS = 300_000;
-/** The period is read this long after its reports, which leaves the first of them out and takes the second in. */
-const UPLOAD_MS = 2000;
 const PERIODS_AN_HOUR = 3_600_000 / PERIOD_MS;
 const SCREENS = ['home', 'search', 'details', 'player'];
 /** Ten `lag` samples and one round of the other signals. */
 const TURN_MS = 10_000;
-const TARGET_RATIO = 1.25;
 const TARGET_TASK_MS = 16;
 
 /** @type {(contestant: Contestant) => boolean} */
 const isAside = (contestant) => who.WITHOUT_CPU.some((each) => each === contestant);
 
 /**
- * Takes a contestant to the start of a reporting period. The function that it returns tells what it has sent since.
  * @param {Tab} tab
  * @param {Contestant} contestant
  */
-async function settle(tab, contestant) {
-  const uploads = await tab.enter(contestant, { isEven: true });
-  await sleep(WARM_UP_MS);
-  // This one has no period, and a report would be a sixth sample.
-  if (contestant !== who.ARTICLE) await tab.runTask('contestant.report()');
-  await sleep(UPLOAD_MS);
-  uploads.length = 0;
-  return () => {
-    if (contestant.library && !uploads.length) throw new Error(`${contestant.name} sent nothing`);
-    return { requests: uploads.length, bytes: sum(uploads.map(({ bytes }) => bytes)) };
-  };
-}
-
-/** @type {(tab: Tab, work: () => Promise<unknown>) => Promise<number>} */
-async function spentMs(tab, work) {
-  const before = await tab.taskMs();
-  await work();
-  return (await tab.taskMs()) - before;
-}
-
-/** @type {(tab: Tab, contestant: Contestant) => Promise<{ ms: number, requests: number, bytes: number }>} */
-async function timePeriod(tab, contestant) {
-  const sent = await settle(tab, contestant);
-  return { ms: await spentMs(tab, () => sleep(PERIOD_MS)), ...sent() };
-}
-
-/** @type {(tab: Tab, contestant: Contestant) => Promise<{ allocated: number, held: number, linear: number }>} */
 async function weighPeriod(tab, contestant) {
   const linearBytes = await watchLinearMemory(tab);
   await settle(tab, contestant);
@@ -88,14 +57,18 @@ async function tourPeriod(tab, contestant) {
 }
 
 /**
- * Lets a page settle, with a way to fire the timer that ends its period, so that no turn has to wait for that.
+ * Lets a page settle, with a way to fire the timer that ends its period, so that no turn has to
+ * wait for that.
  * @type {(tab: Tab, contestant: Contestant) => Promise<void>}
  */
 async function awaitTurn(tab, contestant) {
   await tab.evaluate(`{
     const set = setTimeout;
     window.endPeriod = () => contestant.report();
-    window.setTimeout = (callback, ms) => (ms === ${PERIOD_MS} && (endPeriod = callback), set(callback, ms));
+    window.setTimeout = (callback, ms) => {
+      if (ms === ${PERIOD_MS}) endPeriod = callback;
+      return set(callback, ms);
+    };
   }`);
   await settle(tab, contestant);
 }

@@ -4,33 +4,36 @@ import type { Engine, EngineName, Loader } from './types.js';
 
 const LOAD_TIMEOUT_MS = 20000;
 
-/** Each try starts in a task of its own and `onLoad` gets another, so that start-up is never one long task. */
+/**
+ * Each try starts in a task of its own and `onLoad` gets another, so that start-up is never one
+ * long task.
+ */
 export function loadEngine(
   loaders: Loader[],
   onLoad: (engine: Engine, name: EngineName) => void,
   onFailure: (cause: unknown) => void,
 ): Cancel {
-  let turn = 0;
+  let attempt = 0;
   let timer: number | undefined;
 
-  function endTurn(): void {
-    turn++;
+  function endAttempt(): void {
+    attempt++;
     clearTimer(timer);
   }
 
   function tryLoader(): void {
-    const ownTurn = turn;
+    const ownAttempt = attempt;
     const fail = (cause: unknown): void => {
-      if (turn !== ownTurn) return;
-      endTurn();
-      if (loaders[turn]) timer = setTimer(tryLoader, 0);
+      if (attempt !== ownAttempt) return;
+      endAttempt();
+      if (loaders[attempt]) timer = setTimer(tryLoader, 0);
       else onFailure(cause);
     };
     timer = setTimer(() => fail('timed out'), LOAD_TIMEOUT_MS);
     try {
-      (loaders[turn] as Loader)((engine, name) => {
-        if (turn !== ownTurn) return;
-        endTurn();
+      (loaders[attempt] as Loader)((engine, name) => {
+        if (attempt !== ownAttempt) return;
+        endAttempt();
         timer = setTimer(() => onLoad(engine, name), 0);
       }, fail);
     } catch (cause) {
@@ -39,5 +42,5 @@ export function loadEngine(
   }
 
   timer = setTimer(tryLoader, 0);
-  return endTurn;
+  return endAttempt;
 }

@@ -81,7 +81,7 @@ export function createMeter(
   let wasSuspended = false;
   let stall: Stall | undefined;
   let verdict = 0;
-  let stopHearingKeys: Cancel | undefined;
+  let stopListeningToKeys: Cancel | undefined;
 
   const tell = (work: (plugin: Plugin) => void): void =>
     tellPlugins(config.plugins, events.report, work);
@@ -122,9 +122,9 @@ export function createMeter(
 
   // The engine names a stall from inside a call, when a plugin must not yet call back into it.
   function announceStall(): void {
-    const heard = stall;
+    const announced = stall;
     stall = undefined;
-    if (heard) tell((plugin) => plugin.stall?.(heard));
+    if (announced) tell((plugin) => plugin.stall?.(announced));
   }
 
   function onSuspended(): void {
@@ -132,7 +132,7 @@ export function createMeter(
     events.onHidden();
   }
 
-  function hearKey(event: Event): void {
+  function onKeyDown(event: Event): void {
     events.onKey();
     const ageMs = areTimersFake() ? -1 : ageOf(event);
     // Chromium before 46 has no `isTrusted`.
@@ -144,7 +144,7 @@ export function createMeter(
     intervalMs = 0;
     isMeasuring = false;
     scheduler.cancel();
-    stopHearingKeys?.();
+    stopListeningToKeys?.();
     tell((plugin) => plugin[hook]?.());
   }
 
@@ -165,7 +165,8 @@ export function createMeter(
       intervalMs = sampleIntervalMs;
       isMeasuring = true;
       // Capturing, because apps stop the keys that they handle.
-      if (signals.indexOf('input') >= 0) stopHearingKeys = listen(window, 'keydown', hearKey, true);
+      if (signals.indexOf('input') >= 0)
+        stopListeningToKeys = listen(window, 'keydown', onKeyDown, true);
       call((nowMs) => {
         engine.begin(
           clock,

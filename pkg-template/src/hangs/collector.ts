@@ -107,7 +107,9 @@ export function createCollector(
     const stalls = groupIntoStalls(pending);
     pending = [];
     stalls.forEach((stall) => {
-      const canWait = stall.endMs > settledMs && stall.startMs > settledMs - LONGEST_PENDING_MS;
+      // By the end of its first claim, since a long freeze too must wait for the one that names it.
+      const isOverlong = stall.claims[0]!.endMs < settledMs - LONGEST_PENDING_MS;
+      const canWait = stall.endMs > settledMs && !isOverlong;
       if (canWait) {
         pending = pending.concat(stall.claims);
       } else {

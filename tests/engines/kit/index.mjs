@@ -16,7 +16,10 @@ function installDirectory() {
   );
 }
 
-/** Installs whatever `engine` still lacks, saying so on stderr, and returns the path of its launcher. */
+/**
+ * Installs whatever `engine` still lacks, saying so on stderr, and returns the path of its
+ * launcher.
+ */
 function install(engine) {
   const options = { encoding: 'utf8', stdio: ['ignore', 'pipe', 'inherit'] };
   return execFileSync(INSTALLER, [engine, installDirectory()], options).trim();

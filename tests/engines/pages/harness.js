@@ -76,7 +76,8 @@
     block(600);
     probe.setContext({ phase: 'after' });
     note('stallMs', Date.now() - began);
-    // Timers run in order of due time, so every sample that became due in the stall is taken before this one.
+    // Timers run in order of due time, so every sample that became due in the stall is taken before
+    // this one.
     setTimeout(function () {
       note('drainedMs', Date.now() - began);
       finish(probe);

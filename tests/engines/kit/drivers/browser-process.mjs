@@ -27,7 +27,10 @@ export function startBrowser(command, args, options) {
   return browser;
 }
 
-/** Prints a console message and obeys it if it is a command. `setHidden(boolean)` may return a promise. */
+/**
+ * Prints a console message and obeys it if it is a command. `setHidden(boolean)` may return a
+ * promise.
+ */
 export async function relay(text, setHidden) {
   console.log(text);
   if (text === '@exit') stop(0);

@@ -1,5 +1,5 @@
-// node chromium.mjs URL SECONDS: show URL in the Chromium on PATH, headless.
-// It speaks the DevTools protocol itself, because Playwright makes every page believe that it is visible.
+// node chromium.mjs URL SECONDS: show URL in the Chromium on PATH, headless. It speaks the DevTools
+// protocol itself, because Playwright makes every page believe that it is visible.
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { relay, startBrowser, stop, url } from './browser-process.mjs';

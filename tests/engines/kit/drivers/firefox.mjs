@@ -55,7 +55,8 @@ function setHidden(hidden) {
   });
 }
 
-// Firefox's own messages share these streams. A page's strings are in JSON's quotes, and its errors name its URL.
+// Firefox's own messages share these streams. A page's strings are in JSON's quotes, and its errors
+// name its URL.
 const PAGE_MESSAGE = /^console\.(\w+): (".*|\(new \w*Error\(.*"(?:https?|file):.*)$/;
 const PAGE_EXCEPTION = /^JavaScript error: (?:https?|file):/;
 const QUOTED = /"(?:[^"\\]|\\.)*"/g;

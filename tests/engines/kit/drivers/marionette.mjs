@@ -1,4 +1,5 @@
-// A minimal client for Marionette, Firefox's remote-control protocol: "LENGTH:JSON" packets over loopback TCP.
+// A minimal client for Marionette, Firefox's remote-control protocol: "LENGTH:JSON" packets over
+// loopback TCP.
 import { readFile } from 'node:fs/promises';
 import { connect } from 'node:net';
 import { join } from 'node:path';
@@ -15,7 +16,9 @@ async function portOf(profile) {
   }
 }
 
-/** Opens a session with the Firefox that runs on `profile`, and returns `send(command, parameters)`. */
+/**
+ * Opens a session with the Firefox that runs on `profile`, and returns `send(command, parameters)`.
+ */
 export async function connectMarionette(profile) {
   const socket = connect(await portOf(profile), '127.0.0.1');
   const awaited = new Map();
