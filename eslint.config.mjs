@@ -20,6 +20,10 @@ export default [
   })),
   { rules: { eqeqeq: 'error' } },
   { files: ['**/*.mjs', '**/*.cjs'], languageOptions: { globals: globals.node } },
+  {
+    files: ['bundler/**/*.js'],
+    languageOptions: { sourceType: 'commonjs', globals: globals.node },
+  },
   // Tests hold functions that run in the page.
   {
     files: ['tests/**', 'bench/**', 'examples/**'],
@@ -30,7 +34,7 @@ export default [
     languageOptions: { globals: { BOOMR: 'readonly', DD_LOGS: 'readonly', hdr: 'readonly' } },
   },
   {
-    files: ['www/**/*.js', 'tests/engines/**/*.js'],
+    files: ['www/**/*.js', 'tests/engines/**/*.js', 'tests/bundler/pages/*.js'],
     languageOptions: {
       ecmaVersion: 5,
       sourceType: 'script',

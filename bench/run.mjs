@@ -12,6 +12,7 @@ const PARTS = {
   plugins: () => import('./device/parts/plugins.mjs'),
   accuracy: () => import('./device/parts/accuracy.mjs'),
   sparse: async () => ({ measure: (await import('./device/parts/accuracy.mjs')).measureSparsely }),
+  checkpoints: () => import('./device/parts/checkpoints.mjs'),
   fleet: () => import('./fleet/peers.mjs'),
   scale: () => import('./fleet/scale.mjs'),
 };

@@ -1,4 +1,5 @@
 // `npm run lint`: formatting, lints and types, for Rust and JavaScript.
+import { installPackages } from './lib/npm.mjs';
 import { prepare } from './lib/prepare.mjs';
 import { run, say } from './lib/run.mjs';
 import { rustEnvironment, WASM_TARGET } from './lib/toolchain.mjs';
@@ -11,10 +12,12 @@ const CHECKS = [
   'npx eslint --max-warnings 0',
   'npx tsc -p pkg-template',
   'npx tsc -p www',
+  'npx tsc -p bundler',
   'npx tsc -p .',
 ];
 
 await prepare();
+await installPackages('bundler');
 const env = rustEnvironment();
 for (const check of CHECKS) {
   say(check);

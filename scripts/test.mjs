@@ -6,7 +6,7 @@ import { prepare } from './lib/prepare.mjs';
 import { ROOT, run, say } from './lib/run.mjs';
 import { rustEnvironment } from './lib/toolchain.mjs';
 
-/** `clickhouse`, `export`, `package` and `engines` install a lot, so they run only by name. */
+/** `clickhouse`, `export`, `package`, `engines` and `bundler` install a lot: they run by name. */
 const DEFAULT_SUITES = [
   'rust',
   'build',

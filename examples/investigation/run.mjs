@@ -1,72 +1,56 @@
-// Runs three releases of app/ in headless Chromium, and prints the commands of docs/investigation.md with their output.
-// From the checkout's root, after `npm run build`: node examples/investigation/run.mjs
+// Runs three releases of app/ in Chromium 53, and prints the commands of docs/investigation.md with
+// their output. From the checkout's root, after `npm run build`, on a machine that can run the
+// `engines` suite: node examples/investigation/run.mjs
 import { spawnSync } from 'node:child_process';
 import { mkdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { delimiter, dirname, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
-import { buildSync } from 'esbuild';
+import { build } from 'esbuild';
 import { buildCommand } from '../../scripts/lib/command.mjs';
-import { launchChromium } from '../../tests/support/chromium.mjs';
-import { startServer } from '../../tests/support/server.mjs';
+import { installPackages } from '../../scripts/lib/npm.mjs';
+import { visitPages } from '../../tests/engines/visit.mjs';
 
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const OUTPUT = join(HERE, 'dist');
-/** `insights` needs 50 on each side. */
-const SESSIONS = 52;
-const PROFILED_SESSIONS = 3;
+const STORE = join(OUTPUT, 'loopscope.db');
 const SCRIPTS = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js', '/app.js'];
+const PAGE = `<body>${SCRIPTS.map((src) => `<script src="${src}"></script>`).join('')}`;
 
-const command = buildCommand();
+await installPackages('bundler');
+const { esbuild: loopscopePlugin } = await import('../../bundler/src/index.js');
+process.env.PATH = dirname(buildCommand()) + delimiter + process.env.PATH;
 
 function loopscope(line) {
-  const { stdout, stderr, status } = spawnSync(command, line.split(' '), {
-    cwd: OUTPUT,
-    encoding: 'utf8',
-  });
+  const options = { cwd: OUTPUT, encoding: 'utf8' };
+  const { stdout, stderr, status } = spawnSync('loopscope', line.split(' '), options);
   console.log(`$ loopscope ${line}\n${stdout}${stderr}(exit ${status})\n`);
 }
 
-async function release(browser, version, sessions) {
-  const outfile = join(OUTPUT, 'maps', version, 'app.js');
-  const options = {
+async function release(version) {
+  const outfile = join(OUTPUT, version, 'app.js');
+  await build({
+    entryPoints: [join(HERE, 'app/main.js')],
+    outfile,
     bundle: true,
     minify: true,
-    sourcemap: true,
+    target: 'chrome53',
+    sourcemap: 'external',
     define: { RELEASE: JSON.stringify(version) },
-  };
-  buildSync({ entryPoints: [join(HERE, 'app/main.js')], outfile, ...options });
-  const body = '<body>' + SCRIPTS.map((src) => `<script src="${src}"></script>`).join('');
-  const headers = { 'Document-Policy': 'js-profiling' };
-  const server = await startServer({
-    pages: { '/': { body, headers }, '/app.js': readFileSync(outfile, 'utf8') },
+    plugins: [loopscopePlugin({ upload: { app: 'tv-app', version, store: STORE } })],
   });
-  const page = await browser.newPage();
-  await page.goto(server.url);
-  for (let session = 0; session < sessions; session++) {
-    const lingerMs = session < sessions - PROFILED_SESSIONS ? 0 : 2000;
-    await page.evaluate(
-      (lingerMs) => window.runSession(Loopscope.httpSink('/v1/summaries'), lingerMs),
-      lingerMs,
-    );
-  }
-  await Promise.all([page.close(), server.close()]);
-  writeFileSync(join(OUTPUT, `${version}.json`), JSON.stringify(server.summaries));
+  const pages = { '/': PAGE, '/app.js': readFileSync(outfile, 'utf8') };
+  const { summaries } = await visitPages('chromium53', '/', pages);
+  writeFileSync(join(OUTPUT, `${version}.json`), JSON.stringify(summaries));
   loopscope(`import ${version}.json`);
 }
 
 rmSync(OUTPUT, { recursive: true, force: true });
 mkdirSync(OUTPUT);
-const browser = await launchChromium();
-try {
-  console.log(`Chromium ${browser.version()}\n`);
-  await release(browser, '1.0.0', SESSIONS);
-  await release(browser, '1.1.0', SESSIONS);
-  loopscope('insights');
-  loopscope('hangs --source-map maps');
-  loopscope('hangs withoutRepeats --source-map maps --flamegraph hangs.svg');
-  await release(browser, '1.1.1', SESSIONS);
-  loopscope('compare 1.0.0 1.1.0');
-  loopscope('compare 1.0.0 1.1.1');
-} finally {
-  await browser.close();
-}
+await release('1.0.0');
+await release('1.1.0');
+loopscope('insights');
+loopscope('hangs');
+loopscope('hangs withoutRepeats');
+await release('1.1.1');
+loopscope('compare 1.0.0 1.1.0');
+loopscope('compare 1.0.0 1.1.1');

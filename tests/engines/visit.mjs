@@ -34,21 +34,27 @@ export async function visitFile(engine, page) {
   return readConsole(await show(engine, new URL(page, PAGES).href));
 }
 
-/** Adds the `summaries` that reached the server, and `arrivals`: when each request came, in epoch milliseconds. */
 export async function visitOverHttp(engine, page) {
-  const pages = {};
-  for (const name of [page, 'harness.js'])
-    pages[`/${name}`] = await readFile(new URL(name, PAGES), 'utf8');
+  const path = `/${page}`;
+  return visitPages(engine, path, { [path]: await readFile(new URL(page, PAGES), 'utf8') });
+}
+
+/**
+ * Serves `pages` and the harness, and opens `path`. Adds the `summaries` that reached the server,
+ * and `arrivals`: when each request came, in epoch milliseconds.
+ */
+export async function visitPages(engine, path, pages) {
+  const harness = await readFile(new URL('harness.js', PAGES), 'utf8');
   const arrivals = [];
   const server = await startServer({
-    pages,
+    pages: { ...pages, '/harness.js': harness },
     reply(request, response) {
       arrivals.push(Date.now());
       response.writeHead(204).end();
     },
   });
   try {
-    const lines = await show(engine, `${server.url}/${page}`);
+    const lines = await show(engine, server.url + path);
     return { ...readConsole(lines), summaries: withoutRepeats(server.summaries), arrivals };
   } finally {
     await server.close();

@@ -1,31 +1,34 @@
-// A home screen that redraws its row twice in each short session.
+// A home screen that loads and draws its row once in each of many short sessions.
 /* global RELEASE */
 import { buildRow } from './catalog.js';
 
-const titles = Array.from({ length: 9000 }, (_, id) => ({ id, name: `Title ${id}` }));
-const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+/** `insights` needs 50 on each side. */
+const SESSIONS = 52;
 
-function drawHome() {
-  document.body.textContent = buildRow(titles).join(' | ');
+const titles = Array.from({ length: 8000 }, (_, id) => ({ id, name: `Title ${id}` }));
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
+const fetchTitles = () => pause(100).then(() => titles);
+
+function drawHome(fetched) {
+  document.body.textContent = buildRow(fetched).join(' | ');
 }
 
-// A session that lingers has the plugin: a profile takes a second or two to arrive.
-window.runSession = async (sink, lingerMs) => {
+function runSessions(left) {
+  if (left === 0) return console.log('@exit');
   const probe = Loopscope.start({
     app: { name: 'tv-app', version: RELEASE, env: 'lab' },
-    device: { model: 'headless' },
+    device: { model: 'lab-53' },
     context: { screen: 'home' },
-    sink,
+    sink: Loopscope.httpSink('/v1/summaries'),
     persist: false,
     sampleIntervalMs: 10,
-    plugins: lingerMs ? [Loopscope.hangs()] : [],
+    plugins: [Loopscope.hangs()],
   });
-  await new Promise((resolve) => probe.ready(resolve));
-  for (let draws = 0; draws < 2; draws++) {
-    await pause(50);
-    setTimeout(drawHome);
-    await pause(100);
-  }
-  await pause(lingerMs);
-  await new Promise((resolve) => probe.stop(resolve));
-};
+  new Promise((resolve) => probe.ready(resolve))
+    .then(fetchTitles)
+    .then(drawHome)
+    .then(() => pause(150))
+    .then(() => probe.stop(() => runSessions(left - 1)));
+}
+
+runSessions(SESSIONS);

@@ -79,7 +79,8 @@ export function startCheckpoints(): Checkpoints {
 
   /** Since the run began or the last slow gap. The clock is read at calls 1, 2, 4, 8 and so on. */
   const callsBySite = new Int32Array(SITES + 1);
-  const calledSites: number[] = [];
+  const calledSites = new Uint16Array(SITES + 1);
+  let calledSiteCount = 0;
   let isCancelled = false;
   let isRunning = false;
   let quietMicrotasks = 0;
@@ -92,7 +93,7 @@ export function startCheckpoints(): Checkpoints {
   let samples: Sample[] = [];
 
   function forgetCalls(): void {
-    while (calledSites.length) callsBySite[calledSites.pop()!] = 0;
+    while (calledSiteCount) callsBySite[calledSites[--calledSiteCount]!] = 0;
   }
 
   function sampleIntervalMs(): number {
@@ -162,8 +163,9 @@ export function startCheckpoints(): Checkpoints {
     const appLimit = errorSettings.stackTraceLimit;
     try {
       if (appLimit !== undefined) errorSettings.stackTraceLimit = OWN_FRAMES + STACK_DEPTH;
-      // WebKit 538 gives an error its stack only when it is thrown.
-      throw new Error();
+      // The cheapest way to make the engine itself throw. core-js wraps `Error`, which adds frames
+      // and cost, and WebKit 538 gives an error its stack only when it is thrown.
+      throw '' in (nowMs as never);
     } catch (error) {
       if (errorSettings.stackTraceLimit !== appLimit) errorSettings.stackTraceLimit = appLimit;
       addSample(error as Error, isEntry);
@@ -172,7 +174,7 @@ export function startCheckpoints(): Checkpoints {
 
   function isTimedCall(site: number): boolean {
     const calls = ++callsBySite[site]!;
-    if (calls === 1) calledSites.push(site);
+    if (calls === 1) calledSites[calledSiteCount++] = site;
     const isPowerOfTwo = (calls & (calls - 1)) === 0;
     return isPowerOfTwo || closeLookCalls > 0;
   }

@@ -2,6 +2,7 @@
 
 /** `    at NAME (URL:1:2)`, `    at URL:1:2`, `NAME@URL:1:2` or `URL:1:2`. */
 const CALL_SITE = /^(?:\s*at (?:(.*?) \()?|([^@:]*)@)?(.*):(\d+):(\d+)\)?$/;
+const V8_HEADER = /^\w*Error\b.*\n(?= +at )/;
 /** What V8 puts around a name, as in `new Grid` and `Object.draw [as update]`. */
 const DECORATIONS = /^(new|async) | \[as .*|[^ ]*\.|<anonymous>/g;
 
@@ -15,7 +16,7 @@ export interface CallSite {
 /** Innermost first, without the first `skipped` calls and those of the engine's own functions. */
 export function parseStack(stack: string, skipped: number): CallSite[] {
   const sites: CallSite[] = [];
-  const lines = stack.replace(/^Error\n/, '').split('\n');
+  const lines = stack.replace(V8_HEADER, '').split('\n');
   lines.slice(skipped).forEach((text) => {
     const match = CALL_SITE.exec(text);
     if (!match) return;

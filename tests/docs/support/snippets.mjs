@@ -18,6 +18,7 @@ export const NOT_RUN = [
   },
   { match: /^<remote_servers>/, why: 'it needs a cluster; the `clickhouse` suite makes one' },
   { match: /^limit_req_zone /, why: 'the `export` suite runs it in nginx' },
+  { match: /^\/\/ vite\.config\.js/, why: 'the `bundler` suite runs it in Vite' },
   { match: /^\[Unit\]/, why: 'it needs systemd' },
   { match: /^scrape_configs:/, why: 'it needs Prometheus' },
   { match: /^while \(place < kept/, why: 'it quotes one line of an example' },

@@ -1,0 +1,59 @@
+// From a stall in a minified React or Blits app, with no response header, to its line of source.
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { it } from 'node:test';
+import { ENGINES } from '../engines/engines.mjs';
+import { visitPages } from '../engines/visit.mjs';
+import { startFleet } from '../fleet/support.mjs';
+import { APPS, buildApp, pageWith, POLYFILLS, readDriver } from './support/apps.mjs';
+
+const ENGINES_BY_APP = {
+  react: ['webkit538', 'chromium53', 'chromium87', 'wpe', 'chromium'],
+  // Blits extends `KeyboardEvent` as it loads, which throws on WebKit 538.
+  blits: ['chromium53', 'chromium87', 'wpe', 'chromium'],
+};
+const NEEDS_ES5 = ['webkit538', 'chromium53'];
+const PLANTED = readFileSync(join(APPS, 'shared/planted.js'), 'utf8').split('\n');
+const PROBE = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js'];
+
+const lineOf = (name) => PLANTED.findIndex((line) => line.includes(`function ${name}(`)) + 1;
+
+function runApp(engine, { name, code }, isEs5) {
+  const polyfills = isEs5 ? ['/polyfills.js'] : [];
+  return visitPages(engine, '/app.html', {
+    '/app.html': pageWith([...polyfills, '/harness.js', ...PROBE, `/${name}`, '/session.js']),
+    '/polyfills.js': POLYFILLS,
+    '/session.js': readDriver('session.js'),
+    [`/${name}`]: code,
+  });
+}
+
+for (const [app, engines] of Object.entries(ENGINES_BY_APP)) {
+  const builds = {};
+  for (const { name: engine } of ENGINES.filter(({ name }) => engines.includes(name))) {
+    it(`${app} on ${engine}: the planted functions lead, weighted as the page timed them`, async (t) => {
+      const isEs5 = NEEDS_ES5.includes(engine);
+      const built = (builds[isEs5] ??= await buildApp(app, { isEs5 }));
+      const { facts, errors, summaries } = await runApp(engine, built, isEs5);
+      assert.deepEqual(errors, []);
+      const fleet = await startFleet();
+      t.after(() => fleet.close());
+      await fleet.post(summaries);
+      const hangs = (...flags) => fleet.run('hangs', '--source-map', built.folder, ...flags);
+      t.diagnostic(`the page logged ${JSON.stringify(facts.tookMs)}\n${hangs()}`);
+
+      const top = JSON.parse(hangs('--format', 'json')).signatures.slice(0, 3);
+      assert.deepEqual(top.map(({ name }) => name).sort(), Object.keys(facts.tookMs).sort());
+      for (const { name, file, line, blockedMs } of top) {
+        const error = blockedMs / facts.tookMs[name] - 1;
+        t.diagnostic(
+          `${name}: ${blockedMs} ms, ${(error * 100).toFixed(1)}% from the page's figure`,
+        );
+        assert.match(file, /shared\/planted\.js$/);
+        assert.equal(line, lineOf(name));
+        assert.ok(Math.abs(error) < 0.15, name);
+      }
+    });
+  }
+}
