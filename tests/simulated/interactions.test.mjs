@@ -186,6 +186,15 @@ it('starts a burst at the first press and at one in twenty, and at no other', as
   assert.deepEqual([page.listeners, page.pending, page.observers.size], [[], [], 0]);
 });
 
+it('ends a burst under a stand-in for frames that lets no time pass', async () => {
+  const { page, finish } = await run();
+  const callbacks = [];
+  page.window.requestAnimationFrame = (callback) => callbacks.push(callback) && 0;
+  page.press();
+  for (let frame = 0; frame < Math.min(callbacks.length, 1000); frame++) callbacks[frame](0);
+  assert.deepEqual([callbacks.length, await finish()], [101, {}]);
+});
+
 it('refuses a wrong option by name, and its methods then do nothing', async () => {
   for (const options of [{ quietMs: 0 }, { quietMs: '500' }, { pressesPerBurst: NaN }, { a: 1 }]) {
     const { errors, plugin, finish } = await run(options);

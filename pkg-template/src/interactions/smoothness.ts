@@ -10,6 +10,8 @@ export interface FrameBursts {
 
 /** About as long as the animation of a moving focus. */
 const BURST_MS = 300;
+/** A test's stand-in for frames may never let time pass. */
+const MOST_FRAMES = 100;
 /** Frames can stop while timers go on, as when another app covers the page. */
 const LONGEST_FRAME_MS = 30000;
 
@@ -22,8 +24,9 @@ export function timeFrameBursts(host: PluginHost, pressesPerBurst: number): Fram
 
   function onFrame(frameMs: number): void {
     framesMs.push(frameMs);
-    cancelFrame = frameMs - framesMs[0]! < BURST_MS ? requestFrame(onFrame) : undefined;
-    if (cancelFrame) return;
+    const isOver = !(frameMs - framesMs[0]! < BURST_MS) || framesMs.length > MOST_FRAMES;
+    cancelFrame = isOver ? undefined : requestFrame(onFrame);
+    if (!isOver) return;
     framesMs.slice(1).forEach((endMs, index) => {
       const ms = endMs - framesMs[index]!;
       if (ms > 0 && ms < LONGEST_FRAME_MS) host.record('navigation-frame', ms);

@@ -1,8 +1,13 @@
 // Compiled, never run: what a strict TypeScript app writes, and mistakes that must not compile.
 import { httpSink, start, type Probe, type Summary } from 'loopscope';
+import { autoContext } from 'loopscope/context';
+import { interactions } from 'loopscope/interactions';
+import { overlay } from 'loopscope/overlay';
+import { playback } from 'loopscope/playback';
 import {
   assertBudget,
   createRecorder,
+  fakeProbe,
   memorySink,
   type BudgetError,
   type Recording,
@@ -30,6 +35,15 @@ recorder.finish((recording: Recording) => {
 assertBudget(memory.summaries, { p90: 50 });
 export const isSlow = (error: BudgetError): boolean => error.code === 'over-budget';
 
+const player = playback();
+const screen = (route: string, folded: string) => (route === '/' ? 'home' : folded);
+start({ app, sink: memory, plugins: [autoContext({ screen }), interactions(), player, overlay()] });
+player.frames(600, 2);
+export const standIn: Probe = fakeProbe({ tier: 'low' });
+assertBudget(memory.summaries, { signal: 'timing.screen-change', max: 400 });
+
+// @ts-expect-error There is no such corner.
+overlay({ corner: 'middle' });
 // @ts-expect-error An app has a version.
 start({ app: { name: 'tv-app' }, sink: memory });
 // @ts-expect-error There is no such signal.
