@@ -1,18 +1,16 @@
 //! Turns the groups of each device and version into a metric's points.
 
 use crate::answers::report::PERCENTILES;
-use crate::model::histogram::bucket_of;
 use crate::model::query::{BadRequest, comparable_within, parse_signal};
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::HOUR_MS;
 use crate::stats::clock_step_ms;
-use crate::stats::interval::{quantile_interval, share_error};
+use crate::stats::interval::{quantile_interval, share_interval};
 use crate::store::Group;
 use anyhow::{Context, Result};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use serde::Serialize;
-use statrs::distribution::ContinuousCDF;
 use std::collections::BTreeMap;
 use std::iter::repeat;
 
@@ -194,11 +192,7 @@ fn percentile(group: &Group, share: f64) -> Point {
 fn time_share(group: &Group, part_ms: u64, limit_micros: u32, scale: f64) -> Point {
     let share = part_ms as f64 / group.lag.observed_ms.max(1) as f64;
     let parts: Vec<_> = group.by_session_group.iter().map(|(_, part)| part).collect();
-    let interval = (parts.len() >= 2).then(|| {
-        let (error, scores) = share_error(&parts, bucket_of(limit_micros + 1));
-        let margin = error * scores.inverse_cdf(0.975);
-        [share - margin, share + margin].map(|bound| bound.clamp(0.0, 1.0) * scale)
-    });
+    let interval = share_interval(&parts, limit_micros).map(|both| both.map(|end| end * scale));
     point(group, share * scale, interval)
 }
 

@@ -1,9 +1,14 @@
 //! "The app or the device?" as a sentence, and as a table of each resource's readings.
 
-use crate::answers::health::{Health, Verdict};
+use super::figures;
+use crate::answers::health::{Health, History, Step, Verdict};
 use crate::answers::memory::{Row, Source};
+use crate::model::signal::Signal;
 use crate::model::text::{figure, percent};
+use crate::model::time::{self, DAY_MS};
+use crate::stats::table::Measure;
 use serde::Serialize;
+use serde_json::{Value, json};
 
 /// One figure.
 #[derive(Serialize)]
@@ -36,23 +41,66 @@ pub struct Resource {
     pub errors: Vec<Reading>,
 }
 
-/// The verdict as a sentence.
+fn date(day: u32) -> String {
+    time::day(i64::from(day) * DAY_MS)
+}
+
+/// Each signal that changed.
+fn steps(health: &Health) -> impl Iterator<Item = (Signal, &Step)> {
+    let histories = [(Signal::Lag, &health.lag_history), (Signal::Cpu, &health.cpu_history)];
+    histories.into_iter().filter_map(|(signal, history)| Some((signal, history.step()?)))
+}
+
+fn describe_step((signal, step): (Signal, &Step)) -> String {
+    let Step { day, shift } = step;
+    format!(
+        "{} became {} on {}: {} went from {}.",
+        if signal == Signal::Cpu { "The processor" } else { "The page" },
+        if step.is_slower() { "slower" } else { "faster" },
+        date(*day),
+        figures::name(Measure::Latency(signal), shift.figure),
+        figures::range(shift.figure, [shift.before, shift.after]),
+    )
+}
+
+/// The verdict and its reasons, in a few sentences.
 pub fn summary(health: &Health) -> String {
-    let Some(lag_p90_ms) = health.lag_p90_ms else { return "No lag samples match.".into() };
-    let waits = format!("p90 lag is {} ms", figure(lag_p90_ms));
-    let cpu = format!(
-        "the same arithmetic takes {:.2} times as long as elsewhere on the same engine",
-        health.cpu_slowdown.unwrap_or_default()
-    );
-    match health.verdict {
-        Verdict::Healthy => format!("Neither: {waits}, so work seldom waits."),
-        Verdict::Device => format!("The device, at least in part: {waits}, and {cpu}."),
-        Verdict::App => format!("The app: {waits}, though {cpu}."),
-        Verdict::Unknown => format!(
-            "Unknown: {waits}, and there are too few cpu samples, here or elsewhere on the same \
-             engine, to compare. Narrow the filter to a model, a screen or a day."
-        ),
+    let Some((busy, hangs)) = health.busy_share.zip(health.hang_seconds_per_hour) else {
+        return "No lag samples match.".into();
+    };
+    let heading = match health.verdict {
+        Verdict::Healthy => "Neither",
+        Verdict::Device => "The device, at least in part",
+        Verdict::App => "The app",
+        Verdict::Unknown => "Unknown",
+    };
+    let mut sentences = vec![format!(
+        "{heading}: work waits over 50 ms for {} of the time, and over 250 ms for {} s an hour.",
+        percent(busy),
+        figure(hangs),
+    )];
+    let slowdown = health.cpu_slowdown.filter(|_| health.verdict != Verdict::Healthy);
+    sentences.extend(slowdown.map(|factor| {
+        format!("The same arithmetic takes {factor:.2} times as long as on the app's other sets.")
+    }));
+    sentences.extend(steps(health).map(describe_step));
+    match (&health.lag_history, &health.cpu_history) {
+        (History::SteadySince(day), History::SteadySince(_) | History::Unknown) => {
+            sentences.push(format!("No lasting change was seen since {}.", date(*day)));
+        }
+        (History::Changed(_), History::SteadySince(_)) => {
+            sentences.push("The processor is as quick as before.".into());
+        }
+        _ => {}
     }
+    if health.verdict == Verdict::Unknown {
+        let advice = match health.cpu_slowdown {
+            Some(_) => "That may be chance, with so few sets.",
+            None => "Too few cpu samples can be compared. Try one model, screen or version.",
+        };
+        sentences.push(advice.into());
+    }
+    sentences.join(" ")
 }
 
 fn readings(all: &[(&str, Option<f64>, &'static str)]) -> Vec<Reading> {
@@ -123,12 +171,30 @@ pub fn resources(health: &Health) -> [Resource; 4] {
 }
 
 /// In the shape of its JSON.
-pub fn json(health: &Health) -> serde_json::Value {
-    serde_json::json!({
+pub fn json(health: &Health) -> Value {
+    let history = match &health.lag_history {
+        History::Unknown => "unknown",
+        History::SteadySince(_) => "steady",
+        History::Changed(step) if step.is_slower() => "became-slower",
+        History::Changed(_) => "became-faster",
+    };
+    let change = |(signal, Step { day, shift }): (Signal, &Step)| {
+        json!({
+            "signal": signal,
+            "stat": shift.figure.name(),
+            "date": date(*day),
+            "before": shift.before,
+            "after": shift.after,
+            "interval": shift.interval,
+        })
+    };
+    json!({
         "v": 1,
         "synthetic": health.synthetic,
         "verdict": health.verdict,
         "summary": summary(health),
+        "history": history,
+        "changes": steps(health).map(change).collect::<Vec<_>>(),
         "resources": resources(health),
     })
 }

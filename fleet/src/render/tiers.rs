@@ -2,8 +2,8 @@
 
 use super::table::plain_table;
 use crate::answers::tiers::{Evidence, Table, Tier};
-use crate::model::text::{count, figure, label};
-use crate::stats::significance::LEAST_SESSIONS;
+use crate::model::text::{count, figure, label, percent};
+use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
 
 /// The whole text.
 pub fn text(table: &Table) -> String {
@@ -19,7 +19,11 @@ pub fn text(table: &Table) -> String {
             .interval
             .map(|[low, high]| format!("{}–{}", figure(low), figure(high)))
             .unwrap_or_default();
-        let note = if row.impostors_left_out { "impostors left out" } else { "" };
+        let notes = [
+            row.decided_by.as_ref().map(|figure| format!("by {figure}")),
+            row.from_family.as_ref().map(|family| format!("from {}", label(family))),
+            row.impostors_left_out.then(|| "impostors left out".into()),
+        ];
         let [tier, reported] = [name(row.tier, "too little data"), name(row.reported, "-")];
         vec![
             row.dimension.into(),
@@ -28,17 +32,29 @@ pub fn text(table: &Table) -> String {
             count(row.sessions),
             figure(row.p90),
             interval,
+            percent(row.busy_share),
+            figure(row.hang_rate),
             reported,
-            note.into(),
+            notes.into_iter().flatten().collect::<Vec<_>>().join(", "),
         ]
     };
-    let header =
-        ["", "name", "tier", "sessions", "p90 lag (ms)", "95% interval", "devices say", ""]
-            .map(String::from);
+    let header = [
+        "",
+        "name",
+        "tier",
+        "sessions",
+        "p90 lag (ms)",
+        "95% interval",
+        "busy",
+        "hangs (s/h)",
+        "devices say",
+        "",
+    ]
+    .map(String::from);
     let synthetic = if table.synthetic { "This includes synthetic data.\n" } else { "" };
-    let rows = plain_table(header.into(), table.evidence.iter().map(cells), 3..6);
+    let rows = plain_table(header.into(), table.evidence.iter().map(cells), 3..8);
     format!(
-        "{rows}\n\nA tier needs {LEAST_SESSIONS} sessions, and is never better than what most \
-         devices say.\n{synthetic}"
+        "{rows}\n\nA tier needs {LEAST_SESSIONS} sessions from {LEAST_GROUPS} sets, in the model \
+         or its family, and is never better than what most devices say.\n{synthetic}"
     )
 }

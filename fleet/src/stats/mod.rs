@@ -5,6 +5,7 @@ pub mod changes;
 pub mod comparison;
 pub mod floor;
 pub mod gate;
+pub mod grades;
 pub mod impostors;
 pub mod interval;
 pub mod leaks;

@@ -1,7 +1,7 @@
 //! "The app or the device?", and that `cpu` never crosses engines.
 
-use crate::scenario::fleet;
-use serde_json::json;
+use crate::scenario::{fleet, stalled};
+use serde_json::{Value, json};
 
 #[test]
 fn lag_on_a_slow_cpu_is_the_device_and_on_a_usual_one_the_app() {
@@ -59,3 +59,59 @@ fn lag_on_a_slow_cpu_is_the_device_and_on_a_usual_one_the_app() {
     let sides = server.get("/sides?signal=cpu&before=model%3Dfine&after=model!%3Dfine", &[]).body;
     assert_eq!(sides.matches("fine, wasm").count(), 2, "{sides}");
 }
+
+#[test]
+fn a_page_that_freezes_for_8_percent_of_the_time_is_not_healthy() {
+    let folder = fleet(60, |s| s.more = stalled(0.08, 2000.0));
+    let answer = folder.serve(&[]).get("/v1/resources", &[]).json();
+    assert_eq!(answer["verdict"], "unknown");
+    assert!(answer["summary"].as_str().unwrap().contains("288 s an hour"), "{answer}");
+}
+
+#[test]
+fn a_model_that_became_slow_is_told_from_one_that_always_was() {
+    let folder = fleet(1200, |s| {
+        let (is_late, is_bad_day) = (s.time >= 0.6, (0.3..0.35).contains(&s.time));
+        let (model, lag_ms, cpu_ms) = match s.number % 4 {
+            0 => ("always", 90.0, 3.0),
+            1 if is_late => ("hot", 90.0, 1.5),
+            1 => ("hot", 10.0, 0.8),
+            2 => ("heavier", if is_late { 90.0 } else { 10.0 }, 1.0),
+            _ => ("one-day", if is_bad_day { 60.0 } else { 10.0 }, 1.0),
+        };
+        (s.model, s.median_ms) = (model, lag_ms);
+        s.cpu_ms = Some(s.dice.log_normal(cpu_ms, 0.05));
+        s.version = if is_late { "2.0" } else { "1.0" };
+    });
+    let server = folder.serve(&[]);
+    let assess = |query: &str| {
+        let answer = server.get(&format!("/v1/resources?where=model%3D{query}"), &[]).json();
+        let changes = answer["changes"].as_array().unwrap().iter();
+        let changes: Value = changes.map(|each| json!([each["signal"], each["date"]])).collect();
+        json!([answer["verdict"], answer["history"], changes])
+    };
+    let [lag, cpu] = ["lag", "cpu"].map(|signal| [signal, "2026-03-13"]);
+    assert_eq!(assess("always"), json!(["device", "steady", []]));
+    assert_eq!(assess("one-day"), json!(["healthy", "steady", []]));
+    assert_eq!(assess("hot"), json!(["device", "became-slower", [lag, cpu]]));
+    for selection in ["", "&since=2026-03-13", "&where=version%3D2.0"] {
+        let answer = assess(&format!("heavier{selection}"));
+        assert_eq!(answer, json!(["app", "became-slower", [lag]]), "{selection}");
+    }
+}
+
+#[test]
+fn cpu_is_not_compared_with_another_app() {
+    let folder = fleet(200, |s| {
+        let is_other = s.number % 2 == 0;
+        (s.median_ms, s.cpu_ms) = (90.0, Some(if is_other { 1.0 } else { 3.0 }));
+        if is_other {
+            s.more = json!({"app": {"name": "other", "version": "1.0"}});
+        }
+    });
+    let answer = folder.serve(&[]).get("/v1/resources?where=app%3Dtv-app", &[]).json();
+    assert_eq!(answer["verdict"], "unknown");
+}
+
+#[path = "tiers.rs"]
+mod tiers;

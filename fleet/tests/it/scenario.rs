@@ -69,3 +69,11 @@ pub fn fleet(sessions: usize, story: impl Fn(&mut Session)) -> Folder {
     folder.run(&["import", "fleet.jsonl"]);
     folder
 }
+
+/// For [`Session::more`]: a page that is idle but for this share of 100 samples.
+pub fn stalled(share: f64, stall_ms: f64) -> Value {
+    let sample =
+        |index: u8| if f64::from(index) < (share * 100.0).round() { stall_ms } else { 1.0 };
+    let lag = json!({"hdr": wire::encode(&Histogram::of_ms((0..100).map(sample)))});
+    json!({"slices": [{"context": {}, "activeMs": 100_000, "signals": {"lag": lag}}]})
+}

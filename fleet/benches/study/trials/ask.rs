@@ -28,6 +28,10 @@ impl Data {
         Self::new(records, fleet.time_ms(fleet.days.into()))
     }
 
+    pub fn records(&self) -> &[Record] {
+        &self.store.records
+    }
+
     /// The insights of `loopscope insights`.
     pub fn insights(&self) -> Vec<Value> {
         self.insights_at(self.now_ms)

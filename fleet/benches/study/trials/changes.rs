@@ -3,6 +3,7 @@
 use super::ask::Data;
 use super::fleet::{Fleet, Model, NEW, OLD, Session, Slower, between, updated};
 use super::judge::{self, Problem};
+use super::known;
 use super::measure::{FREEZE_MS, Probe, SAMPLE_INTERVAL_MS, labels};
 use super::quiet::plan_with_ageing;
 use super::{Case, Outcome, Run};
@@ -83,7 +84,9 @@ fn unclean(run: &mut Run) -> Vec<Outcome> {
     fleet.unclean_chance = 0.04;
     let data = release(run, &fleet, |session| session.unclean_chance *= 2.0);
     let problem = Problem::of_release(NEW).with("signal", "unclean");
-    is_told_and_fails(&data, "a crash regression", problem)
+    let mut outcomes = is_told_and_fails(&data, "a crash regression", problem);
+    outcomes.push(known::more_crashes(data.records()));
+    outcomes
 }
 
 /// 30% of sessions get a gap of 40 s.
@@ -178,7 +181,11 @@ fn one_screen(run: &mut Run, how: Slower, factor: f64) -> Vec<Outcome> {
     fleet.give_share(SEARCH, 0.08);
     let data = release(run, &fleet, |session| session.screens[SEARCH].slow(factor, how));
     let problem = Problem::of_release(NEW).only_in("screen", fleet.screens[SEARCH].name);
-    vec![problem.judge("names the screen", &data.insights())]
+    let context = labels([("context.screen", fleet.screens[SEARCH].name)]);
+    vec![
+        problem.judge("names the screen", &data.insights()),
+        known::longer_stalls(data.records(), |_, slice| slice.context == context),
+    ]
 }
 
 /// 60 families of 25 model names, with Zipf's popularity. The first has 3% of the sessions.
@@ -214,7 +221,11 @@ fn one_family(run: &mut Run, how: Slower, sessions: f64) -> Vec<Outcome> {
     let data = release(run, &fleet, |session| session.slow(factor(session), how));
     let family = family_of_model(&fleet.models[0].name);
     let problem = Problem::of_release(NEW).only_in("family", &family);
-    vec![problem.judge("names the family", &data.insights())]
+    let is_member = |name: &String| fleet.models[..25].iter().any(|model| model.name == *name);
+    vec![
+        problem.judge("names the family", &data.insights()),
+        known::longer_stalls(data.records(), |record, _| is_member(&record.labels["model"])),
+    ]
 }
 
 /// `home` gets another name and is twice as slow.

@@ -6,6 +6,7 @@ mod fleet;
 mod independent;
 mod intervals;
 mod judge;
+mod known;
 mod measure;
 mod quiet;
 mod store;

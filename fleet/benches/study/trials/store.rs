@@ -19,7 +19,7 @@ use std::sync::{Arc, OnceLock};
 use tempfile::TempDir;
 
 pub struct Records {
-    records: Vec<Record>,
+    pub records: Vec<Record>,
     /// The distinct sets of labels, each with its `family`.
     label_sets: Vec<Labels>,
     /// For each record, the position of its own.

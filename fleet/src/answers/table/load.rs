@@ -46,6 +46,10 @@ pub fn parse_measure(name: &str) -> Result<Measure> {
     }
 }
 
+fn sampling(dimensions: &[&str], most_sessions: u64) -> Sampling {
+    Sampling { by: dimensions.iter().map(|name| Dimension::named(name)).collect(), most_sessions }
+}
+
 /// Some of a store's data.
 pub struct Table {
     /// Its labels.
@@ -80,6 +84,7 @@ pub struct Loader {
     /// By hash and side.
     sessions: FxHashMap<(u64, bool), Session>,
     scratch: Vec<u8>,
+    sampling: Sampling,
 }
 
 /// The catalog's numbers for the ids of one scan.
@@ -113,7 +118,22 @@ impl Loader {
         };
         let (errors, sessions, scratch) = Default::default();
         let latencies = vec![Vec::new(); signals.len()];
-        Self { table, measures: measures.into(), signals, latencies, errors, sessions, scratch }
+        let sampling = sampling(&SAMPLED_BY, MOST_SESSIONS);
+        Self {
+            sampling,
+            table,
+            measures: measures.into(),
+            signals,
+            latencies,
+            errors,
+            sessions,
+            scratch,
+        }
+    }
+
+    /// Reads at most about so many sessions of each group, for an answer that compares no versions.
+    pub fn sampled_by(self, dimensions: &[&str], most_sessions: u64) -> Self {
+        Self { sampling: sampling(dimensions, most_sessions), ..self }
     }
 
     /// Adds what `filter` accepts.
@@ -128,11 +148,10 @@ impl Loader {
         filter: &Filter,
         is_candidate: bool,
     ) -> Result<Self> {
-        let by = SAMPLED_BY.map(Dimension::named).into();
         let query = WindowQuery {
             filter: filter.clone(),
             signals: self.signals.clone(),
-            sampling: Some(Sampling { by, most_sessions: MOST_SESSIONS }),
+            sampling: Some(self.sampling.clone()),
         };
         let is_about_contexts = filter.conditions.iter().any(|each| each.dimension.is_context());
         let mut scan = Scan { is_candidate, is_about_contexts, ..Scan::default() };
