@@ -20,6 +20,20 @@ const REST_FACTOR: u32 = 3;
 /// An older result is not served, unless it took so long that a refresh is not even due.
 const OLDEST_SERVED: Duration = Duration::from_secs(3600);
 
+/// The longest that a program waits in order to read what it has just posted.
+const SHORT_WAIT: Duration = Duration::from_secs(5);
+
+/// Which results a request takes.
+#[derive(Clone, Copy)]
+pub enum Freshness {
+    /// The last one. A reader of a page sees its time, and would rather not wait.
+    Last,
+    /// The last one, unless this collector has stored more since and a new one is a short wait.
+    CaughtUp,
+    /// Only one that began after the request.
+    New,
+}
+
 /// A result, and when it is from.
 pub struct Timed<T> {
     pub value: T,
@@ -27,6 +41,8 @@ pub struct Timed<T> {
     pub time_ms: i64,
     started: Instant,
     took: Duration,
+    /// How many summaries this collector had stored by then.
+    stored: u64,
 }
 
 impl<T> Timed<T> {
@@ -67,30 +83,43 @@ impl<T: Send + Sync + 'static> Cache<T> {
         self.entries.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// The last result of `work`, which `key` names, or a new one if there is none or it
-    /// `must_be_new`.
+    /// The last result of `work`, which `key` names, or a new one if that is not fresh enough.
     pub async fn get(
         self: &Arc<Self>,
         key: String,
-        must_be_new: bool,
+        freshness: Freshness,
         work: impl Fn(&dyn Store) -> Result<T> + Send + Sync + 'static,
     ) -> Outcome<T> {
         let (asked, work): (_, Work<T>) = (Instant::now(), Arc::new(work));
-        if !must_be_new && let Some(last) = self.last(&key, &work) {
+        let stored = self.reader.stored_summaries();
+        let will_do = |result: &Timed<T>| {
+            result.took > self.quick
+                && match freshness {
+                    Freshness::Last => true,
+                    Freshness::CaughtUp => result.stored >= stored || result.took > SHORT_WAIT,
+                    Freshness::New => false,
+                }
+        };
+        if let Some(last) = self.last(&key, &work, will_do) {
             return Ok(last);
         }
         loop {
             let result = self.share_run(&key, &work).await?;
             // A run that began earlier may lack what the asker has just stored.
-            if result.started >= asked || result.took > self.quick && !must_be_new {
+            if result.started >= asked || will_do(&result) {
                 return Ok(result);
             }
         }
     }
 
-    fn last(self: &Arc<Self>, key: &str, work: &Work<T>) -> Option<Arc<Timed<T>>> {
+    fn last(
+        self: &Arc<Self>,
+        key: &str,
+        work: &Work<T>,
+        will_do: impl Fn(&Timed<T>) -> bool,
+    ) -> Option<Arc<Timed<T>>> {
         let mut entries = self.entries();
-        let kept = entries.kept.get_mut(key)?;
+        let kept = entries.kept.get_mut(key).filter(|kept| will_do(&kept.result))?;
         kept.asked = Instant::now();
         if kept.result.is_due() {
             if kept.result.started.elapsed() > OLDEST_SERVED {
@@ -133,10 +162,11 @@ impl<T: Send + Sync + 'static> Cache<T> {
     ) {
         // Whoever started this run subscribes to it while holding the lock.
         drop(self.entries());
+        let stored = self.reader.stored_summaries();
         let timed = move |store: &dyn Store| {
             let (started, time_ms) = (Instant::now(), now_ms());
             let value = work(store)?;
-            Ok(Arc::new(Timed { value, time_ms, started, took: started.elapsed() }))
+            Ok(Arc::new(Timed { value, time_ms, started, took: started.elapsed(), stored }))
         };
         let outcome = tokio::select! {
             outcome = self.reader.read(timed) => Some(outcome),

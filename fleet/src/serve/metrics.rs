@@ -36,7 +36,7 @@ pub struct Metrics {
     pub ready: Gauge,
     pub requests: Counter,
     refused_requests: [Counter; REASONS.len()],
-    stored: Counter,
+    pub stored: Counter,
     repeats: Counter,
     pub invalid: Counter,
     past_store_limit: Counter,

@@ -94,6 +94,11 @@ impl Reader {
         tokio::time::timeout(GLANCE_TIMEOUT, read).await.ok()?.ok()?.ok()
     }
 
+    /// How many summaries this server has stored since it started.
+    pub fn stored_summaries(&self) -> u64 {
+        self.metrics.stored.get()
+    }
+
     /// The details of a fault in the store go only to the log.
     fn failure(&self, error: anyhow::Error) -> Failure {
         if error.is::<TooManyGroups>() || error.is::<BadRequest>() {

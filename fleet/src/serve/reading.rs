@@ -1,6 +1,6 @@
 //! What the API and the dashboard share: the reader, and the last results of slow answers.
 
-use super::cache::{Cache, Outcome, Timed};
+use super::cache::{Cache, Freshness, Outcome, Timed};
 use super::reader::Reader;
 use crate::answers::insights::{Insights, Request};
 use crate::answers::served_insights;
@@ -36,21 +36,21 @@ impl Reading {
     }
 
     /// One result serves the first page and `/v1/insights`.
-    pub async fn insights(&self, given: &Parameters, must_be_new: bool) -> Outcome<Insights> {
+    pub async fn insights(&self, given: &Parameters, freshness: Freshness) -> Outcome<Insights> {
         let (request, budgets) = (Request::from_parameters(given), self.budgets.clone());
         let key = format!("{request:?}");
         self.insights
-            .get(key, must_be_new, move |store| {
+            .get(key, freshness, move |store| {
                 served_insights::find(store, request.clone(), &budgets, now_ms())
             })
             .await
     }
 }
 
-/// Whether the request refuses a kept result, as a browser's hard reload does.
-pub fn must_be_new(headers: &HeaderMap) -> bool {
+/// The `usual` freshness, unless the request refuses a kept result as a browser's hard reload does.
+pub fn freshness(headers: &HeaderMap, usual: Freshness) -> Freshness {
     let directives = headers.get(header::CACHE_CONTROL).and_then(|value| value.to_str().ok());
-    directives.is_some_and(|directives| directives.contains("no-cache"))
+    if directives.is_some_and(|all| all.contains("no-cache")) { Freshness::New } else { usual }
 }
 
 /// The headers that give a result's time. With a date alone, a client could guess that it may

@@ -206,9 +206,9 @@ fn a_slow_answer_is_served_from_its_last_result_while_a_new_one_is_worked_out() 
     assert!(first_page.contains("First") && first_page.contains("As of <time"));
 
     store.set(Mood::Slow);
+    assert_eq!(insights().headers["last-modified"], first_insights.headers["last-modified"]);
     server.post(&summary("b", 0, "Second", &[1000]).to_string());
     assert_eq!(page(&[]), first_page);
-    assert_eq!(insights().headers["last-modified"], first_insights.headers["last-modified"]);
     store.set(Mood::Well);
     eventually(|| page(&[]).contains("Second"));
 

@@ -1,10 +1,13 @@
 //! Reads the evidence of the chosen version, and of those before it.
 
+use super::evidence;
 use super::mix::Mix;
 use super::resolver::Resolver;
 use super::source_maps::SourceMaps;
 use super::stacks::{PLUGIN, Version, label};
-use crate::model::query::{BadRequest, Condition, Dimension, Filter, Parameters, Selection};
+use crate::model::query::{
+    BadRequest, CONTEXT, Condition, Dimension, Filter, Parameters, Selection,
+};
 use crate::model::text::excerpt;
 use crate::model::time::day_number;
 use crate::stats::releases::Releases;
@@ -48,6 +51,15 @@ fn by_version(store: &dyn Store, filter: &Filter) -> Result<Attachments> {
     store.attachments_by(filter, PLUGIN, &["app", "version"].map(Dimension::named))
 }
 
+/// A stall can be in a context that has no samples, and so is not among the store's labels.
+fn contexts_in_evidence(store: &dyn Store) -> Result<BTreeSet<String>> {
+    let windows = by_version(store, &Filter::default())?.items;
+    let read = windows.iter().filter_map(|window| evidence::read(&window.json, window.duration_ms));
+    let keys =
+        read.flat_map(|evidence| evidence.stacks).flat_map(|stack| stack.context.into_keys());
+    Ok(keys.map(|key| format!("{CONTEXT}{key}")).collect())
+}
+
 fn choices<'a>(names: impl Iterator<Item = &'a str>) -> String {
     names.take(20).map(excerpt).collect::<Vec<_>>().join(", ")
 }
@@ -70,7 +82,9 @@ impl Request {
     /// Reads the evidence. A mistake in the request is a [`BadRequest`].
     pub fn load(&self, store: &dyn Store, maps: &SourceMaps, now_ms: i64) -> Result<Hangs> {
         let known = store.label_names()?;
-        let mut filter = self.selection.resolve(&known, now_ms)?;
+        let mut filter = self.selection.resolve(&known, now_ms).or_else(|_| {
+            self.selection.resolve(&(&known | &contexts_in_evidence(store)?), now_ms)
+        })?;
         filter
             .conditions
             .extend(self.app.iter().map(|app| Condition::equals(Dimension::named("app"), app)));

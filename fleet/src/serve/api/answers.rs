@@ -5,7 +5,8 @@ use crate::answers::{apps, health, insights, memory, metrics, report};
 use crate::model::query::parse_dimensions;
 use crate::model::time::now_ms;
 use crate::render;
-use crate::serve::reading::{Reading, must_be_new, time_headers};
+use crate::serve::cache::Freshness;
+use crate::serve::reading::{Reading, freshness, time_headers};
 use crate::store::Store;
 use axum::extract::State;
 use axum::http::{HeaderMap, Uri};
@@ -22,7 +23,7 @@ pub async fn report(State(reading): State<Reading>, uri: Uri) -> Reply {
 
 pub async fn insights(State(reading): State<Reading>, headers: HeaderMap, uri: Uri) -> Reply {
     let given = parameters(&uri, insights::Request::PARAMETERS)?;
-    let result = reading.insights(&given, must_be_new(&headers)).await?;
+    let result = reading.insights(&given, freshness(&headers, Freshness::CaughtUp)).await?;
     let body = json(render::insights::json(&result.value).to_string());
     Ok((time_headers(&result), body).into_response())
 }
@@ -67,7 +68,10 @@ pub async fn app_metrics(
         let metrics = request.of_recent_versions(store, &budgets, now_ms())?;
         Ok(render::metrics::json(&metrics).to_string())
     };
-    let result = reading.documents.get(uri.to_string(), must_be_new(&headers), answer).await?;
+    let result = reading
+        .documents
+        .get(uri.to_string(), freshness(&headers, Freshness::CaughtUp), answer)
+        .await?;
     Ok((time_headers(&result), json(result.value.clone())).into_response())
 }
 

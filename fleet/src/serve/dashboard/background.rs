@@ -3,6 +3,7 @@
 use super::pages::PAGES;
 use crate::model::query::Parameters;
 use crate::render::paths::SIDES;
+use crate::serve::cache::Freshness;
 use crate::serve::reading::Reading;
 use std::time::{Duration, Instant};
 
@@ -18,8 +19,9 @@ pub async fn keep_ready(reading: Reading) {
             for page in PAGES.iter().filter(|page| page.path != SIDES) {
                 let _turn = reading.background.acquire().await;
                 // The reader has logged any failure.
-                let _ =
-                    page.document(&reading, &Parameters::default(), signals.clone(), true).await;
+                let _ = page
+                    .document(&reading, &Parameters::default(), signals.clone(), Freshness::New)
+                    .await;
             }
         }
         tokio::time::sleep(SHORTEST_REST.max(start.elapsed() * REST_FACTOR)).await;

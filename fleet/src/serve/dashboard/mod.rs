@@ -5,12 +5,13 @@ mod pages;
 
 pub use background::keep_ready;
 
-use super::reading::{Reading, must_be_new};
+use super::reading::{Reading, freshness};
 use super::replies::Failure;
 use crate::model::query::Parameters;
 use crate::model::signal::Signal;
 use crate::render::page::frame::{SERVED_POLICY, STYLE, STYLE_PATH};
 use crate::render::page::notice;
+use crate::serve::cache::Freshness;
 use axum::extract::{RawQuery, State};
 use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
 use axum::response::{Html, IntoResponse, Response};
@@ -45,7 +46,7 @@ async fn show(
     if signals.is_empty() {
         return Html(notice::empty_store(page.path, &origin(&headers))).into_response();
     }
-    match page.document(&reading, &given, signals, must_be_new(&headers)).await {
+    match page.document(&reading, &given, signals, freshness(&headers, Freshness::Last)).await {
         Ok(document) => Html(document).into_response(),
         Err(failure) => failed(page, &given, failure),
     }

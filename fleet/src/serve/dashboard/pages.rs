@@ -11,6 +11,7 @@ use crate::render::page::frame::Medium;
 use crate::render::page::frame::with_time;
 use crate::render::page::hangs::View;
 use crate::render::paths::{DISTRIBUTIONS, HANGS, INSIGHTS, RESOURCES, SIDES};
+use crate::serve::cache::Freshness;
 use crate::serve::reading::Reading;
 use crate::serve::replies::Failure;
 use crate::store::Store;
@@ -49,18 +50,18 @@ impl Page {
         reading: &Reading,
         given: &Parameters,
         signals: Vec<Signal>,
-        must_be_new: bool,
+        freshness: Freshness,
     ) -> Result<String, Failure> {
         let address = Address { signals, ..Address::from_parameters(self.path, given)? };
         let Some(render) = self.render else {
-            let result = reading.insights(given, must_be_new).await?;
+            let result = reading.insights(given, freshness).await?;
             let document = page::insights::render(&address, &result.value, &reading.budgets);
             return Ok(with_time(&document, result.time_ms));
         };
         let (key, given) = (format!("{}?{}", self.path, given.key()), given.clone());
         let result = reading
             .documents
-            .get(key, must_be_new, move |store| render(store, &given, &address))
+            .get(key, freshness, move |store| render(store, &given, &address))
             .await?;
         Ok(with_time(&result.value, result.time_ms))
     }
