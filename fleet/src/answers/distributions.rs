@@ -24,6 +24,8 @@ pub struct Distributions {
     pub is_own_order: bool,
     /// The groups.
     pub groups: Report,
+    /// Further groups, which have unclean exits and no samples to draw.
+    pub crashed: Vec<Row>,
     /// Everything that passes the filters. An overlay does not have it.
     pub whole: Option<Row>,
     /// The same by day.
@@ -72,6 +74,7 @@ pub fn load(
             groups.synthetic |= report.synthetic;
             groups.groups.extend(report.groups);
         }
+        groups.groups.retain(|row| row.count > 0);
         let is_absent =
             |value: &&String| groups.groups.iter().all(|row| row.values().next() != Some(value));
         let absent = only.iter().filter(is_absent).cloned().collect();
@@ -79,6 +82,7 @@ pub fn load(
             by,
             is_own_order,
             groups,
+            crashed: Vec::new(),
             whole: None,
             days: Vec::new(),
             absent,
@@ -87,6 +91,7 @@ pub fn load(
     }
 
     let mut groups = plan.run(store)?;
+    let crashed = groups.groups.extract_if(.., |row| row.count == 0).collect();
     if is_own_order {
         arrange(&mut groups.groups, &by[0]);
     }
@@ -95,11 +100,13 @@ pub fn load(
     // `cpu` has a row for each engine, and the commonest stands for the whole.
     let whole =
         all.plan(&known, now_ms)?.run(store)?.groups.into_iter().max_by_key(|row| row.count);
+    let whole = whole.filter(|row| row.count > 0);
     let mut by_day = Request { by: vec!["day".into()], ..all }.plan(&known, now_ms)?;
     by_day.query.with_contexts = false;
     let mut days = by_day.run(store)?.groups;
+    days.retain(|day| day.count > 0);
     days.retain(|day| whole.as_ref().is_some_and(|whole| day.values().skip(1).eq(whole.values())));
-    Ok(Distributions { by, is_own_order, groups, whole, days, absent: Vec::new(), known })
+    Ok(Distributions { by, is_own_order, groups, crashed, whole, days, absent: Vec::new(), known })
 }
 
 /// The first dimension that the store has and `filter` leaves open.

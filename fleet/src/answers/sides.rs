@@ -60,7 +60,9 @@ pub fn load(store: &dyn Store, given: &Parameters, now_ms: i64) -> Result<Vec<Si
             }
         }
         let side = Side { role, conditions, split: split.clone(), request, row: None };
-        Ok((side, plan.run(store)?.groups))
+        let mut rows = plan.run(store)?.groups;
+        rows.retain(|row| row.count > 0);
+        Ok((side, rows))
     };
     let loaded = roles.iter().zip(["before", "after"]).map(side).collect::<Result<_>>()?;
     Ok(on_one_engine(loaded))

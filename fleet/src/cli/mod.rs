@@ -7,6 +7,7 @@ mod hangs;
 mod import;
 mod insights;
 mod io;
+mod labels;
 mod log;
 mod memory;
 mod report;
@@ -57,6 +58,8 @@ enum Command {
     Export(export::Args),
     /// Write a synthetic fleet
     Simulate(simulate::Args),
+    /// Show how near each app is to the limits on labels, or clear a label that is full
+    Labels(labels::Args),
     /// Copy a SQLite store, whole, into ClickHouse or another file
     Copy(copy::Args),
     /// Print the SQL that makes a store on a ClickHouse cluster
@@ -79,6 +82,7 @@ pub fn main() -> ExitCode {
         Command::UploadMaps(args) => upload_maps::run(args),
         Command::Export(args) => export::run(args),
         Command::Simulate(args) => simulate::run(args),
+        Command::Labels(args) => labels::run(args),
         Command::Copy(args) => copy::run(args),
         Command::Schema(args) => schema::run(args),
     };

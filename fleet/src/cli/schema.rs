@@ -22,11 +22,18 @@ pub struct Args {
     /// For servers before 20.10, which cannot make an insert wait for the disk
     #[arg(long)]
     no_fsync: bool,
+    /// Print only what a store that an earlier release made lacks
+    #[arg(long)]
+    upgrade: bool,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let layout =
         Layout { cluster: args.cluster, is_replicated: args.replicated, has_fsync: !args.no_fsync };
-    super::io::emit(&(layout.statements(&args.database)?.join(";\n\n") + ";\n"), None)?;
+    let statements = match args.upgrade {
+        true => layout.upgrade_statements(&args.database)?,
+        false => layout.statements(&args.database)?,
+    };
+    super::io::emit(&(statements.join(";\n\n") + ";\n"), None)?;
     Ok(ExitCode::SUCCESS)
 }

@@ -19,7 +19,10 @@ pub struct Args {
     /// The same seed gives the same sessions
     #[arg(long, value_name = "N", default_value_t = 1)]
     seed: u64,
-    /// How many sessions; each has about 1.5 summaries
+    /// Thousands of models, firmwares and user agents, as in a real fleet, in place of five models
+    #[arg(long)]
+    long_tail: bool,
+    /// How many sessions; each has about 1.5 summaries, or 3 in the long tail
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     sessions: u64,
     /// Over how many days
@@ -40,7 +43,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     let until_ms =
         args.until.as_deref().map_or(Ok(now - now % DAY_MS), |text| parse_moment(text, now))?;
     let fleet = Fleet { seed: args.seed, sessions: args.sessions, days: args.days, until_ms };
-    let summaries = fleet.sessions().progress_with(
+    let sessions: Box<dyn Iterator<Item = Vec<Summary>>> =
+        if args.long_tail { Box::new(fleet.long_tail()) } else { Box::new(fleet.sessions()) };
+    let summaries = sessions.progress_with(
         ProgressBar::new(args.sessions).with_finish(indicatif::ProgressFinish::AndClear),
     );
     match &args.output {

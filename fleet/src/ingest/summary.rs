@@ -9,7 +9,7 @@ use crate::model::record::{PLUGINS_LABEL, Record, RecordSlice, SESSION_GROUPS};
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use anyhow::{Context, Result, anyhow, ensure};
-use loopscope_summary::{Labels, NamedSlice as Slice, Summary, VERSION};
+use loopscope_summary::{Labels, Slice, Summary, VERSION};
 
 /// Those whose evidence is analysed.
 const PLUGINS: [&str; 2] = ["hangs", "memory"];

@@ -115,6 +115,15 @@ fn a_value_past_the_limit_is_folded_and_its_summary_is_stored() {
         serde_json::from_str::<serde_json::Value>(&report).unwrap()["groups"][0]["count"].as_u64()
     };
     assert_eq!(["7", "10000", "(overflow)"].map(count), [Some(2), None, Some(1)]);
+
+    let table = folder.run(&["labels"]);
+    assert!(table.lines().any(|line| line.contains("model") && line.ends_with("FULL")), "{table}");
+    assert!(folder.fail(&["labels", "--clear", "modle"]).contains("no label \"modle\""));
+    assert!(folder.run(&["labels", "--clear", "model"]).contains("model: 10,001"));
+    crate::support::eventually(|| !folder.run(&["labels"]).contains("FULL"));
+    // The collector that was running all along.
+    server.post(&with_model(10_002, 10_000).to_string());
+    assert_eq!(count("10000"), Some(1));
 }
 
 #[test]

@@ -3,6 +3,7 @@
 mod collector;
 mod compare;
 mod conformance;
+mod dimensions;
 mod durability;
 mod export;
 mod export_delivery;
@@ -15,7 +16,9 @@ mod import_samples;
 mod insights;
 mod leaks;
 mod limits;
+mod losses;
 mod memory;
+mod migration;
 mod modes;
 mod moody_store;
 mod operating;

@@ -83,6 +83,7 @@ fn hangs_and_unclean_exits_are_shares_of_sessions() {
     let report = folder.json(&["report", "--by", "model"]);
     assert_eq!(figures(&report["groups"][0]), [4.0, 0.6, 1440.0, 0.25, 0.5]);
     assert_eq!(report["uncleanSessionsWithoutSamples"], 1);
+    assert_eq!(report["groups"][1]["uncleanShare"], 1.0);
     let by_screen = folder.report(&["--by", "screen"]);
     assert_eq!(
         (by_screen.len(), figures(&by_screen[0])),

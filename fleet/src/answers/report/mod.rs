@@ -1,6 +1,8 @@
 //! A report: the merged distribution of each group, with its figures.
 
 mod evidence;
+pub mod labels;
+mod ranking;
 mod request;
 mod rows;
 

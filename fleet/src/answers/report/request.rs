@@ -1,6 +1,7 @@
 //! Checks what is asked for, asks the store, and chooses the rows to show.
 
 use super::evidence::Evidence;
+use super::ranking::{Candidate, Ranking, Totals};
 use super::rows::{Report, Row, STATISTICS, Statistic};
 use crate::model::query::Dimension;
 use crate::model::query::{
@@ -11,18 +12,18 @@ use crate::model::record::PLUGINS_LABEL;
 use crate::store::Store;
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
+use std::sync::{Mutex, PoisonError};
 
 /// What to report, as the user wrote it.
 #[derive(Clone, Debug, Default)]
 pub struct Request {
     /// One group for each value, or each combination: model, version, screen, day and so on
     pub by: Vec<String>,
-    /// lag (the default), task, microtask, raf, frame, input, cpu or launch
+    /// lag (the default), task, microtask, raf, frame, input, cpu, launch or timing.NAME
     pub signal: Option<String>,
     /// Leave out groups with fewer sessions
     pub min_sessions: u64,
-    /// Greatest first: p50, p75, p90, p99, max, sessions, count, busyShare, hangRate, hangSessionShare, uncleanShare
-    /// or errorRate; or key. Default: p90, or key by day, hour or version
+    /// The name of a figure, greatest first, or `key`. Default: p90, or key by day, hour or version
     pub sort: Option<String>,
     /// Show only the first N groups
     pub limit: Option<usize>,
@@ -30,7 +31,8 @@ pub struct Request {
     pub selection: Selection,
 }
 
-/// A request that was checked against a store. Making one can fail by the user's fault; running it, by the store's.
+/// A request that was checked against a store. Making one can fail by the user's fault; running it,
+/// by the store's.
 pub struct Plan {
     /// What is asked of the store.
     pub query: Query,
@@ -112,33 +114,31 @@ impl Plan {
 
     /// Makes the report from the histograms alone.
     pub fn run(&self, store: &dyn Store) -> Result<Report> {
-        let (mut groups, empty): (Vec<_>, Vec<_>) =
-            store.groups(&self.query)?.into_iter().partition(|group| group.samples > 0);
-        let all_groups = groups.len();
-        let synthetic = groups.iter().any(|group| group.has_synthetic);
         let by: Vec<String> = self.request.by.iter().map(|name| name.trim().into()).collect();
-        groups.retain(|group| group.sessions >= self.request.min_sessions);
-        let mut rows: Vec<_> =
-            groups.into_iter().map(|group| (Row::outline(&by, &group), group)).collect();
-        rows.sort_by(|(_, a), (_, b)| crate::stats::order::compare_keys(&a.key, &b.key));
-        if let Some(read) = self.sort {
-            rows.sort_by(|(a, _), (b, _)| {
-                read(b).unwrap_or(-1.0).total_cmp(&read(a).unwrap_or(-1.0))
-            });
-        }
-        rows.truncate(self.request.limit.unwrap_or(usize::MAX));
+        let limit = self.request.limit.unwrap_or(usize::MAX);
+        let is_whole = self.query.is_by_whole_windows();
+        let seen = Mutex::new((Totals::default(), Ranking::new(self.sort, limit)));
+        let lock = || seen.lock().unwrap_or_else(PoisonError::into_inner);
+        store.for_each_group(&self.query, &|group| {
+            lock().0.add(&group);
+            if Row::is_made_of(&group) && group.sessions >= self.request.min_sessions {
+                let candidate = Candidate::new(Row::outline(&by, &group, is_whole), group, limit);
+                lock().1.add(candidate);
+            }
+            Ok(())
+        })?;
+        let (totals, ranking) = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let groups = ranking.into_rows();
         Ok(Report {
             v: 1,
             signal: self.query.signal,
-            synthetic,
+            synthetic: totals.is_synthetic,
             by,
-            omitted_groups: all_groups - rows.len(),
-            unclean_sessions_without_samples: empty
-                .iter()
-                .map(|group| group.unclean_sessions)
-                .sum(),
+            omitted_groups: totals.rows - groups.len(),
+            unclean_sessions_without_samples: totals.exits_without_samples,
+            dropped: is_whole.then_some(totals.losses),
             evidence_one_in: None,
-            groups: rows.into_iter().map(|(row, group)| row.completed(&group)).collect(),
+            groups,
         })
     }
 }

@@ -2,10 +2,10 @@
 
 use crate::answers::hangs::groups::Blocked;
 use crate::answers::memory::Usage;
+use crate::model::group::{Group, Losses};
 use crate::model::histogram::Histogram;
 use crate::model::signal::Signal;
 use crate::stats::{clock_step_ms, interval::quantile_interval, modes};
-use crate::store::Group;
 use serde::Serialize;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
@@ -17,20 +17,26 @@ pub const PERCENTILES: [(&str, f64); 4] =
 /// Reads one figure of a row, if it has it.
 pub type Statistic = fn(&Row) -> Option<f64>;
 /// The figures of a row, by their names in JSON.
-pub const STATISTICS: [(&str, Statistic); 12] = [
+pub const STATISTICS: [(&str, Statistic); 13] = [
     ("sessions", |row| Some(row.sessions as f64)),
     ("count", |row| Some(row.count as f64)),
-    ("p50", |row| Some(row.p50)),
-    ("p75", |row| Some(row.p75)),
-    ("p90", |row| Some(row.p90)),
-    ("p99", |row| Some(row.p99)),
-    ("max", |row| Some(row.max)),
+    ("p50", |row| (row.count > 0).then_some(row.p50)),
+    ("p75", |row| (row.count > 0).then_some(row.p75)),
+    ("p90", |row| (row.count > 0).then_some(row.p90)),
+    ("p99", |row| (row.count > 0).then_some(row.p99)),
+    ("max", |row| (row.count > 0).then_some(row.max)),
     ("busyShare", |row| row.busy_share),
     ("hangRate", |row| row.hang_rate),
     ("hangSessionShare", |row| row.hang_session_share),
     ("uncleanShare", |row| row.unclean_share),
     ("errorRate", |row| row.error_rate),
+    ("gapSessionShare", |row| row.gap_session_share),
 ];
+
+/// The percentiles of a row without samples are not numbers.
+fn is_unknown(ms: &f64) -> bool {
+    ms.is_nan()
+}
 
 /// The answer, in the shape of its JSON.
 #[derive(Debug, Serialize)]
@@ -46,8 +52,11 @@ pub struct Report {
     pub by: Vec<String>,
     /// Groups left out for too few sessions, or past the limit.
     pub omitted_groups: usize,
-    /// Sessions that died in a group which has no samples at all, and so no row.
+    /// Sessions that died in a group which has no samples at all.
     pub unclean_sessions_without_samples: u64,
+    /// What devices left out, in all groups. It belongs to whole windows, so not to a context.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Losses>,
     /// If there was too much evidence from plugins, only one session in so many was read.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub evidence_one_in: Option<u64>,
@@ -63,11 +72,17 @@ pub struct Row {
     /// The value of each dimension, or null.
     pub key: Map<String, Value>,
     pub sessions: u64,
+    pub all_sessions: u64,
     pub count: u64,
+    #[serde(skip_serializing_if = "is_unknown")]
     pub p50: f64,
+    #[serde(skip_serializing_if = "is_unknown")]
     pub p75: f64,
+    #[serde(skip_serializing_if = "is_unknown")]
     pub p90: f64,
+    #[serde(skip_serializing_if = "is_unknown")]
     pub p99: f64,
+    #[serde(skip_serializing_if = "is_unknown")]
     pub max: f64,
     pub intervals: BTreeMap<&'static str, [f64; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -79,6 +94,10 @@ pub struct Row {
     pub hang_session_share: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unclean_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub gap_session_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub dropped: Option<Losses>,
     /// Uncaught errors an hour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub error_rate: Option<f64>,
@@ -101,8 +120,13 @@ impl Row {
         self.key.values().map(|value| value.as_str().unwrap_or_default())
     }
 
-    /// The figures that rows are sorted by.
-    pub(super) fn outline(by: &[String], group: &Group) -> Self {
+    /// Whether `group` has a row. One in which every session crashed has no samples, and does.
+    pub(super) fn is_made_of(group: &Group) -> bool {
+        group.samples > 0 || group.sessions > 0
+    }
+
+    /// The figures that rows are sorted by. `is_whole` says that no context is asked about.
+    pub(super) fn outline(by: &[String], group: &Group, is_whole: bool) -> Self {
         let histogram = group.histogram();
         let [p50, p75, p90, p99] = PERCENTILES.map(|(_, share)| histogram.ms_at(share));
         let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
@@ -111,9 +135,13 @@ impl Row {
             .iter()
             .map(|value| if value.is_empty() { Value::Null } else { value.as_str().into() });
         let lag = group.lag;
+        // Raw samples do not say how their sessions ended, nor what was left out.
+        let is_from_probe = lag.observed_ms > 0 || group.unclean_sessions > 0;
+        let knows_losses = is_whole && (lag.observed_ms > 0 || group.losses != Losses::default());
         Self {
             key: by.iter().cloned().zip(values).collect(),
             sessions: group.sessions,
+            all_sessions: group.all_sessions,
             count: group.samples,
             p50,
             p75,
@@ -124,8 +152,11 @@ impl Row {
             hang_rate: ratio(lag.hang_ms, lag.observed_ms).map(|share| share * 3600.0),
             hang_session_share: ratio(group.sessions_with_hang, group.sessions)
                 .filter(|_| lag.observed_ms > 0),
-            unclean_share: ratio(group.unclean_sessions, group.sessions)
-                .filter(|_| lag.observed_ms > 0),
+            unclean_share: ratio(group.unclean_sessions, group.all_sessions)
+                .filter(|_| is_from_probe),
+            gap_session_share: ratio(group.sessions_with_gap, group.all_sessions)
+                .filter(|_| knows_losses),
+            dropped: knows_losses.then_some(group.losses),
             error_rate: ratio(group.errors, group.error_time_ms)
                 .map(|rate| rate * crate::model::time::HOUR_MS as f64),
             observed_ms: lag.observed_ms,

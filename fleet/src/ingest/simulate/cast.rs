@@ -1,6 +1,6 @@
 //! The made-up fleet's models and what happens to them. No real device is described.
 
-use super::labels;
+use super::parts::labels;
 use loopscope_summary::Labels;
 
 pub const VERSIONS: [&str; 4] = ["2.8.0", "2.9.0", "2.10.0", "2.11.0"];

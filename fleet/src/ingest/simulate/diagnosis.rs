@@ -1,12 +1,14 @@
-//! Adds to a made-up session what says why it is slow: `input`, `cpu`, errors and, in a few sessions, plugins' evidence.
+//! Adds to a made-up session what says why it is slow: `input`, `cpu`, errors and, in a few
+//! sessions, plugins' evidence.
 
 use super::cast::{Model, is_latest};
 use super::dice::Dice;
-use super::{distribution, hangs, memory};
+use super::parts::distribution;
+use super::{hangs, memory};
 use crate::model::histogram::Histogram;
 use crate::model::record::session_hash;
 use crate::model::signal::Signal;
-use loopscope_summary::{NamedSlice as Slice, Summary};
+use loopscope_summary::{Slice, Summary};
 use serde_json::json;
 
 /// The share of sessions that run the plugins.
@@ -27,14 +29,18 @@ impl Viewing<'_> {
     /// The session has dice of its own, so nothing here changes the latencies of a seed.
     pub fn add_to(&self, summaries: &mut [Summary]) {
         let mut dice = Dice::new(session_hash(&summaries[0].session));
-        let mut heap = (dice.uniform() < PLUGIN_SHARE).then(|| memory::Heap::new(&mut dice, self));
+        let mut heap = (dice.uniform() < PLUGIN_SHARE)
+            .then(|| memory::Heap::new(&mut dice, self.model, self.version));
         for summary in summaries {
             summary.slices.iter_mut().for_each(|slice| self.add_signals(&mut dice, slice));
             if is_latest(self.version) && dice.uniform() < self.model.release_error_share {
                 summary.errors = summary.errors.map(|errors| errors + 1);
             }
             summary.plugins = heap.as_mut().map(|heap| {
-                let hangs = hangs::evidence(&mut dice, self, &summary.slices);
+                let typical_ms =
+                    |slice: &Slice| self.model.typical_ms_in(&slice.context) * self.hardware;
+                let slowdown = self.model.release_slowdown(self.version);
+                let hangs = hangs::evidence(&mut dice, &summary.slices, typical_ms, slowdown);
                 json!({"memory": heap.evidence(&mut dice, &summary.slices), "hangs": hangs})
             });
         }

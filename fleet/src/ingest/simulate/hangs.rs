@@ -1,8 +1,7 @@
 //! Made-up evidence of the hangs plugin, as a TV gives it: spans inside timed callbacks.
 
-use super::diagnosis::Viewing;
 use super::dice::Dice;
-use loopscope_summary::NamedSlice as Slice;
+use loopscope_summary::Slice;
 use serde_json::{Value, json};
 
 const LEAST_STALL_MS: f64 = 50.0;
@@ -22,8 +21,13 @@ const PLAYER: [Work; 3] =
 /// All that the last release adds on a model that it slows.
 const PLANTED: &[&str] = &["onFrame", "measureTitles"];
 
-/// For the window that has these `slices`.
-pub fn evidence(dice: &mut Dice, viewing: &Viewing, slices: &[Slice]) -> Value {
+/// For the window that has these `slices`, with their usual `lag` before a release's `slowdown`.
+pub fn evidence(
+    dice: &mut Dice,
+    slices: &[Slice],
+    typical_ms: impl Fn(&Slice) -> f64,
+    slowdown: f64,
+) -> Value {
     let (mut names, mut stacks) = (Vec::new(), Vec::new());
     for slice in slices {
         let usual = match slice.context.get("screen").map(String::as_str) {
@@ -31,10 +35,10 @@ pub fn evidence(dice: &mut Dice, viewing: &Viewing, slices: &[Slice]) -> Value {
             Some("grid") => GRID,
             _ => PLAYER,
         };
-        let typical_ms = viewing.model.typical_ms_in(&slice.context) * viewing.hardware;
+        let typical_ms = typical_ms(slice);
         let usual_stalls =
             slice.active_ms * typical_ms * BLOCKED_SHARE_PER_MS / (LEAST_STALL_MS + MEAN_EXCESS_MS);
-        let planted = (PLANTED, viewing.model.release_slowdown(viewing.version) - 1.0);
+        let planted = (PLANTED, slowdown - 1.0);
         for (stack, share) in usual.into_iter().chain([planted]) {
             let count = dice.round(usual_stalls * share);
             let stall = |_| (LEAST_STALL_MS - MEAN_EXCESS_MS * dice.uniform().ln()) as u64;

@@ -1,14 +1,14 @@
-//! Made-up evidence of the memory plugin: a sawtooth over a floor, which the last release's player raises.
+//! Made-up evidence of the memory plugin: a sawtooth over a floor, which the last release's player
+//! raises.
 
 use super::cast::{Model, is_latest};
-use super::diagnosis::Viewing;
 use super::dice::Dice;
-use crate::answers::memory::sessions::BYTES_PER_MB;
 use crate::model::time::HOUR_MS;
-use loopscope_summary::NamedSlice as Slice;
+use loopscope_summary::Slice;
 use serde_json::{Value, json};
 use std::collections::BTreeMap;
 
+const BYTES_PER_MB: f64 = 1e6;
 const INTERVAL_MS: u64 = 5000;
 /// The other gauges change little, and only so many readings are kept of them.
 const OTHER_GAUGES_INTERVAL_MS: u64 = 60_000;
@@ -28,9 +28,9 @@ pub struct Heap<'a> {
 }
 
 impl<'a> Heap<'a> {
-    pub fn new(dice: &mut Dice, viewing: &Viewing<'a>) -> Self {
-        let (does_leak, floor_mb) = (is_latest(viewing.version), dice.log_normal(55.0, 0.15));
-        Self { model: viewing.model, does_leak, elapsed_ms: 0, floor_mb, garbage_mb: 0.0 }
+    pub fn new(dice: &mut Dice, model: &'a Model, version: &str) -> Self {
+        let (does_leak, floor_mb) = (is_latest(version), dice.log_normal(55.0, 0.15));
+        Self { model, does_leak, elapsed_ms: 0, floor_mb, garbage_mb: 0.0 }
     }
 
     /// For the next window, which has these `slices`.

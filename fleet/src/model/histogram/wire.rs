@@ -21,6 +21,8 @@ const COMPRESSED_COOKIE: u32 = 0x1c84_9314;
 const V2_COOKIE: u32 = 0x1c84_9313;
 /// These bits of a cookie tell the writer's word size, which does not affect the format.
 const WORD_SIZE_BITS: u32 = 0xf0;
+/// zlib's header, and the start of a last block that is not compressed.
+const STORED_BLOCK_HEADER: [u8; 3] = [0x78, 0x01, 0x01];
 const HEADER_BYTES: usize = 40;
 
 thread_local! {
@@ -117,7 +119,12 @@ pub fn encode(histogram: &Histogram) -> String {
         HIGHEST_MICROS,
     ];
     let plain = [words.map(u32::to_be_bytes).as_flattened(), &1f64.to_be_bytes(), &counts].concat();
-    let stream = miniz_oxide::deflate::compress_to_vec_zlib(&plain, 0);
+    // Making a compressor takes many times as long as writing zlib's frame around one block. All
+    // buckets at their longest fit in its 65,535 bytes.
+    let length = plain.len() as u16;
+    let lengths = [length, !length].map(u16::to_le_bytes);
+    let checksum = miniz_oxide::mz_adler32_oxide(1, &plain).to_be_bytes();
+    let stream = [&STORED_BLOCK_HEADER, lengths.as_flattened(), &plain, &checksum].concat();
     let head = [COMPRESSED_COOKIE, stream.len() as u32].map(u32::to_be_bytes);
     BASE64_STANDARD.encode([head.as_flattened(), &stream].concat())
 }

@@ -11,7 +11,7 @@ const TICKS_PER_HALF: f64 = 5.0;
 /// One block for each group, in milliseconds. A plotter wants one group to a file.
 pub fn render(report: &Report) -> String {
     let mut text = String::new();
-    for row in &report.groups {
+    for row in report.groups.iter().filter(|row| row.count > 0) {
         let _ = writeln!(
             text,
             "#[{} in ms: {}{}]",

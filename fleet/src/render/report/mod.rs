@@ -3,6 +3,7 @@
 pub mod csv;
 mod evidence;
 pub mod hgrm;
+pub mod labels;
 pub mod table;
 mod words;
 

@@ -3,6 +3,7 @@
 use super::words::{describe_mode, notes, title};
 use crate::answers::report::{PERCENTILES, Report, Row};
 use crate::model::histogram::top_ms;
+use crate::model::signal::Signal;
 use crate::model::text::{count, figure, percent, printable};
 use crate::render::table::plain_table;
 use std::fmt::Write;
@@ -15,7 +16,9 @@ const MOST_ROWS_WITH_MODES: usize = 12;
 /// The whole text.
 pub fn render(report: &Report) -> String {
     let mut text = String::new();
-    if report.groups.is_empty() {
+    // Where no group has a signal, a table of nothing but crashes would hide that.
+    let has_samples = report.groups.iter().any(|row| row.count > 0);
+    if report.groups.is_empty() || !has_samples && report.signal != Signal::Lag {
         let _ = writeln!(text, "No {} samples match.", report.signal);
     } else {
         let axis = shared_axis(&report.groups);
@@ -23,7 +26,7 @@ pub fn render(report: &Report) -> String {
             if report.by.is_empty() { "group".into() } else { printable(&report.by.join(" / ")) };
         let figures = [
             "sessions", "p50", "p75", "p90", "p99", "max", "busy", "hang s/h", "hung", "unclean",
-            "errors/h",
+            "gaps", "errors/h",
         ];
         let header = [name.clone()].into_iter().chain(figures.map(String::from)).chain([format!(
             "{} to {} ms",
@@ -47,8 +50,9 @@ pub fn render(report: &Report) -> String {
             row.modes.iter().for_each(|mode| _ = writeln!(text, "  {}", describe_mode(mode)));
             text.push('\n');
         }
-        text += "Under each percentile: its 95% interval over sessions. hung, unclean: the share of sessions with a hang, or \
-                 an unclean exit.\nThe bars have log scales on both axes.\n";
+        text += "Under each percentile: its 95% interval. The bars have log scales on both axes.\n\
+                 hung, unclean, gaps: the share of sessions with a hang, an unclean exit, or a \
+                 silence too long to be a stall.\n";
         let evidence = super::evidence::tables(report, &name);
         if !evidence.is_empty() {
             let _ = writeln!(text, "{evidence}");
@@ -59,10 +63,11 @@ pub fn render(report: &Report) -> String {
 }
 
 fn cells(row: &Row, axis: [f64; 2]) -> Vec<String> {
+    let known = |ms: f64| if row.count > 0 { figure(ms) } else { "-".into() };
     let percentiles = PERCENTILES.iter().zip([row.p50, row.p75, row.p90, row.p99]).map(
         |((name, _), ms)| match row.intervals.get(name) {
             Some([low, high]) => format!("{}\n{}–{}", figure(ms), figure(*low), figure(*high)),
-            None => figure(ms),
+            None => known(ms),
         },
     );
     let sessions = (row.sessions > 0).then(|| count(row.sessions));
@@ -71,20 +76,21 @@ fn cells(row: &Row, axis: [f64; 2]) -> Vec<String> {
         row.hang_rate.map(figure),
         row.hang_session_share.map(percent),
         row.unclean_share.map(percent),
+        row.gap_session_share.map(percent),
         row.error_rate.map(figure),
     ];
     let or_dash = |cell: Option<String>| cell.unwrap_or_else(|| "-".into());
     let start =
-        [title(row), or_dash(sessions)].into_iter().chain(percentiles).chain([figure(row.max)]);
+        [title(row), or_dash(sessions)].into_iter().chain(percentiles).chain([known(row.max)]);
     start.chain(rest.map(or_dash)).chain([sparkline(row, axis)]).collect()
 }
 
-/// Whole powers of ten around the samples of all rows. Nothing under 0.1 ms tells a reader anything.
+/// Whole powers of ten around the samples of all rows. Nothing under 0.1 ms is of interest.
 fn shared_axis(rows: &[Row]) -> [f64; 2] {
     let low = rows
         .iter()
         .map(|row| row.histogram.ms_at(0.005))
-        .fold(f64::INFINITY, f64::min)
+        .fold(f64::NAN, f64::min)
         .max(0.1)
         .log10()
         .floor();
@@ -101,6 +107,9 @@ fn shared_axis(rows: &[Row]) -> [f64; 2] {
 fn sparkline(row: &Row, [low, high]: [f64; 2]) -> String {
     /// A bar of the least height has this many powers of ten less than the highest.
     const DECADES: f64 = 3.0;
+    if row.count == 0 {
+        return String::new();
+    }
     let mut weights = [0.0; SPARK_CELLS];
     for (bucket, weight) in row.histogram.buckets() {
         let cell = ((top_ms(bucket) / low).ln() / (high / low).ln() * SPARK_CELLS as f64) as usize;

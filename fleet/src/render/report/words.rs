@@ -1,6 +1,8 @@
 //! The names and sentences that all formats of a report share.
 
 use crate::answers::report::{Report, Row};
+use crate::model::group::Losses;
+use crate::model::label_use::OVERFLOW;
 use crate::model::text::{count, figure, label, percent, printable};
 use crate::stats::modes::Mode;
 
@@ -26,16 +28,37 @@ pub fn notes(report: &Report) -> Vec<String> {
         let sessions = count(report.unclean_sessions_without_samples);
         notes.push(format!("Sessions that ended uncleanly in groups with no samples: {sessions}."));
     }
-    if let Some(one_in) = report.evidence_one_in {
-        notes.push(format!("Memory and signatures are from one session in {one_in}."));
+    notes.extend(report.dropped.and_then(describe_losses));
+    if report.groups.iter().flat_map(Row::values).any(|value| value == OVERFLOW) {
+        notes.push(format!(
+            "{OVERFLOW} holds the values past an app's limit; `loopscope labels` shows how to clear it."
+        ));
     }
-    if report.groups.iter().any(|row| row.intervals.is_empty()) {
+    if let Some(one_in) = report.evidence_one_in {
+        notes.push(format!(
+            "Memory and signatures of the largest groups are from one session in {one_in}."
+        ));
+    }
+    if report.groups.iter().any(|row| row.count > 0 && row.intervals.is_empty()) {
         notes.push(
             "Intervals need several sessions, and raw samples need a session column for them."
                 .into(),
         );
     }
     notes
+}
+
+/// `None` if nothing was lost.
+fn describe_losses(Losses { gap, gap_ms, hidden, summaries }: Losses) -> Option<String> {
+    let gaps = format!("gaps: {} ({} s in all)", count(gap), count(gap_ms.div_ceil(1000)));
+    let parts = [
+        (gap > 0).then_some(gaps),
+        (hidden > 0).then(|| format!("samples cut off by a hide or pause: {}", count(hidden))),
+        (summaries > 0)
+            .then(|| format!("summaries that sets could not keep: {}", count(summaries))),
+    ];
+    let parts: Vec<_> = parts.into_iter().flatten().collect();
+    (!parts.is_empty()).then(|| format!("Not in these figures are {}.", parts.join("; ")))
 }
 
 /// Such as "the peak at 12 ms is 80% screen=home (30% of all samples)".

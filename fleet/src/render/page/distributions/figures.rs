@@ -9,7 +9,7 @@ use crate::render::report::{notes, title};
 use maud::{Markup, html};
 
 /// Each column's heading, and its name for `sort`.
-const COLUMNS: [(&str, &str); 11] = [
+const COLUMNS: [(&str, &str); 12] = [
     ("Sessions", "sessions"),
     ("Samples", "count"),
     ("p50", "p50"),
@@ -21,6 +21,7 @@ const COLUMNS: [(&str, &str); 11] = [
     ("Hang s/h", "hangRate"),
     ("Hung", "hangSessionShare"),
     ("Unclean", "uncleanShare"),
+    ("Gaps", "gapSessionShare"),
 ];
 
 pub fn section(page: &Page) -> Markup {
@@ -43,13 +44,17 @@ pub fn section(page: &Page) -> Markup {
                         (heading(&dimensions::names(&page.data.by), "key"))
                         @for (text, sort) in COLUMNS { (heading(text, sort)) }
                     } }
-                    tbody { @for row in &page.data.groups.groups { (line(row, page.drill_href(row))) } }
+                    tbody {
+                        @for row in &page.data.groups.groups { (line(row, page.drill_href(row))) }
+                        @for row in &page.data.crashed { (line(row, None)) }
+                    }
                     @if let Some(whole) = &page.data.whole { tfoot { (line(whole, None)) } }
                 }
             }
             p.note {
-                "Times are in ms, with 95% intervals over sessions. Busy is the share of time in which a task would "
-                "wait over 50 ms. Hung and unclean are the shares of sessions with a hang, or an unclean exit."
+                "Times are in ms, with 95% intervals. Busy is the share of time in which a task "
+                "would wait over 50 ms. Hung, unclean and gaps are the shares of sessions with a "
+                "hang, an unclean exit, or a silence too long to be a stall."
                 @for note in notes(&page.data.groups) { " " (note) }
             }
         }
@@ -57,6 +62,7 @@ pub fn section(page: &Page) -> Markup {
 }
 
 fn line(row: &Row, href: Option<String>) -> Markup {
+    let known = |ms: f64| if row.count > 0 { figure(ms) } else { "–".into() };
     let cell = |text: Option<String>| html! { td { (text.as_deref().unwrap_or("–")) } };
     html! {
         tr {
@@ -65,17 +71,18 @@ fn line(row: &Row, href: Option<String>) -> Markup {
             td { (count(row.count)) }
             @for (name, share) in PERCENTILES {
                 td {
-                    b { (figure(row.histogram.ms_at(share))) }
+                    b { (known(row.histogram.ms_at(share))) }
                     @if let Some([low, high]) = row.intervals.get(name) {
                         small { (figure(*low)) "–" (figure(*high)) }
                     }
                 }
             }
-            td { (figure(row.max)) }
+            td { (known(row.max)) }
             (cell(row.busy_share.map(percent)))
             (cell(row.hang_rate.map(figure)))
             (cell(row.hang_session_share.map(percent)))
             (cell(row.unclean_share.map(percent)))
+            (cell(row.gap_session_share.map(percent)))
         }
     }
 }
