@@ -4,7 +4,6 @@ import { once } from 'node:events';
 import { mkdtempSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { Readable } from 'node:stream';
 
 const TICKS_A_SECOND = 100;
 
@@ -34,13 +33,12 @@ export function peakMegabytes(pid) {
  * Runs a program to its end. It must succeed.
  * @param {string} program
  * @param {string[]} args
- * @param {Iterable<Buffer>} [input]
+ * @param {number[]} [goodCodes] The exit codes that are no failure.
  * @returns {Promise<Cost>}
  */
-export async function costOf(program, args, input = []) {
+export async function costOf(program, args, goodCodes = [0]) {
   const [began, cpuBefore] = [performance.now(), cpuSeconds('self', true)];
-  const child = spawn(program, args);
-  Readable.from(input).pipe(child.stdin);
+  const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
   const printed = { stdout: '', stderr: '' };
   child.stdout.on('data', (chunk) => (printed.stdout += chunk));
   child.stderr.on('data', (chunk) => (printed.stderr = (printed.stderr + chunk).slice(-2000)));
@@ -48,7 +46,7 @@ export async function costOf(program, args, input = []) {
   const watch = setInterval(() => (megabytes = Math.max(megabytes, peakMegabytes(child.pid))), 10);
   child.once('exit', () => clearInterval(watch));
   const [code] = await once(child, 'close');
-  if (code !== 0) throw new Error(`${args.join(' ')}: ${printed.stderr}`);
+  if (!goodCodes.includes(code)) throw new Error(`${args.join(' ')}: ${printed.stderr}`);
   const seconds = (performance.now() - began) / 1000;
   return {
     seconds,

@@ -1,23 +1,24 @@
-// Posts summaries as devices do, one a request. It writes to bare sockets, to leave the cores to the collector.
+// Posts summaries as devices do, one a request. It writes to bare sockets, to leave the cores to
+// the collector.
 import { connect } from 'node:net';
 
 const REPLY_END = '}'.charCodeAt(0);
 
 /**
- * Resolves when each of `count` summaries has been acknowledged as stored.
+ * Resolves when each of the summaries has been acknowledged as stored.
  * @param {string} url
- * @param {(index: number) => Buffer} summary
- * @param {{ count: number, connections: number }} load
+ * @param {Buffer[]} summaries
+ * @param {number} connections
  */
-export function postAll(url, summary, { count, connections }) {
+export function postAll(url, summaries, connections) {
   const { port, pathname } = new URL(url);
   let next = 0;
   const device = () =>
     new Promise((resolve, reject) => {
       const socket = connect({ port: Number(port), host: '127.0.0.1', noDelay: true });
       const send = () => {
-        if (next >= count) return resolve(socket.end());
-        const body = summary(next++);
+        const body = summaries[next++];
+        if (!body) return resolve(socket.end());
         const head = `POST ${pathname} HTTP/1.1\r\nHost: localhost\r\nContent-Length: ${body.length}\r\n\r\n`;
         return socket.write(Buffer.concat([Buffer.from(head), body]));
       };

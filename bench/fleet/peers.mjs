@@ -1,12 +1,12 @@
-// `import` and `report` beside what a team would otherwise write: a Python script, or DuckDB over the raw samples.
-import { createWriteStream, statSync } from 'node:fs';
+// `import` and `report` beside what a team would otherwise write: a Python script, or DuckDB over
+// the raw samples.
+import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { pipeline } from 'node:stream/promises';
 import { fileURLToPath } from 'node:url';
 import { buildCommand } from '../../scripts/lib/command.mjs';
 import { pythonEnvironment } from '../../scripts/lib/packages.mjs';
 import { costOf, describe, medianRun, scratchFolder } from './cost.mjs';
-import { chunks, syntheticSummaries } from './summaries.mjs';
+import { writeFleet } from './summaries.mjs';
 
 const SUMMARIES = 100_000;
 const FIGURES = ['sessions', 'count', 'p50', 'p90', 'p99'];
@@ -36,13 +36,10 @@ export async function measure() {
   const at = (/** @type {string} */ name) => join(folder, name);
   const bytesEach = (/** @type {string} */ name) =>
     `${Math.round(statSync(at(name)).size / SUMMARIES)} bytes a summary`;
-  await pipeline(
-    chunks(syntheticSummaries(command), 0, SUMMARIES),
-    createWriteStream(at('fleet.jsonl')),
-  );
+  writeFleet(command, SUMMARIES, at('fleet.jsonl'));
   await script('raw_samples.py', at('fleet.jsonl'), at('samples.parquet'));
   console.log(
-    `\n${SUMMARIES} synthetic summaries, ${bytesEach('fleet.jsonl')} as JSON; lag by model, medians of three`,
+    `\nabout ${SUMMARIES} synthetic summaries, ${bytesEach('fleet.jsonl')} as JSON; lag by model, medians of three`,
   );
 
   let stores = 0;

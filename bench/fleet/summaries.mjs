@@ -1,43 +1,34 @@
-// Any number of synthetic summaries, quickly: one simulated fleet over 28 days, repeated under other session ids.
+// The benchmark's synthetic fleet: 28 days of `loopscope simulate --long-tail`.
 import { execFileSync } from 'node:child_process';
+import { readFileSync } from 'node:fs';
 
-const SIMULATE = ['simulate', '--sessions', '20000', '--until', '2026-03-01', '--output', '-'];
-const MARK = '"session":"';
+/** One to five windows, and now and then the report of a crash. */
+const SUMMARIES_A_SESSION = 3.02;
+
+/** The fleet's two commonest versions, and its commonest model. */
+export const VERSIONS = ['3.25.0', '3.26.0'];
+export const MODEL = 'UN43ZU1000FXZA';
 
 /**
+ * Writes about `count` summaries as JSON Lines.
  * @param {string} command
- * @param {{ startMs?: number }} [options] With `startMs`, every window opens then, as in live traffic.
- * @returns {(index: number) => Buffer} One line of JSON, the same for the same index.
+ * @param {number} count
+ * @param {string} path
  */
-export function syntheticSummaries(command, { startMs } = {}) {
-  const text = execFileSync(command, SIMULATE, { encoding: 'utf8', maxBuffer: 4e8 });
-  const lines = (startMs ? text.replace(/"(start|sent)":[\d.]+/g, `"$1":${startMs}`) : text)
-    .trimEnd()
-    .split('\n');
-  const templates = lines.map((line) => ({
-    bytes: Buffer.from(`${line}\n`),
-    at: line.indexOf(MARK) + MARK.length,
-  }));
-  return (index) => {
-    const { bytes, at } = /** @type {(typeof templates)[0]} */ (
-      templates[index % templates.length]
-    );
-    const copy = Buffer.from(bytes);
-    copy.write(String(Math.floor(index / templates.length)).padStart(4, '0'), at);
-    return copy;
-  };
+export function writeFleet(command, count, path) {
+  const sessions = String(Math.round(count / SUMMARIES_A_SESSION));
+  const fleet = ['--long-tail', '--sessions', sessions, '--until', '2026-03-01'];
+  execFileSync(command, ['simulate', ...fleet, '--output', path]);
 }
 
 /**
- * Summaries `from` up to `to`, in chunks that suit a pipe.
- * @param {(index: number) => Buffer} summary
- * @param {number} from
- * @param {number} to
+ * The summaries in a file, with every window opening now, as in live traffic.
+ * @param {string} path
  */
-export function* chunks(summary, from, to) {
-  for (let first = from; first < to; first += 100) {
-    yield Buffer.concat(
-      Array.from({ length: Math.min(100, to - first) }, (_, offset) => summary(first + offset)),
-    );
-  }
+export function liveSummaries(path) {
+  const text = readFileSync(path, 'latin1').replace(/"start":[\d.]+/g, `"start":${Date.now()}`);
+  return text
+    .trimEnd()
+    .split('\n')
+    .map((line) => Buffer.from(line, 'latin1'));
 }

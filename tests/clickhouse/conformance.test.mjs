@@ -1,4 +1,5 @@
-// The command's own Rust tests, with the store's conformance suite among them, on each kind of ClickHouse.
+// The command's own Rust tests, with the store's conformance suite among them, on each kind of
+// ClickHouse.
 import assert from 'node:assert/strict';
 import { execFile } from 'node:child_process';
 import { test } from 'node:test';

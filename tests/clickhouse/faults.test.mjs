@@ -18,7 +18,10 @@ async function until(holds) {
   }
 }
 
-/** Devices that send each summary to both collectors at once. Half of them retry until one acknowledges it. */
+/**
+ * Devices that send each summary to both collectors at once. Half of them retry until one
+ * acknowledges it.
+ */
 function startLoad(urls) {
   const template = summaryOf({ slices: SLICES });
   const load = { acknowledged: new Set(), statuses: new Set(), failures: 0, isOver: false };

@@ -26,12 +26,14 @@ pub struct Args {
     #[arg(long, value_name = "N", default_value_t = 20_000)]
     sessions: u64,
     /// Over how many days
-    #[arg(long, value_name = "N", default_value_t = 28, value_parser = clap::value_parser!(u32).range(1..=3650))]
+    #[arg(long, value_name = "N", default_value_t = 28)]
+    #[arg(value_parser = clap::value_parser!(u32).range(1..=3650))]
     days: u32,
     /// When they end. Default: the start of today, UTC
     #[arg(long, value_name = "TIME")]
     until: Option<String>,
-    /// Write summaries as JSON Lines to this file, or to - for standard output, and not to the store
+    /// Write summaries as JSON Lines to this file, or to - for standard output, and not to the
+    /// store
     #[arg(long, short, value_name = "FILE", conflicts_with = "store")]
     output: Option<PathBuf>,
     #[command(flatten)]
@@ -90,7 +92,8 @@ fn store(summaries: impl Iterator<Item = Summary>, location: &StoreArg) -> Resul
     };
     super::io::emit(
         &format!(
-            "Stored {} synthetic summaries{repeated}. Try: loopscope report --by model, or loopscope insights\n",
+            "Stored {} synthetic summaries{repeated}. Try: loopscope report --by model, or \
+             loopscope insights\n",
             count(stored)
         ),
         None,

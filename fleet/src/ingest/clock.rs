@@ -3,7 +3,8 @@
 use crate::model::time::DAY_MS;
 use loopscope_summary::Summary;
 
-/// 2015-01-01. A set that has not yet reached a time server counts from 1970 or from its firmware's birthday.
+/// 2015-01-01. A set that has not yet reached a time server counts from 1970 or from its firmware's
+/// birthday.
 const EARLIEST_PLAUSIBLE_MS: f64 = 1_420_070_400_000.0;
 /// 2200-01-01.
 const LATEST_MS: f64 = 7_258_118_400_000.0;

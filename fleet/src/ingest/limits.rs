@@ -1,4 +1,5 @@
-//! What the collector and the importer accept. `docs/collector.md` states these; the histograms' own are in `wire`.
+//! What the collector and the importer accept. `docs/collector.md` states these; the histograms'
+//! own are in `wire`.
 //!
 //! Whatever the package can send fits.
 
@@ -22,7 +23,8 @@ pub const MAX_EVIDENCE_BYTES: usize = 128 * 1024;
 pub const MAX_SPAN_MS: f64 = 366.0 * 86_400_000.0;
 /// Of `ageMs`: a set-top box can keep one page open for years.
 pub const MAX_AGE_MS: f64 = 100.0 * MAX_SPAN_MS;
-/// That one slice's `lag` samples stand for: bounds how far one summary can pull the fleet's figures.
+/// That one slice's `lag` samples stand for: bounds how far one summary can pull the fleet's
+/// figures.
 pub const MAX_OBSERVED_MS: u64 = 31 * 86_400_000;
 /// Of `probe.sampleIntervalMs`.
 pub const MAX_SAMPLE_INTERVAL_MS: f64 = 3_600_000.0;

@@ -14,7 +14,8 @@ use loopscope_summary::{Labels, Slice, Summary, VERSION};
 /// Those whose evidence is analysed.
 const PLUGINS: [&str; 2] = ["hangs", "memory"];
 
-/// Reads one summary. `received_ms` is when it reached a server with a true clock, if that is known.
+/// Reads one summary. `received_ms` is when it reached a server with a true clock, if that is
+/// known.
 pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
     ensure!(
         json.len() <= MAX_BODY_BYTES,
@@ -23,7 +24,8 @@ pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
     match serde_json::from_str(json) {
         Ok(summary) => validate(summary, received_ms),
         Err(error) => {
-            // A later version may have another shape, and its number is then the better explanation.
+            // A later version may have another shape, and its number is then the better
+            // explanation.
             let version = serde_json::from_str::<serde_json::Value>(json)
                 .ok()
                 .and_then(|value| value["v"].as_u64());

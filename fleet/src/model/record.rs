@@ -15,8 +15,8 @@ pub fn is_synthetic(labels: &Labels) -> bool {
     labels.get(SYNTHETIC_LABEL).is_some_and(|value| value == "true")
 }
 
-/// The label that lists the plugins whose evidence a window has, as in `hangs,memory`. A store that lacks it need not
-/// be searched for evidence.
+/// The label that lists the plugins whose evidence a window has, as in `hangs,memory`. A store that
+/// lacks it need not be searched for evidence.
 pub const PLUGINS_LABEL: &str = "probe.plugins";
 
 /// One window of one session.
@@ -26,7 +26,8 @@ pub struct Record {
     pub session: String,
     /// See `session`. Not negative.
     pub seq: i64,
-    /// Raw samples whose sessions are unknown: `session` is only an identity, and they give no intervals.
+    /// Raw samples whose sessions are unknown: `session` is only an identity, and they give no
+    /// intervals.
     pub is_sessionless: bool,
     /// Which 32nd of the fleet its set belongs to, if the set keeps that.
     pub cohort: Option<u8>,
@@ -62,7 +63,8 @@ impl Record {
         crate::model::time::day_number(self.time_ms)
     }
 
-    /// Its memory. The length of its JSON would not do: a histogram can inflate to hundreds of times that.
+    /// Its memory. The length of its JSON would not do: a histogram can inflate to hundreds of
+    /// times that.
     pub fn rough_bytes(&self) -> usize {
         const ENTRY_BYTES: usize = 96;
         let labels = self.slices.iter().flat_map(|slice| &slice.context).chain(&self.labels);
@@ -100,7 +102,8 @@ pub fn jackknife_group(cohort: Option<u8>, session_hash: u64) -> u8 {
     (cohort.map_or(session_hash, u64::from) % SESSION_GROUPS as u64) as u8
 }
 
-/// Whether the session with this hash is in a sample of one in `one_in`. It does not depend on the session's group.
+/// Whether the session with this hash is in a sample of one in `one_in`. It does not depend on the
+/// session's group.
 pub fn is_sampled(session_hash: u64, one_in: u64) -> bool {
     (session_hash >> 32).is_multiple_of(one_in)
 }

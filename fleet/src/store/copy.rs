@@ -33,8 +33,8 @@ impl Source {
         Original::open(path).map(Self)
     }
 
-    /// Copies its summaries, its source maps and the webhooks' records. `progress` hears the size of
-    /// each batch.
+    /// Copies its summaries, its source maps and the webhooks' records. `progress` hears the size
+    /// of each batch.
     pub fn copy_to(
         &self,
         destination: &dyn Store,

@@ -10,7 +10,8 @@ pub fn is_url(location: &str) -> bool {
     location.contains("://")
 }
 
-/// Opens the store at `location`: a file's path, or a ClickHouse URL. A server is first contacted when it is used.
+/// Opens the store at `location`: a file's path, or a ClickHouse URL. A server is first contacted
+/// when it is used.
 pub fn open(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
     Ok(if is_url(location) {
         Arc::new(clickhouse::ClickHouse::new(location, if_missing)?)
@@ -23,7 +24,8 @@ pub fn open(location: &str, if_missing: IfMissing) -> Result<Arc<dyn Store>> {
         ensure!(
             port.is_none_or(|port| port.parse::<u16>().is_err())
                 || std::path::Path::new(location).exists(),
-            "the store looks like a server's address: start it with http:// or https://, or a file's path with ./"
+            "the store looks like a server's address: start it with http:// or https://, or a \
+             file's path with ./"
         );
         Arc::new(sqlite::Sqlite::open(location.as_ref(), if_missing)?)
     })

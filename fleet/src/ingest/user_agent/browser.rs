@@ -20,7 +20,8 @@ pub fn engine(user_agent: &str) -> Option<(&'static str, u32)> {
         .or_else(|| Some(("WebKit", version("AppleWebKit/").or_else(|| version("AppleWebkit/"))?)))
 }
 
-/// Tizen's apps have no `Chrome/` token. From 5.5 the version stands bare, and before that it follows from Tizen's.
+/// Tizen's apps have no `Chrome/` token. From 5.5 the version stands bare, and before that it
+/// follows from Tizen's.
 fn chromium_of_tizen(user_agent: &str) -> Option<u32> {
     let tizen = after(user_agent, "Tizen")?.trim_start_matches([' ', '/']);
     after(user_agent, "like Gecko) ").and_then(major).or(match tizen.get(..3)? {

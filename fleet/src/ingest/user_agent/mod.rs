@@ -1,4 +1,5 @@
-//! What a user agent tells of a device. It runs for every summary, so it only searches for fixed tokens.
+//! What a user agent tells of a device. It runs for every summary, so it only searches for fixed
+//! tokens.
 
 mod browser;
 mod hardware;
@@ -6,7 +7,8 @@ mod token;
 
 use super::limits::MAX_VALUE_CHARS;
 
-/// The first match wins. Sets carry the tokens of others: Titan OS says `WhaleTV`, Vizio `CrKey`, and most `HbbTV`.
+/// The first match wins. Sets carry the tokens of others: Titan OS says `WhaleTV`, Vizio `CrKey`,
+/// and most `HbbTV`.
 const PLATFORMS: [(&str, &[&str]); 14] = [
     ("tizen", &["Tizen"]),
     ("webos", &["Web0S", "webOS.TV", "WEBOS"]),

@@ -1,4 +1,5 @@
-//! Adds up very many small histograms: quickly where there are few sums, and in little memory where there are many.
+//! Adds up very many small histograms: quickly where there are few sums, and in little memory where
+//! there are many.
 
 use super::buckets::BUCKETS;
 use super::sparse::{Histogram, compact};

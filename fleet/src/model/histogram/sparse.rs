@@ -2,7 +2,8 @@
 
 use super::buckets::{bucket_of, top_ms};
 
-/// Weights by bucket. A weight is a count of samples, or for `lag` the milliseconds that they stand for.
+/// Weights by bucket. A weight is a count of samples, or for `lag` the milliseconds that they stand
+/// for.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Histogram {
     /// Ascending, with no bucket twice and no weight of 0.

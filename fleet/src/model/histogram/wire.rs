@@ -27,7 +27,8 @@ const HEADER_BYTES: usize = 40;
 
 thread_local! {
     /// Kept, because making an inflater takes longer than inflating a histogram.
-    static INFLATER: RefCell<(Box<DecompressorOxide>, Vec<u8>)> = RefCell::new((Box::default(), vec![0; MAX_INFLATED_BYTES]));
+    static INFLATER: RefCell<(Box<DecompressorOxide>, Vec<u8>)> =
+        RefCell::new((Box::default(), vec![0; MAX_INFLATED_BYTES]));
 }
 
 fn big_endian(bytes: &[u8]) -> u64 {
@@ -60,14 +61,15 @@ pub fn decode(text: &str) -> Result<Histogram> {
 
 fn decode_plain(plain: &[u8]) -> Result<Histogram> {
     ensure!(plain.len() >= HEADER_BYTES && has_cookie(plain, V2_COOKIE), "has no V2 header");
-    // Bytes 8 to 12 tell how the writer laid out its own array. `hdr-histogram-js` puts 1 there; the counts are the same.
+    // Bytes 8 to 12 tell how the writer laid out its own array. `hdr-histogram-js` puts 1 there;
+    // the counts are the same.
     let [length, digits, lowest, highest] =
         [4..8, 12..16, 16..24, 24..32].map(|at| big_endian(&plain[at]));
     ensure!(
         (digits, lowest) == (SIGNIFICANT_DIGITS.into(), LOWEST_MICROS.into())
             && highest <= HIGHEST_MICROS.into(),
-        "has a header for {lowest} to {highest} at {digits} digits; the limit is {LOWEST_MICROS} to {HIGHEST_MICROS} at \
-         {SIGNIFICANT_DIGITS}"
+        "has a header for {lowest} to {highest} at {digits} digits; the limit is \
+         {LOWEST_MICROS} to {HIGHEST_MICROS} at {SIGNIFICANT_DIGITS}"
     );
     let counts =
         plain[HEADER_BYTES..].get(..length as usize).context("is shorter than its header says")?;

@@ -35,7 +35,8 @@ fn write_block(text: &mut String, row: &Row) {
     let (mut share, mut reached) = (0.0, 0.0);
     for (bucket, weight) in histogram.buckets() {
         reached += weight as f64;
-        // Where sample intervals differ, a count is the share of the weight times the number of samples.
+        // Where sample intervals differ, a count is the share of the weight times the number of
+        // samples.
         let count = (reached / total * samples).round();
         while share <= reached / total && share < 1.0 {
             let _ = writeln!(

@@ -31,7 +31,8 @@ pub fn notes(report: &Report) -> Vec<String> {
     notes.extend(report.dropped.and_then(describe_losses));
     if report.groups.iter().flat_map(Row::values).any(|value| value == OVERFLOW) {
         notes.push(format!(
-            "{OVERFLOW} holds the values past an app's limit; `loopscope labels` shows how to clear it."
+            "{OVERFLOW} holds the values past an app's limit; `loopscope labels` shows how to \
+             clear it."
         ));
     }
     if let Some(one_in) = report.evidence_one_in {

@@ -6,7 +6,8 @@ use ureq::http::Uri;
 /// For a URL that names none.
 pub const DEFAULT_DATABASE: &str = "loopscope";
 const FORM: &str = "write http://HOST:8123/DATABASE, or https://HOST:8443/DATABASE";
-const NO_CREDENTIALS: &str = "the store's URL must not hold credentials, which anyone can see: set CLICKHOUSE_USER and CLICKHOUSE_PASSWORD";
+const NO_CREDENTIALS: &str = "the store's URL must not hold credentials, which anyone can see: \
+    set CLICKHOUSE_USER and CLICKHOUSE_PASSWORD";
 
 /// Where a ClickHouse store is.
 #[derive(Debug, PartialEq)]

@@ -12,7 +12,8 @@ pub const LABEL_COLUMNS: [&str; 12] = [
 
 /// Keeps a statement under the default `max_query_size` of 256 KiB.
 const IDS_IN_A_LIST: usize = 10_000;
-/// How far apart the times of two copies can be, for the earlier still to hide the later from a span of time.
+/// How far apart the times of two copies can be, for the earlier still to hide the later from a
+/// span of time.
 const COPY_DISTANCE_MS: i64 = HOUR_MS;
 
 /// `text` as a string constant, with nothing in it that SQL could take for its own.
@@ -85,14 +86,17 @@ fn holds(condition: &Condition) -> String {
     format!("{}({matches})", if condition.is_negated { "NOT " } else { "" })
 }
 
-/// The `FROM` and `WHERE` of the rows that `filter` accepts, each once. More conditions can follow with `AND`.
+/// The `FROM` and `WHERE` of the rows that `filter` accepts, each once. More conditions can follow
+/// with `AND`.
 ///
-/// `early` is tested before copies are merged, which spares reading the rest, so it must hold for all copies alike.
+/// `early` is tested before copies are merged, which spares reading the rest, so it must hold for
+/// all copies alike.
 pub fn rows(filter: &Filter, early: Option<&str>) -> String {
     let (mut before, mut after) = (Vec::from_iter(early.map(String::from)), vec!["1".to_owned()]);
     if let Some(since) = filter.since_ms {
         before.push(format!("time_ms >= {}", since.saturating_sub(COPY_DISTANCE_MS)));
-        // In a form that no index understands, or the parts that hold the earlier copies would be skipped.
+        // In a form that no index understands, or the parts that hold the earlier copies would be
+        // skipped.
         after.push(format!("greatest(time_ms, {since}) = time_ms"));
     }
     // The earliest copy stays, so a later one is never missed.
