@@ -4,15 +4,15 @@ import { clearTimer, setTimer } from './clock.js';
 type Step = () => void;
 
 export interface Deferred {
-  /** Runs each of `steps` in a later task, in order. */
-  add(...steps: Step[]): void;
+  /** Runs `step` in a task of its own, after those that wait. */
+  add(step: Step): void;
   /** Runs at once the steps that are left, and leaves no timer. */
   finish(): void;
 }
 
 /** `run` is how a step is called from its task. */
 export function createDeferred(run: (step: Step) => void): Deferred {
-  let waiting: Step[] = [];
+  const waiting: Step[] = [];
   let timer: number | undefined;
 
   function scheduleNext(): void {
@@ -27,8 +27,8 @@ export function createDeferred(run: (step: Step) => void): Deferred {
   }
 
   return {
-    add(...steps) {
-      waiting = waiting.concat(steps);
+    add(step) {
+      waiting.push(step);
       scheduleNext();
     },
     finish() {

@@ -89,6 +89,10 @@ export function checkBoolean(name: string, value: unknown): void {
   demand(typeof value === 'boolean', name, 'true or false');
 }
 
+function checkFunction(name: string, value: unknown): void {
+  demand(!value || typeof value === 'function', name, 'a function');
+}
+
 function checkSinks(input: unknown, appName: string): SinkObject[] {
   const ids: string[] = [];
   const sinks = ([] as Sink[]).concat(input as Sink).map((sink, index) => {
@@ -145,10 +149,9 @@ export function checkOptions(options: Options): Config {
     'a list of objects with a name',
   );
   demand(!config.tiers || isObject(config.tiers), 'tiers', 'an object');
-  demand(!config.onTier || typeof config.onTier === 'function', 'onTier', 'a function');
-  demand(!config.onError || typeof config.onError === 'function', 'onError', 'a function');
-  const isDebugValid = typeof config.debug === 'boolean' || typeof config.debug === 'function';
-  demand(isDebugValid, 'debug', 'true, false or a function');
+  checkFunction('onTier', config.onTier);
+  checkFunction('onError', config.onError);
+  if (typeof config.debug !== 'function') checkBoolean('debug', config.debug);
   config.log = createLog(config.debug);
   return config;
 }

@@ -290,9 +290,13 @@ export function createSession(host: SessionHost): Session {
     const receiver = delivery;
     const deliver = (): void =>
       summary && receiver ? receiver.put(summary, closing >= HIDE, done) : done?.();
-    if (isRoutine && closing === DUE) return deferred.add(saveCrashMarker, deliver);
-    saveCrashMarker();
-    deliver();
+    if (isRoutine && closing === DUE) {
+      deferred.add(saveCrashMarker);
+      deferred.add(deliver);
+    } else {
+      saveCrashMarker();
+      deliver();
+    }
   }
 
   function discardWindow(next: 'no-consent' | 'failed' | 'stopped'): void {

@@ -50,9 +50,8 @@ export function startWith(loaders: Loader[], options: Options): Probe {
   }
 
   function startTiming(name: string): Timing {
-    return (
-      (session && !isStopped && guard(report, 'internal', session.timings.start, name)) || NO_TIMING
-    );
+    if (!session || isStopped) return NO_TIMING;
+    return guard(report, 'internal', session.timings.start, name) || NO_TIMING;
   }
 
   function record(name: string, ms: number): void {

@@ -88,17 +88,13 @@ export function createTimings(host: TimingsHost): Timings {
     },
     record(name, ms) {
       checkName(name);
-      demand(
-        typeof ms === 'number' && ms >= 0 && ms < Infinity,
-        'timing',
-        'a number of ms, 0 or more',
-      );
+      demand(typeof ms === 'number' && ms >= 0 && ms < Infinity, 'timing', 'a number from 0');
       add(name, ms);
     },
     handOver(meter) {
       const ended = waiting;
       waiting = [];
-      ended.forEach(({ name, ms, context }) => meter.record(name, ms, context));
+      ended.forEach((timing) => meter.record(timing.name, timing.ms, timing.context));
     },
     dropOpen() {
       host.onDropped(open.count);

@@ -9,7 +9,7 @@ import { ROOT } from '../lib/run.mjs';
 /** These describe the objects of others: the app's, a platform's, a library's or a vendor's. */
 const FOREIGN = /src\/(types\.ts|json\.ts|identity\/|compat\/|sinks\/)/;
 /** Data of these is stored, or shared with other copies. Their methods are private all the same. */
-const KEEPS_DATA = /src\/(delivery\/|page-probes\.ts)/;
+const KEEPS_DATA = /src\/(delivery\/control|page-probes)\.ts/;
 
 /** @param {ts.TypeElement} member */
 function isMethod(member) {

@@ -15,6 +15,9 @@ const CALLS = {
   ready: (probe, done) => probe.ready(done),
 };
 const CHANGES = [
+  (probe) => probe.record('search', 12),
+  (probe) => probe.startTiming('open').end(),
+  (probe) => probe.startTiming('abandoned'),
   (probe) => probe.pause(),
   (probe) => probe.resume(),
   (probe) => probe.snapshot(),
@@ -122,7 +125,10 @@ test('calls in any order, also from sinks and plugins, give valid summaries and 
     };
     const sometimes = () => void (random() < 0.3 && callSomething());
     const hooks = Object.fromEntries(
-      ['start', 'stop', 'hide', 'context', 'stall', 'close'].map((hook) => [hook, sometimes]),
+      ['start', 'stop', 'hide', 'context', 'stall', 'close', 'detach'].map((hook) => [
+        hook,
+        sometimes,
+      ]),
     );
     const sink = (summary) => void (summaries.push(summary), sometimes());
     const { probe, errors } = page.start({

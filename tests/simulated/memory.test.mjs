@@ -190,3 +190,15 @@ it('reports a wrong option once, and costs the probe nothing', async () => {
     assert.deepEqual([probe.status(), await evidence()], ['running', undefined]);
   }
 });
+
+it('goes on reading after the app has cleared every timer', async () => {
+  const { page, probe, reads } = await run({ heap: growing });
+  probe.setContext({ screen: 'player' });
+  for (const [id, { kind }] of page.device.tasksOf(page)) {
+    if (kind === 'timer') page.device.cancel(id);
+  }
+  await page.idle(120_000);
+  const before = reads();
+  await page.idle(10_000);
+  assert.ok(reads() - before >= 6, `${reads() - before} readings in 10 s`);
+});

@@ -4,6 +4,7 @@
 import { clearTimer, pageClock, setTimer } from '../clock.js';
 import type { Log } from '../debug.js';
 import { createError, describe, quietly, type Report } from '../errors.js';
+import { toJson } from '../json.js';
 import { assign } from '../labels.js';
 import type { SinkError, SinkObject, SinkStatus, Summary } from '../types.js';
 import { attempt, stamp } from './attempt.js';
@@ -89,11 +90,11 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
   function withLosses(summary: Summary): Summary {
     const lost = unstoredLost + storedLost();
     if (!lost) return summary;
+    const copy = JSON.parse(toJson(summary)) as Summary;
+    copy.dropped.summaries = lost;
     unstoredLost = 0;
     store.remove(lostKey);
-    const dropped = assign({} as Summary['dropped'], summary.dropped);
-    dropped.summaries = lost;
-    return assign(assign({} as Summary, summary), { dropped });
+    return copy;
   }
 
   function add(summary: Summary, isOutsideLimit?: boolean): Entry {
@@ -134,7 +135,7 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
     const retryAfterMs = Math.min(Number(error.retryAfterMs), LONGEST_RETRY_AFTER_MS);
     const startsOutage = !isFinal && !isInOutage && !error.expected;
     isInOutage ||= startsOutage;
-    totals.error = describe(cause) || 'sink-failed';
+    totals.error = describe(cause) || 'failed';
     if (isFinal) {
       giveUp(entry);
     }

@@ -1,6 +1,6 @@
 // Asks each gauge at random intervals while the probe is measuring, and hands the readings over
 // when a window closes.
-import { clearTimer, pageClock, setTimer } from '../clock.js';
+import { clearTimer, pageClock, restoreTimers, setTimer } from '../clock.js';
 import { demand, quietly } from '../errors.js';
 import type { Labels, Plugin } from '../types.js';
 import { engineGauge } from './engine-gauge.js';
@@ -120,6 +120,7 @@ export function memory(options: MemoryOptions = {}): Plugin {
     },
     hide: end,
     stop: end,
+    timersCleared: restoreTimers,
     context(current) {
       context = current;
     },

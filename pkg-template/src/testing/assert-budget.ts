@@ -1,4 +1,5 @@
 // The verdict of a latency test. It needs no page, so it also runs in Node.
+import { toJson } from '../json.js';
 import { type Budget, readBudget } from './budget.js';
 import { type Distribution, distribution } from './distribution.js';
 import { type Evidence, gatherEvidence, type Measured } from './evidence.js';
@@ -10,7 +11,7 @@ const toText = (ms: number): string => Math.round(ms * 10) / 10 + ' ms';
 function advise({ summaries, idleStatus }: Evidence, found: number, needed: number): string {
   const contexts: Record<string, true> = {};
   summaries.forEach(({ slices }) =>
-    slices.forEach(({ context }) => (contexts[JSON.stringify(context)] = true)),
+    slices.forEach(({ context }) => (contexts[toJson(context)] = true)),
   );
   const status = idleStatus ? "The probe's status was " + idleStatus + '. ' : '';
   if (found)
@@ -34,7 +35,7 @@ export function assertBudget(measured: Measured, budget: Budget): Distribution {
   const samples = distribution(evidence.summaries, budget);
   const { count, percentile } = samples;
   const subject =
-    (budget.signal || 'lag') + (budget.context ? ' in ' + JSON.stringify(budget.context) : '');
+    (budget.signal || 'lag') + (budget.context ? ' in ' + toJson(budget.context) : '');
 
   if (count < minSamples) {
     const advice = advise(evidence, count, minSamples);

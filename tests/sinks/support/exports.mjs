@@ -95,7 +95,12 @@ function mixpanelFile(attempts) {
   return lines([...events, { event: 'Play', properties }]);
 }
 
-/** The text of each file, by name. */
+/** The text of each vendor's export, by file name, for a list of `{ summary, arrival }`. */
+export function exportsOf(attempts) {
+  return { ...datadogFiles(attempts), 'mixpanel.jsonl': mixpanelFile(attempts) };
+}
+
+/** The text of each fixture, by name. */
 export function makeExports() {
   const slowClock = typicalSummary({ session: '1234567890123456', seq: 0 }, Date.UTC(2015, 0, 1));
   const summaries = [
@@ -111,8 +116,7 @@ export function makeExports() {
   attempts.push({ summary: { ...summaries[0], sent: NOW + 240_000 }, arrival: NOW + 240_200 });
   return {
     'summaries.jsonl': lines(summaries),
-    ...datadogFiles(attempts),
-    'mixpanel.jsonl': mixpanelFile(attempts),
+    ...exportsOf(attempts),
   };
 }
 

@@ -110,7 +110,9 @@ fn part(
         "the event is format {format}, and this loopscope reads format {FORMAT}"
     );
     let signals = record.pointer_mut("/summary/slices/0/signals").and_then(Value::as_object_mut);
-    for (name, signal) in signals.into_iter().flatten() {
+    // A timing has its histogram in the record already.
+    let incomplete = signals.into_iter().flatten().filter(|(_, signal)| signal["hdr"].is_null());
+    for (name, signal) in incomplete {
         // A later probe's signal is ignored here as it is in a summary.
         let is_known = crate::model::signal::Signal::from_name(name).is_some();
         let hdr = hdr(name).or((!is_known).then(String::new)).with_context(|| {
