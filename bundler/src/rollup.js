@@ -1,4 +1,5 @@
 // The plugin for Rollup, and for Vite, which takes the same hooks.
+const { restoreBlitsMaps } = require('./blits.js');
 const { NAME, stampOutput, transformModule } = require('./build.js');
 const { checkOptions } = require('./options.js');
 const { uploadMaps } = require('./upload.js');
@@ -66,7 +67,9 @@ function rollup(options = {}) {
  * @param {Options} [options]
  */
 function vite(options) {
-  return { ...rollup(options), apply: 'build', enforce: 'post' };
+  /** @param {{ plugins: readonly { name: string }[] }} config */
+  const configResolved = ({ plugins }) => restoreBlitsMaps(plugins);
+  return { ...rollup(options), apply: 'build', enforce: 'post', configResolved };
 }
 
 module.exports = { rollup, vite };

@@ -8,7 +8,7 @@ export const ENTRIES = [
   { name: 'wasm', script: 'loopscope.wasm.min.js', gzipBudget: 22 * KB },
   { name: 'es5', script: 'loopscope.es5.min.js', gzipBudget: 24 * KB },
   { name: 'memory', script: 'loopscope.memory.min.js', gzipBudget: 3 * KB },
-  { name: 'hangs', script: 'loopscope.hangs.min.js', gzipBudget: 6.8 * KB },
+  { name: 'hangs', script: 'loopscope.hangs.min.js', gzipBudget: 7 * KB },
   ...[
     'datadog',
     'mixpanel',

@@ -14,10 +14,14 @@ const ENGINES_BY_APP = {
   blits: ['chromium53', 'chromium87', 'wpe', 'chromium'],
 };
 const NEEDS_ES5 = ['webkit538', 'chromium53'];
-const PLANTED = readFileSync(join(APPS, 'shared/planted.js'), 'utf8').split('\n');
 const PROBE = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js'];
 
-const lineOf = (name) => PLANTED.findIndex((line) => line.includes(`function ${name}(`)) + 1;
+/** Where the source defines a planted function. One is a method of a Blits component. */
+function placeOf(name) {
+  const file = name === 'rankTitles' ? 'blits/main.js' : 'shared/planted.js';
+  const lines = readFileSync(join(APPS, file), 'utf8').split('\n');
+  return `${file}:${lines.findIndex((line) => RegExp(`${name}\\(.*\\{$`).test(line)) + 1}`;
+}
 
 function runApp(engine, { name, code }, isEs5) {
   const polyfills = isEs5 ? ['/polyfills.js'] : [];
@@ -50,8 +54,7 @@ for (const [app, engines] of Object.entries(ENGINES_BY_APP)) {
         t.diagnostic(
           `${name}: ${blockedMs} ms, ${(error * 100).toFixed(1)}% from the page's figure`,
         );
-        assert.match(file, /shared\/planted\.js$/);
-        assert.equal(line, lineOf(name));
+        assert.equal(`${file.split('/apps/').at(-1)}:${line}`, placeOf(name));
         assert.ok(Math.abs(error) < 0.15, name);
       }
     });

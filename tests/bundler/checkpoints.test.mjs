@@ -170,3 +170,30 @@ it('takes no stacks in a session that is sampled out', async () => {
   page.window.draw();
   assert.deepEqual([page.window.__lscp, summaries], [undefined, []]);
 });
+
+it('ends its runs on a page whose polyfills have checkpoints themselves', async () => {
+  const page = openPage(`
+    var thens = 0, then = Promise.prototype.then, now = performance.now;
+    Promise.prototype.then = function (done, failed) {
+      return ++thens < 1000 && then.call(this, done, failed);
+    };
+    Promise.prototype.then.toString = () => 'function then() { [native code] }';
+    performance.now = function () { return now(); };
+    function draw() { block(200); }`);
+  const node = {};
+  page.window.document.createTextNode = () => node;
+  page.window.MutationObserver = class {
+    constructor(callback) {
+      Object.defineProperty(node, 'data', { set: () => queueMicrotask(callback) });
+    }
+    observe() {}
+  };
+  const plugin = page.window.Loopscope.hangs();
+  plugin.start({}, () => {});
+  page.window.draw();
+  await endOfTask();
+  page.block(5000);
+  const summary = { plugins: { hangs: plugin.close() } };
+  assertNear(timesByStack([summary], blamedName), { draw: 200 });
+  assert.equal(page.window.thens, 0);
+});

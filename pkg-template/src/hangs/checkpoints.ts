@@ -83,6 +83,7 @@ export function startCheckpoints(): Checkpoints {
   let calledSiteCount = 0;
   let isCancelled = false;
   let isRunning = false;
+  let isReadingClock = false;
   let quietMicrotasks = 0;
   let runStartMs = 0;
   let lastReadingMs = 0;
@@ -91,6 +92,14 @@ export function startCheckpoints(): Checkpoints {
   let closeLookEndMs = 0;
   let stackCostMs = 0;
   let samples: Sample[] = [];
+
+  /** The page's clock can be a polyfill, with checkpoints of its own. */
+  function now(): number {
+    isReadingClock = true;
+    const nowMs = clock.now();
+    isReadingClock = false;
+    return nowMs;
+  }
 
   function forgetCalls(): void {
     while (calledSiteCount) callsBySite[calledSites[--calledSiteCount]!] = 0;
@@ -103,14 +112,14 @@ export function startCheckpoints(): Checkpoints {
 
   function beginRun(): void {
     isRunning = true;
-    runStartMs = lastReadingMs = clock.now();
+    runStartMs = lastReadingMs = now();
     nextSampleMs = runStartMs + sampleIntervalMs() / 2;
     queueEndOfRun!();
   }
 
   function claimOpenRun(): void {
     const startMs = runStartMs;
-    const endMs = clock.now();
+    const endMs = now();
     const taken = samples;
     if (!isRunning || endMs - startMs < LEAST_STALL_MS) return;
     const lazySamples = (): Claim[] => quietly(() => claimsOf(taken, startMs, endMs)) || [];
@@ -148,14 +157,14 @@ export function startCheckpoints(): Checkpoints {
     samples.push({ endMs: nextSampleMs - intervalMs / 2, error, isEntry });
     closeLookCalls = 0;
     // A moving average. The limit keeps one context switch from thinning the samples.
-    stackCostMs += (Math.min(clock.now() - lastReadingMs, 1) - stackCostMs) / 16;
+    stackCostMs += (Math.min(now() - lastReadingMs, 1) - stackCostMs) / 16;
   }
 
   /** Its callers do something after calling it: JavaScriptCore drops the frame of a tail call. */
   function readClock(isEntry: boolean): void {
-    if (isCancelled) return;
+    if (isCancelled || isReadingClock) return;
     if (!isRunning) return beginRun();
-    const nowMs = clock.now();
+    const nowMs = now();
     const gapMs = nowMs - lastReadingMs;
     lastReadingMs = nowMs;
     if (gapMs >= SLOW_GAP_MS) forgetCalls();

@@ -43,7 +43,9 @@
       function round(left) {
         if (!left) return finish(probe);
         app.load(catalog).then(function () {
-          setTimeout(round, 100, left - 1);
+          probe.ready(function () {
+            setTimeout(round, 100, left - 1);
+          });
         }, fail);
       }
       // The first round comes before the probe is ready.

@@ -1,7 +1,7 @@
-// A Blits app that parses in a promise callback, scores in a computed value and draws in a watcher.
+// A Blits app that parses in a promise callback, ranks in a computed value and draws in a watcher.
 import Blits from '@lightningjs/blits';
 import { logged, tookMs } from '../shared/log.js';
-import { drawPosters, parseCatalog, scoreTitles } from '../shared/planted.js';
+import { drawPosters, parseCatalog } from '../shared/planted.js';
 import { detailsOf, makeRows, nameOf, sum } from '../shared/titles.js';
 
 const posters = document.createElement('canvas');
@@ -31,7 +31,16 @@ const App = Blits.Application({
   state: () => ({ loads: 0, titles: makeRows(1, 0)[0] }),
   computed: {
     score() {
-      return this.loads && logged('scoreTitles', () => scoreTitles(200));
+      return this.loads && logged('rankTitles', () => this.rankTitles(200));
+    },
+  },
+  methods: {
+    rankTitles(forMs) {
+      let rank = 1;
+      for (const end = Date.now() + forMs; Date.now() < end;) {
+        for (let step = 0; step < 10000; step++) rank = (rank * 17 + step) % 999983;
+      }
+      return rank;
     },
   },
   watch: {
