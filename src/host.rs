@@ -22,8 +22,7 @@ impl Wake {
     pub(crate) const FIRST_LAG: Self = Self(9);
 }
 
-/// The clock, the queues and random numbers. Each request calls back once, never from inside the
-/// request.
+/// The clock, the queues and random numbers. No request calls back from inside itself.
 pub trait Host {
     /// Text as the host holds it.
     type Text: Serialize;
@@ -43,8 +42,9 @@ pub trait Host {
     fn post_message(&self, wake: Wake);
     /// Calls back from a microtask. False if the engine has none.
     fn queue_microtask(&self, wake: Wake) -> bool;
-    /// Calls back before the next frame. False if the engine cannot.
-    fn request_frame(&self, wake: Wake) -> bool;
+    /// Calls back before each of the next `count` frames. All but the last may be passed on late,
+    /// with their true times and before any other call.
+    fn request_frames(&self, wake: Wake, count: u8);
     /// Cancels every timer and frame request. A message or microtask may still arrive.
     fn cancel_all(&self);
     /// Whether there is evidence that the page was running, not suspended, for most of this time.

@@ -45,7 +45,7 @@ import type { Labels, LoopscopeError, Settings, SinkStatus, Status, Summary } fr
 import { watchVisibility } from './visibility.js';
 
 /** With no sign from the app, timers are checked this many times further apart than samples. */
-const SAMPLES_PER_TIMER_CHECK = 60;
+const SAMPLES_PER_TIMER_CHECK = 150;
 
 type Done = (() => void) | undefined;
 

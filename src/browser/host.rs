@@ -20,7 +20,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn microtask(this: &Scheduler, wake: u8) -> bool;
     #[wasm_bindgen(method)]
-    fn frame(this: &Scheduler, wake: u8) -> bool;
+    fn frames(this: &Scheduler, wake: u8, count: u8);
     #[wasm_bindgen(method)]
     fn cancel(this: &Scheduler);
     #[wasm_bindgen(method)]
@@ -76,8 +76,8 @@ impl Host for Page {
         self.scheduler.microtask(wake.0)
     }
 
-    fn request_frame(&self, wake: Wake) -> bool {
-        self.scheduler.frame(wake.0)
+    fn request_frames(&self, wake: Wake, count: u8) {
+        self.scheduler.frames(wake.0, count);
     }
 
     fn cancel_all(&self) {

@@ -1,5 +1,4 @@
-//! `raf` and `frame`: the wait for one animation frame, then the intervals of a short burst of
-//! them.
+//! `raf` and `frame`: the wait for one animation frame, then the intervals of a short burst.
 
 use super::SignalSet;
 use crate::contexts::Slot;
@@ -18,16 +17,19 @@ const BURST_REST: Millis = Millis(500.0);
 pub(crate) struct Frames {
     /// Runs since the request or the last frame.
     pub watch: Option<Stopwatch>,
+    requested: u8,
     seen: u8,
     rests_until: Millis,
 }
 
 impl Frames {
     pub fn start_round(&mut self, host: &impl Host, signals: SignalSet, now: Millis, slot: Slot) {
-        let wanted = signals.has(Signal::Raf) || self.may_burst(signals, now);
-        if wanted && self.watch.is_none() {
+        let is_burst = signals.has(Signal::Frame) && now >= self.rests_until;
+        if self.watch.is_none() && (is_burst || signals.has(Signal::Raf)) {
+            self.requested = if is_burst { BURST_FRAMES } else { 1 };
             self.seen = 0;
-            self.request(host, now, slot);
+            self.watch = Some(Stopwatch { since: now, slot });
+            host.request_frames(Wake::FRAME, self.requested);
         }
     }
 
@@ -39,28 +41,17 @@ impl Frames {
         current: Slot,
         recorder: &mut Recorder<C>,
     ) {
-        // Frames can stop while timers go on, as when another app covers the page.
-        let Some(watch) = self.watch.take().filter(|watch| now - watch.since <= GAP_LIMIT) else {
-            return;
-        };
+        let Some(watch) = self.watch.take() else { return };
         self.seen += 1;
-        if self.seen > 2 {
-            recorder.record(host, Signal::Frame, watch, now);
-        } else if self.seen == 1 && signals.has(Signal::Raf) {
-            recorder.record(host, Signal::Raf, watch, now);
-        }
-        if self.seen == BURST_FRAMES {
+        if self.seen < self.requested {
+            self.watch = Some(Stopwatch { since: now, slot: current });
+        } else if self.seen == BURST_FRAMES {
             self.rests_until = now + BURST_REST;
-        } else if self.may_burst(signals, now) {
-            self.request(host, now, current);
         }
-    }
-
-    fn may_burst(&self, signals: SignalSet, now: Millis) -> bool {
-        signals.has(Signal::Frame) && now >= self.rests_until
-    }
-
-    fn request(&mut self, host: &impl Host, now: Millis, slot: Slot) {
-        self.watch = host.request_frame(Wake::FRAME).then_some(Stopwatch { since: now, slot });
+        let signal = if self.seen == 1 { Signal::Raf } else { Signal::Frame };
+        // Frames can stop while timers go on, as when another app covers the page.
+        if self.seen != 2 && signals.has(signal) && now - watch.since <= GAP_LIMIT {
+            recorder.record(host, signal, watch, now);
+        }
     }
 }

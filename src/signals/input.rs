@@ -36,8 +36,8 @@ impl Input {
         if is_copy || watch.since < self.ignores_until || self.waiting.len() == MAX_WAITING {
             return;
         }
-        if self.waiting.is_empty() && !host.request_frame(Wake::INPUT) {
-            return;
+        if self.waiting.is_empty() {
+            host.request_frames(Wake::INPUT, 1);
         }
         self.ignores_until = watch.since + PRESS_SPACING;
         if is_trusted {

@@ -39,6 +39,8 @@ pub struct World {
     /// Whether the host vouches that the page was running, whenever it is asked.
     pub has_evidence: bool,
     pub frames_requested: u32,
+    /// By `Wake`: how many frames follow the one that is queued.
+    frames_left: [u8; 256],
     pub has_frames: bool,
     /// The time that passes before each reading of the clock, which is how work takes time here.
     pub read_cost_ms: f64,
@@ -102,12 +104,12 @@ impl Host for SimHost {
         true
     }
 
-    fn request_frame(&self, wake: Wake) -> bool {
+    fn request_frames(&self, wake: Wake, count: u8) {
         if self.0.borrow().has_frames {
             self.0.borrow_mut().frames_requested += 1;
+            self.0.borrow_mut().frames_left[usize::from(wake.0)] = count - 1;
             self.queue(wake, |now| (now / FRAME_MS).floor() * FRAME_MS + FRAME_MS);
         }
-        self.0.borrow().has_frames
     }
 
     fn cancel_all(&self) {
@@ -153,6 +155,7 @@ impl Sim {
             verdicts: Vec::new(),
             has_evidence: false,
             frames_requested: 0,
+            frames_left: [0; 256],
             has_frames: true,
             read_cost_ms: 0.0,
             clock_step_ms: 0.0,
@@ -231,7 +234,13 @@ impl Sim {
                     self.block(task_ms);
                     self.flood(1, task_ms);
                 }
-                Task::Probe(wake) => self.wake(wake),
+                Task::Probe(wake) => {
+                    let frames_left = self.world().frames_left[usize::from(wake.0)];
+                    if frames_left > 0 {
+                        self.host.request_frames(wake, frames_left);
+                    }
+                    self.wake(wake);
+                }
             }
         }
         let now = self.now().max(end);

@@ -108,7 +108,8 @@ export function createMeter(
 
   function onWake(wake: number, nowMs: number): void {
     if (!isMeasuring) return;
-    if (isPageHidden()) return events.onHidden();
+    // Most wake-ups are spared the slower search for an old engine's property.
+    if (document.hidden !== false && isPageHidden()) return events.onHidden();
     const isDue = call(() => {
       const isDue = engine.wake(wake, nowMs);
       if (wake >= FIRST_LAG_TIMER) scheduler.spareTimers = engine.spareTimers();

@@ -17,7 +17,7 @@ export interface Scheduler {
   timer(wake: number, delayMs: number): void;
   message(wake: number): void;
   microtask(wake: number): boolean;
-  frame(wake: number): boolean;
+  frames(wake: number, count: number): void;
   cancel(): void;
   /** When the earliest timer that has not run is due. `Infinity` if there is none. */
   firstDueMs(): number;
@@ -31,6 +31,8 @@ export function createScheduler(
   const timers: number[] = [];
   const dueMs: number[] = [];
   const frames: number[] = [];
+  /** How many frames follow the one that is requested. */
+  const framesLeft: number[] = [];
   const { set, clear } = findTimers();
   const requestFrame = unpatched(window as Window, 'requestAnimationFrame');
   const cancelFrame = unpatched(window as Window, 'cancelAnimationFrame');
@@ -45,16 +47,15 @@ export function createScheduler(
   function callback(wake: number): () => void {
     return (callbacks[wake] ||= () => {
       // This runs with cold caches, where a function costs more to enter than to run. So most `lag`
-      // timers only read the clock.
+      // timers and most frames only read the clock.
       const nowMs = clock.now();
       const lateMs = nowMs - dueMs[wake]!;
+      const isOnTime = wake >= FIRST_LAG_TIMER && lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS;
       timers[wake] = 0;
-      const isOnTime = lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS;
-      if (wake >= FIRST_LAG_TIMER && isOnTime && scheduler.spareTimers-- > 0) {
-        scheduler.kept.push(wake, nowMs);
-      } else {
-        onWake(wake, nowMs);
-      }
+      if (framesLeft[wake]) scheduler.frames(wake, framesLeft[wake]);
+      else if (isOnTime && scheduler.spareTimers) scheduler.spareTimers--;
+      else return onWake(wake, nowMs);
+      scheduler.kept.push(wake, nowMs);
     });
   }
 
@@ -80,9 +81,9 @@ export function createScheduler(
       if (then) then.call(resolved, callback(wake));
       return !!then;
     },
-    frame(wake) {
-      frames[wake] = requestFrame.call(window, callback(wake));
-      return true;
+    frames(wake, count) {
+      framesLeft[wake] = count - 1;
+      frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
     },
     cancel() {
       timers.forEach((id) => id && clear(id));
