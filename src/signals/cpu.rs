@@ -22,7 +22,8 @@ const WARM_UP_TASKS: u8 = 6;
 const TIMED_TASKS: u8 = 3;
 /// A reading this near to the last sample is no outlier, and is a sample by itself. If the first
 /// two are this near, the third is not run: the median would lie between them, whatever it read.
-const AGREEMENT: f64 = 1.1;
+/// Chromium blurs its clock enough to move a reading by a fifth.
+const AGREEMENT: f64 = 1.3;
 /// Samples are this many times further apart than those of `lag`.
 const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
 
