@@ -184,7 +184,7 @@ it('ends its runs on a page whose polyfills have checkpoints themselves', async 
   page.window.document.createTextNode = () => node;
   page.window.MutationObserver = class {
     constructor(callback) {
-      Object.defineProperty(node, 'data', { set: () => queueMicrotask(callback) });
+      Object.defineProperty(node, 'data', { set: () => void queueMicrotask(callback) });
     }
     observe() {}
   };
