@@ -6,6 +6,7 @@ import { rustEnvironment, WASM_TARGET } from './lib/toolchain.mjs';
 
 const CHECKS = [
   'cargo fmt --all --check',
+  'node scripts/layers.mjs',
   'cargo clippy --locked --workspace --all-targets --all-features -- -D warnings',
   `cargo clippy --locked --target ${WASM_TARGET} -- -D warnings`,
   'npx prettier --check --log-level warn **/*.{ts,tsx,js,jsx,mjs,cjs}',

@@ -239,3 +239,19 @@ fn retention_removes_a_map_with_its_version() {
         versions == ["live", "upcoming"]
     });
 }
+
+#[test]
+fn an_insight_about_a_signature_shows_its_source() {
+    let folder = crate::scenario::fleet(600, |session| {
+        let blocked_ms = if crate::hangs::is_new(session) { 900.0 } else { 300.0 };
+        crate::hangs::block(session, &[("t", blocked_ms)]);
+        session.more["plugins"]["hangs"]["frames"][0] = json!({
+            "name": "t", "url": "app.js", "line": 1, "column": APP, "debugId": ID,
+        });
+    });
+    upload(&folder, "2", "app.js.map", &map(Some(ID), 4));
+    for text in [folder.run(&["insights"]), folder.serve(&[]).get("/", &[]).body] {
+        assert!(text.contains("drawGrid (src/grid.js:4)"), "{text}");
+        assert!(text.contains("4 | export function drawGrid"), "{text}");
+    }
+}

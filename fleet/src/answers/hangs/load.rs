@@ -165,8 +165,11 @@ impl Hangs {
     /// The mix of contexts costs a scan of the store, so it is read only if there are earlier
     /// stacks to weigh by it.
     fn held_alike(self, store: &dyn Store, filter: &Filter, alike: Vec<Dimension>) -> Result<Self> {
-        let is_needed = self.earlier.iter().any(|version| !version.stacks.is_empty());
-        let mix = if is_needed { Mix::load(store, filter, &alike)? } else { Mix::default() };
+        if self.earlier.iter().all(|version| version.stacks.is_empty()) {
+            return Ok(self);
+        }
+        let versions = self.earlier.iter().chain([&self.chosen]);
+        let mix = Mix::load(store, filter, &alike, versions.flat_map(|version| &version.windows))?;
         Ok(Self { mix, ..self })
     }
 }

@@ -3,12 +3,15 @@
 //! A function that blocks one screen weighs more in a release whose viewers stay longer there,
 //! though it is no slower.
 
-use super::stacks::context_value;
-use crate::model::query::{Dimension, Filter, Query};
-use crate::model::signal::Signal;
-use crate::store::{Store, TooManyGroups};
+use super::stacks::{context_value, label};
+use crate::model::attachment::Attachment;
+use crate::model::query::{Condition, Dimension, Filter};
+use crate::model::record::{PLUGINS_LABEL, session_hash};
+use crate::model::window::WindowQuery;
+use crate::store::Store;
 use anyhow::Result;
 use loopscope_summary::Labels;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// The share of its time that each model, in each version, spends in each context.
@@ -20,9 +23,14 @@ pub struct Mix {
 }
 
 impl Mix {
-    /// From `lag` samples, over the contexts among `alike`. It is empty if they are too many to
-    /// tell apart.
-    pub fn load(store: &dyn Store, filter: &Filter, alike: &[Dimension]) -> Result<Self> {
+    /// Over the contexts among `alike`, in just the `watched` windows: that is the time in which their stalls
+    /// fell, and it bounds the work on a fleet of thousands of models.
+    pub fn load<'a>(
+        store: &dyn Store,
+        filter: &Filter,
+        alike: &[Dimension],
+        watched: impl Iterator<Item = &'a Attachment>,
+    ) -> Result<Self> {
         let contexts: Vec<_> =
             alike.iter().filter(|dimension| dimension.is_context()).cloned().collect();
         if contexts.is_empty() {
@@ -31,25 +39,33 @@ impl Mix {
         // Rates are over whole windows, so shares must be too.
         let mut filter = filter.clone();
         filter.conditions.retain(|condition| !condition.dimension.is_context());
-        let by = ["model", "version"]
-            .map(Dimension::named)
-            .into_iter()
-            .chain(contexts.clone())
+        filter.conditions.push(Condition::equals(Dimension::named(PLUGINS_LABEL), "").negated());
+        let owners: FxHashMap<_, _> = watched
+            .map(|window| {
+                (
+                    (session_hash(&window.session), window.seq),
+                    ["model", "version"].map(|name| label(window, name)),
+                )
+            })
             .collect();
-        let mut groups =
-            match store.groups(&Query { filter, by, signal: Signal::Lag, with_contexts: false }) {
-                Err(error) if error.is::<TooManyGroups>() => Vec::new(),
-                groups => groups?,
-            };
-        groups.retain(|group| group.lag.observed_ms > 0);
+        let mut times = BTreeMap::<[&str; 2], BTreeMap<Vec<String>, u64>>::new();
+        store.windows(&WindowQuery { filter, ..WindowQuery::default() }, &mut |window| {
+            let Some(owner) = owners.get(&(window.session, window.seq)) else { return };
+            for slice in window.slices.iter().filter(|slice| slice.active_ms > 0) {
+                let value = |dimension: &Dimension| {
+                    slice.context.get(&dimension.0).cloned().unwrap_or_default()
+                };
+                let values = contexts.iter().map(value).collect();
+                *times.entry(*owner).or_default().entry(values).or_default() += slice.active_ms;
+            }
+        })?;
         let mut shares = BTreeMap::new();
-        for alike in groups.chunk_by(|a, b| a.key[..2] == b.key[..2]) {
-            let all_ms = alike.iter().map(|group| group.lag.observed_ms).sum::<u64>() as f64;
-            shares.extend(
-                alike
-                    .iter()
-                    .map(|group| (group.key.clone(), group.lag.observed_ms as f64 / all_ms)),
-            );
+        for (owner, times) in times {
+            let all_ms = times.values().sum::<u64>() as f64;
+            for (values, ms) in times {
+                let key = owner.into_iter().map(String::from).chain(values).collect();
+                shares.insert(key, ms as f64 / all_ms);
+            }
         }
         Ok(Self { contexts, shares })
     }

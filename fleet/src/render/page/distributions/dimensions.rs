@@ -3,7 +3,8 @@
 use crate::model::query::{CONTEXT, Dimension};
 use std::collections::BTreeSet;
 
-const FIRST_CHOICES: [&str; 7] =
+/// The dimensions that have tabs of their own.
+pub const FIRST_CHOICES: [&str; 7] =
     ["model", "chipset", "firmware", "version", "context.screen", "platform", "browser"];
 
 /// The usual dimensions that the store has, and all the others.

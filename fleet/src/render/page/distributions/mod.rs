@@ -6,6 +6,7 @@ mod groups;
 mod page;
 mod whole;
 
+pub use dimensions::FIRST_CHOICES;
 pub use page::Page;
 
 use super::chart::{self, Series};
