@@ -1,7 +1,7 @@
 //! `loopscope copy`.
 
 use super::import::Format;
-use super::io::{EXIT_ERROR, emit, to_json};
+use super::io::{emit, to_json};
 use super::store_arg::StoreArg;
 use crate::model::text::count;
 use crate::store::{self, IfMissing};
@@ -37,20 +37,13 @@ pub fn run(args: Args) -> Result<ExitCode> {
         source.copy_to(&*args.store.open(IfMissing::Create)?, |summaries| bar.inc(summaries));
     bar.finish_and_clear();
     let copied = copied?;
-    let refused = copied
-        .limit
-        .as_ref()
-        .map(|limit| format!("; {} were refused: {limit}", count(copied.refused)));
     let text = match args.format {
         Format::Text => {
             let [stored, repeats] = [copied.stored, copied.repeats].map(count);
-            format!(
-                "Copied {stored} summaries; {repeats} were there already{}\n",
-                refused.unwrap_or_default()
-            )
+            format!("Copied {stored} summaries; {repeats} were there already\n")
         }
         Format::Json => to_json(&copied)?,
     };
     emit(&text, None)?;
-    Ok(if copied.refused > 0 { ExitCode::from(EXIT_ERROR) } else { ExitCode::SUCCESS })
+    Ok(ExitCode::SUCCESS)
 }

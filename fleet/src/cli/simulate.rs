@@ -5,7 +5,7 @@ use crate::ingest::simulate::Fleet;
 use crate::model::text::count;
 use crate::model::time::{DAY_MS, now_ms, parse_moment};
 use crate::store::{IfMissing, Outcome};
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use indicatif::{ProgressBar, ProgressIterator};
 use loopscope_summary::Summary;
 use std::io::{BufWriter, Write};
@@ -79,9 +79,8 @@ fn store(summaries: impl Iterator<Item = Summary>, location: &StoreArg) -> Resul
     while records.peek().is_some() {
         for outcome in store.insert(&records.by_ref().take(BATCH).collect::<Result<Vec<_>>>()?)? {
             match outcome {
-                Outcome::Stored => stored += 1,
+                Outcome::Stored | Outcome::Overflowed => stored += 1,
                 Outcome::Repeat => repeats += 1,
-                Outcome::Refused(limit) => bail!(limit),
             }
         }
     }

@@ -148,23 +148,3 @@ impl Group {
         Histogram::merged(self.by_session_group.iter().map(|(_, histogram)| histogram))
     }
 }
-
-/// What one session has in one group, as a single figure.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct SessionScalar {
-    /// See [`crate::model::record::session_hash`].
-    pub session: u64,
-    /// How many samples it has here.
-    pub samples: u64,
-    /// The sum of their buckets' numbers, which grow by 128 with each doubling of the latency.
-    pub bucket_sum: u64,
-}
-
-/// The sessions that have one combination of values.
-#[derive(Clone, Debug, PartialEq)]
-pub struct SessionGroup {
-    /// As in [`Group`].
-    pub key: Vec<String>,
-    /// In the order of their hashes.
-    pub sessions: Vec<SessionScalar>,
-}

@@ -39,7 +39,7 @@ pub struct Metrics {
     pub stored: Counter,
     repeats: Counter,
     pub invalid: Counter,
-    past_store_limit: Counter,
+    overflowed: Counter,
     pub commit_seconds: Histogram,
     pub connections: Gauge,
     pub body_bytes: Gauge,
@@ -58,7 +58,11 @@ impl Metrics {
         let all = &mut registry;
         let [stored, repeats] =
             add_each(all, "summaries", "Summaries accepted", "outcome", ["stored", "repeat"]);
-        let [invalid, past_store_limit] = add_each(
+        let overflowed = Counter::default();
+        let help = "Summaries stored with an overflow value in place of a label";
+        all.register("overflowed_summaries", help, overflowed.clone());
+        // The second reason no longer occurs. Its series stays, for the alerts that name it.
+        let [invalid, _] = add_each(
             all,
             "refused_summaries",
             "Summaries refused for good",
@@ -101,7 +105,7 @@ impl Metrics {
             stored,
             repeats,
             invalid,
-            past_store_limit,
+            overflowed,
             commit_seconds,
             busy_queries,
             timed_out_queries,
@@ -120,7 +124,10 @@ impl Metrics {
             match outcome {
                 Outcome::Stored => self.stored.inc(),
                 Outcome::Repeat => self.repeats.inc(),
-                Outcome::Refused(_) => self.past_store_limit.inc(),
+                Outcome::Overflowed => {
+                    self.overflowed.inc();
+                    self.stored.inc()
+                }
             };
         }
     }

@@ -9,6 +9,7 @@ use crate::model::label_use::{Limit, OVERFLOW, OVERFLOW_TIMING, limit_on_name, l
 use crate::model::record::Record;
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
+use crate::store::interface::Outcome;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -70,6 +71,15 @@ fn ids_of(record: &Record) -> impl Iterator<Item = u64> {
     let timings = signals.filter(|signal| signal.is_timing()).map(|signal| (signal.name(), ""));
     let labels = labels.map(|(name, value)| (name.as_str(), value.as_str()));
     labels.chain(timings).map(move |(name, value)| id_of(app, name, value))
+}
+
+/// Marks the outcomes of the records that [`Admission::admit`] changed. `admitted` has one record
+/// for each outcome that is no repeat.
+pub fn mark_overflows(outcomes: &mut [Outcome], admitted: &[Cow<Record>]) {
+    let stored = outcomes.iter_mut().filter(|outcome| **outcome != Outcome::Repeat);
+    for (outcome, _) in stored.zip(admitted).filter(|(_, record)| matches!(record, Cow::Owned(_))) {
+        *outcome = Outcome::Overflowed;
+    }
 }
 
 impl Admission {

@@ -17,11 +17,8 @@ pub struct Copied {
     pub stored: u64,
     /// There already.
     pub repeats: u64,
-    /// Past a limit of the destination, which can only happen if it had other data.
+    /// Always 0, since a store refuses nothing that is valid. Scripts may still read it.
     pub refused: u64,
-    /// The limit that the first of those would pass.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub limit: Option<String>,
 }
 
 /// A SQLite store to copy from. It stays as it is, and can be in use.
@@ -47,12 +44,8 @@ impl Source {
                 .context("cannot write to the store; copying again is safe")?
             {
                 match outcome {
-                    Outcome::Stored => copied.stored += 1,
+                    Outcome::Stored | Outcome::Overflowed => copied.stored += 1,
                     Outcome::Repeat => copied.repeats += 1,
-                    Outcome::Refused(limit) => {
-                        copied.refused += 1;
-                        copied.limit.get_or_insert(limit);
-                    }
                 }
             }
             progress(records.len() as u64);

@@ -2,7 +2,7 @@
 
 use crate::model::attachment::Attachments;
 use crate::model::cancel::Cancel;
-use crate::model::group::{Group, MAX_GROUPS, SessionGroup, TooManyGroups};
+use crate::model::group::{Group, MAX_GROUPS, TooManyGroups};
 use crate::model::label_use::LabelUse;
 use crate::model::query::{Dimension, Filter, Query};
 use crate::model::record::Record;
@@ -76,10 +76,6 @@ pub trait Store: Send + Sync {
     /// Visits each window that the query takes, in no order.
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()>;
 
-    /// A figure for each session of each group, in the order of their keys. To bound the answer,
-    /// it has only the sessions that [`crate::model::record::is_sampled`] takes.
-    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>>;
-
     /// The evidence of `plugin`, up to [`crate::model::attachment::MAX_ATTACHMENT_BYTES`] of it.
     /// If there is more, the largest of the groups `by` these dimensions are sampled by session.
     /// Evidence belongs to a whole summary, so conditions and dimensions of contexts are ignored.
@@ -126,14 +122,14 @@ pub enum IfMissing {
 }
 
 /// What became of a record.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Outcome {
     /// It is durably stored.
     Stored,
     /// Its `session` and `seq` already were, and the earlier copy stands.
     Repeat,
-    /// It would pass the limit that the message names.
-    Refused(String),
+    /// It is durably stored, with an overflow value in place of a label that was past a limit.
+    Overflowed,
 }
 
 /// The error of a store that is down or failing, and may be back later.

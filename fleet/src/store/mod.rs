@@ -11,10 +11,8 @@ mod sampling;
 mod sqlite;
 mod threads;
 
-pub use crate::model::attachment::{Attachment, Attachments, MAX_ATTACHMENT_BYTES};
-pub use crate::model::group::{
-    Group, LagTimes, MAX_GROUPS, SessionGroup, SessionScalar, TooManyGroups,
-};
+pub use crate::model::attachment::{Attachment, Attachments};
+pub use crate::model::group::{Group, TooManyGroups};
 pub use clickhouse::{DEFAULT_DATABASE, Layout};
 pub use copy::{Copied, Source};
 pub use interface::{GroupVisitor, IfMissing, Outcome, Store, Unavailable};

@@ -4,7 +4,7 @@ use crate::support::Folder;
 use anyhow::{Result, bail};
 use loopscope::model::attachment::Attachments;
 use loopscope::model::cancel::Cancel;
-use loopscope::model::group::{SessionGroup, TooManyGroups};
+use loopscope::model::group::TooManyGroups;
 use loopscope::model::label_use::LabelUse;
 use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::Record;
@@ -102,10 +102,6 @@ impl Store for MoodyStore {
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
         self.scan().and_then(|_| self.real.windows(query, visit))
-    }
-
-    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
-        self.real.sessions(query, one_in)
     }
 
     fn attachments_by(

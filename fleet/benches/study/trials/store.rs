@@ -5,7 +5,6 @@ use anyhow::Result;
 use loopscope::model::attachment::Attachments;
 use loopscope::model::cancel::Cancel;
 use loopscope::model::dimensions::family;
-use loopscope::model::group::SessionGroup;
 use loopscope::model::label_use::LabelUse;
 use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::{Record, is_sampled, session_hash};
@@ -155,10 +154,6 @@ impl Store for Records {
 
     fn for_each_group(&self, query: &Query, visit: &GroupVisitor) -> Result<()> {
         self.sqlite().for_each_group(query, visit)
-    }
-
-    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
-        self.sqlite().sessions(query, one_in)
     }
 
     fn label_use(&self) -> Result<Vec<LabelUse>> {

@@ -69,7 +69,7 @@ pub fn load(store: &dyn Store, filter: &Filter, by: &[Dimension]) -> Result<Grou
     for unnamed in
         all.unnamed.iter().filter(|unnamed| unnamed.context.is_some() || !is_about_contexts)
     {
-        let key = key(unnamed.window, unnamed.context.as_ref().unwrap_or(&Labels::new()));
+        let key = key(unnamed.window, unnamed.context.as_deref().unwrap_or(&Labels::new()));
         groups.entry(key).or_default().unnamed_ms += unnamed.blocked_ms;
     }
     for stack in &all.stacks {

@@ -91,7 +91,7 @@ impl Hangs {
                 seq: window.seq,
                 time_ms: window.time_ms,
                 labels: Labels::clone(&window.labels),
-                context: stacks[0].context.clone(),
+                context: Labels::clone(&stacks[0].context),
                 blocked_ms: blocked_ms(stacks),
                 stalls: stacks.iter().map(|stack| stack.count).max().unwrap_or(0),
                 tree: tree::merge(stacks.iter().copied()),

@@ -27,7 +27,8 @@ pub struct Stack {
     pub(super) source: Source,
     /// Equal stacks share it.
     pub(super) calls: Rc<Blamed>,
-    pub(super) context: Labels,
+    /// Equal contexts share it.
+    pub(super) context: Rc<Labels>,
     pub(super) blocked_ms: u64,
     pub(super) count: u64,
     pub(super) longest_ms: u64,
@@ -38,7 +39,7 @@ pub(super) struct Unnamed {
     /// An index into its version's `windows`.
     pub(super) window: usize,
     /// `None` for what did not fit in the summary, which has lost its context.
-    pub(super) context: Option<Labels>,
+    pub(super) context: Option<Rc<Labels>>,
     pub(super) blocked_ms: u64,
 }
 
@@ -142,6 +143,7 @@ impl Version {
         let is_about_contexts =
             filter.conditions.iter().any(|condition| condition.dimension.is_context());
         let (mut frames, mut stacks) = (FrameNumbers::default(), Vec::new());
+        let mut contexts = HashMap::new();
         for mut attachment in windows {
             let json = std::mem::take(&mut attachment.json);
             let Some(evidence) = evidence::read(&json, attachment.duration_ms) else {
@@ -161,7 +163,10 @@ impl Version {
                 if accepts_context(filter, &stack.context) {
                     stack.frames =
                         stack.frames.iter().filter_map(|index| numbers[*index]).collect();
-                    stacks.push((window, stack));
+                    let context = contexts
+                        .entry(std::mem::take(&mut stack.context))
+                        .or_insert_with_key(|context| Rc::new(Labels::clone(context)));
+                    stacks.push((window, Rc::clone(context), stack));
                 }
             }
             version.windows.push(attachment);
@@ -170,7 +175,7 @@ impl Version {
         let (symbols, scripts) = resolver.resolve(&frames.in_order())?;
         let symbols: Vec<_> = symbols.into_iter().map(Rc::new).collect();
         let mut distinct = HashMap::new();
-        for (window, stack) in stacks {
+        for (window, context, stack) in stacks {
             let calls = distinct
                 .entry((stack.source, stack.frames, stack.blame))
                 .or_insert_with_key(|(source, frames, blame)| {
@@ -178,7 +183,7 @@ impl Version {
                         frames.iter().map(|number| symbols[*number].clone()).collect();
                     Blamed::new(*source, &frames, *blame).map(Rc::new)
                 });
-            let (context, blocked_ms) = (stack.context, stack.blocked_ms.into());
+            let blocked_ms = stack.blocked_ms.into();
             match calls.clone() {
                 None => {
                     version.unnamed.push(Unnamed { window, context: Some(context), blocked_ms })

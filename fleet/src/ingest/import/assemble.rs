@@ -136,6 +136,6 @@ impl Gathered {
                 first.slices.extend(next.slices);
                 first
             });
-        whole.map_or(Ok(()), |record| output.store(record, self.place, 1))
+        whole.map_or(Ok(()), |record| output.store(record, 1))
     }
 }

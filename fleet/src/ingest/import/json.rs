@@ -30,12 +30,12 @@ pub fn read(text: Text, file: usize, assembler: &mut Assembler, output: &mut Out
 }
 
 impl Visitor for Reader<'_, '_> {
-    fn line(&mut self, line: u64, text: &[u8]) -> Result<bool> {
+    fn line(&mut self, text: &[u8]) -> Result<bool> {
         if !self.expects_event
             && let Ok(text) = std::str::from_utf8(text)
             && let Ok(record) = read_summary(text, None)
         {
-            self.output.store(record, Place { file: self.file, line }, 1)?;
+            self.output.store(record, 1)?;
             return Ok(true);
         }
         Ok(false)
@@ -58,7 +58,7 @@ impl Visitor for Reader<'_, '_> {
         let place = Place { file: self.file, line };
         self.expects_event = matches!(item, Ok(Item::Event(_)));
         match item {
-            Ok(Item::Summary(record)) => self.output.store(record, place, 1)?,
+            Ok(Item::Summary(record)) => self.output.store(record, 1)?,
             Ok(Item::Event(event)) => {
                 self.assembler.take(vendor::from_json(&event), place, self.output)?
             }

@@ -51,7 +51,7 @@ struct Cutter {
 pub trait Visitor {
     /// Offered a whole line that starts an object, which spares the cutting of it. Returns whether
     /// it took the line.
-    fn line(&mut self, line: u64, text: &[u8]) -> Result<bool>;
+    fn line(&mut self, text: &[u8]) -> Result<bool>;
 
     fn piece(&mut self, line: u64, piece: Piece) -> Result<()>;
 }
@@ -70,7 +70,7 @@ pub fn cut(mut text: Text, visit: &mut impl Visitor) -> Result<()> {
             if cutter.is_between_objects()
                 && rest[0] == b'{'
                 && let Some(end) = memchr::memchr(b'\n', rest)
-                && visit.line(cutter.line, &rest[..end])?
+                && visit.line(&rest[..end])?
             {
                 rest = &rest[end..];
             }

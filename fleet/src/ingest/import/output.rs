@@ -14,8 +14,8 @@ const BATCH_BYTES: usize = 40 * 1024 * 1024;
 #[derive(Default)]
 pub struct Batch {
     records: Vec<Record>,
-    /// Where each record came from, and how many summaries or raw samples it counts as.
-    origins: Vec<(Place, u64)>,
+    /// How many summaries or raw samples each record counts as.
+    counts: Vec<u64>,
     bytes: usize,
 }
 
@@ -32,10 +32,10 @@ impl<'a> Output<'a> {
         Self { progress, is_closed: false, sender, batch: Batch::default() }
     }
 
-    pub fn store(&mut self, record: Record, place: Place, counts_as: u64) -> Result<()> {
+    pub fn store(&mut self, record: Record, counts_as: u64) -> Result<()> {
         self.batch.bytes += record.rough_bytes();
         self.batch.records.push(record);
-        self.batch.origins.push((place, counts_as));
+        self.batch.counts.push(counts_as);
         if self.batch.records.len() >= BATCH_RECORDS || self.batch.bytes >= BATCH_BYTES {
             self.flush()
         } else {
@@ -67,11 +67,12 @@ pub fn insert_all(batches: Receiver<Batch>, store: &dyn Store, progress: &Progre
         let outcomes = store
             .insert(&batch.records)
             .context("cannot write to the store; importing again is safe")?;
-        for (outcome, (place, how_many)) in outcomes.into_iter().zip(batch.origins) {
+        for (outcome, how_many) in outcomes.into_iter().zip(batch.counts) {
             match outcome {
-                Outcome::Stored => progress.count(|counts| counts.stored += how_many),
+                Outcome::Stored | Outcome::Overflowed => {
+                    progress.count(|counts| counts.stored += how_many)
+                }
                 Outcome::Repeat => progress.count(|counts| counts.repeats += how_many),
-                Outcome::Refused(limit) => progress.refuse(place, how_many, limit),
             }
         }
         progress.show();

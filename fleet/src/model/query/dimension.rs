@@ -20,7 +20,7 @@ impl Dimension {
 
     /// Whether its values have an order of their own, in which groups are best shown.
     pub fn is_ordered(&self) -> bool {
-        ["day", "hour", "version"].contains(&self.0.as_str())
+        ["day", "hour", "version", "age"].contains(&self.0.as_str())
     }
 
     /// Whether its value belongs to a slice rather than to the whole summary.

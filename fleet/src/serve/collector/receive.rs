@@ -167,11 +167,10 @@ async fn collect(collector: &Collector, headers: &HeaderMap, body: Body) -> Resu
         .map_err(|error| Failure { error: format!("{error:#}"), ..Reason::Malformed.into() })?;
     drop(bytes);
     let mut reply = Reply::default();
-    let (mut indexes, mut records) = (Vec::new(), Vec::new());
+    let mut records = Vec::new();
     for (index, result) in results.into_iter().enumerate() {
         match result {
             Ok(record) => {
-                indexes.push(index);
                 records.push(record);
             }
             Err(error) => reply.refused.push(Refusal { index, error: format!("{error:#}") }),
@@ -180,13 +179,11 @@ async fn collect(collector: &Collector, headers: &HeaderMap, body: Body) -> Resu
     reply.control = records.last().and_then(|record| collector.control.order_for(record));
     collector.metrics.invalid.inc_by(reply.refused.len() as u64);
     let outcomes = collector.committer.commit(records).await?;
-    for (index, outcome) in indexes.into_iter().zip(outcomes) {
+    for outcome in outcomes {
         match outcome {
-            Outcome::Stored => reply.stored += 1,
+            Outcome::Stored | Outcome::Overflowed => reply.stored += 1,
             Outcome::Repeat => reply.repeats += 1,
-            Outcome::Refused(error) => reply.refused.push(Refusal { index, error }),
         }
     }
-    reply.refused.sort_by_key(|refusal| refusal.index);
     Ok(reply)
 }

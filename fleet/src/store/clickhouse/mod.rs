@@ -11,7 +11,6 @@ mod rates;
 mod register;
 mod retention;
 mod rows;
-mod scalars;
 mod schema;
 mod source_maps;
 mod sql;
@@ -21,7 +20,6 @@ mod write;
 
 use crate::model::attachment::Attachments;
 use crate::model::cancel::{Cancel, Cancelled};
-use crate::model::group::SessionGroup;
 use crate::model::label_use::LabelUse;
 use crate::model::query::{Dimension, Filter, Query};
 use crate::model::record::Record;
@@ -134,10 +132,6 @@ impl Store for ClickHouse {
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
         self.scanning(|client| windows::for_each(client, query, visit))
-    }
-
-    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
-        self.scanning(|client| scalars::sessions(client, query, one_in))
     }
 
     fn attachments_by(

@@ -11,7 +11,7 @@ use super::schema::insert_target;
 use super::sql::id_lists;
 use crate::model::dimensions::Families;
 use crate::model::record::Record;
-use crate::store::admission::Admission;
+use crate::store::admission::{Admission, mark_overflows};
 use crate::store::interface::Outcome;
 use anyhow::Result;
 use rustc_hash::FxHashSet;
@@ -32,7 +32,9 @@ pub fn insert(
     // Other collectors add labels too.
     admission.forget_counts();
     let (mut slices, mut receipts, mut families) = (Vec::new(), Vec::new(), Families::default());
-    for record in admission.admit(client, &unseen)? {
+    let admitted = admission.admit(client, &unseen)?;
+    mark_overflows(&mut outcomes, &admitted);
+    for record in admitted {
         let identity = Identity::of(&record);
         rows::append(&record, identity, families.of(&record.labels), &mut slices)?;
         (u8::from(record.is_unclean), identity.id, identity.session_hash, record.day())

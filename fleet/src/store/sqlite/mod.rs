@@ -9,7 +9,6 @@ mod original;
 mod pending;
 mod records;
 mod register;
-mod scalars;
 mod schema;
 mod slices;
 mod source_maps;
@@ -19,7 +18,6 @@ mod write;
 
 use crate::model::attachment::Attachments;
 use crate::model::cancel::Cancel;
-use crate::model::group::SessionGroup;
 use crate::model::label_use::LabelUse;
 use crate::model::query::{Dimension, Filter, Query};
 use crate::model::record::Record;
@@ -108,10 +106,6 @@ impl Store for Sqlite {
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
         windows::for_each(&self.snapshot()?, query, visit)
-    }
-
-    fn sessions(&self, query: &Query, one_in: u64) -> Result<Vec<SessionGroup>> {
-        scalars::sessions(&self.snapshot()?, query, one_in)
     }
 
     fn attachments_by(

@@ -19,7 +19,7 @@ struct Part {
     context: Option<std::num::NonZeroI64>,
     weight: u32,
     /// Where its counts are in `bytes`.
-    start: usize,
+    start: u32,
     length: u32,
 }
 
@@ -33,14 +33,26 @@ pub struct PendingSums {
 /// The histogram of what `array` holds, which is left empty.
 fn take_histogram(array: &mut [u64; BUCKETS]) -> Histogram {
     const STRIDE: usize = 16;
-    let mut buckets = Vec::new();
+    let mut buckets = Vec::with_capacity(256);
     for (index, sums) in array.as_chunks_mut::<STRIDE>().0.iter_mut().enumerate() {
         if sums.iter().fold(0, |any, sum| any | sum) != 0 {
-            let numbered = ((index * STRIDE) as u16..).zip(std::mem::take(sums));
-            buckets.extend(numbered.filter(|(_, sum)| *sum > 0));
+            // Which buckets are empty cannot be predicted, so this does without a branch.
+            let (mut found, mut count) = ([(0, 0); STRIDE], 0);
+            for (bucket, sum) in ((index * STRIDE) as u16..).zip(std::mem::take(sums)) {
+                found[count % STRIDE] = (bucket, sum);
+                count += usize::from(sum > 0);
+            }
+            buckets.extend_from_slice(&found[..count]);
         }
     }
     Histogram::from_ascending(buckets)
+}
+
+/// Thousands of groups hold most of a query's memory, and doubling would waste a third of it.
+fn reserve_sparingly<T>(items: &mut Vec<T>, more: usize) {
+    if items.capacity() - items.len() < more {
+        items.reserve_exact(more + items.len() / 4);
+    }
 }
 
 type Sums<K> = Vec<(K, Histogram)>;
@@ -54,6 +66,8 @@ impl PendingSums {
         weight: u32,
         counts: &[u8],
     ) -> Result<()> {
+        reserve_sparingly(&mut self.parts, 1);
+        reserve_sparingly(&mut self.bytes, counts.len());
         self.push(Some(jackknife_group), context, weight, |bytes| bytes.extend_from_slice(counts));
         let size = self.bytes.len() + size_of_val(self.parts.as_slice());
         if size > LEAST_BYTES_TO_ADD + 3 * self.summed_bytes {
@@ -63,7 +77,9 @@ impl PendingSums {
     }
 
     pub fn merge(&mut self, other: Self) {
-        let offset = self.bytes.len();
+        let offset = self.bytes.len() as u32;
+        self.parts.reserve_exact(other.parts.len());
+        self.bytes.reserve_exact(other.bytes.len());
         self.parts
             .extend(other.parts.iter().map(|part| Part { start: part.start + offset, ..*part }));
         self.bytes.extend(other.bytes);
@@ -81,7 +97,7 @@ impl PendingSums {
         for parts in self.parts.chunk_by(|a, b| key_of(a) == key_of(b)) {
             let Some(key) = key_of(&parts[0]) else { continue };
             for part in parts {
-                let counts = &self.bytes[part.start..][..part.length as usize];
+                let counts = &self.bytes[part.start as usize..][..part.length as usize];
                 // The limits of a summary keep a slice's weight under 2^32, far from overflow.
                 let add = |bucket: u16, count: u64| {
                     let sum = &mut array[usize::from(bucket)];
@@ -119,6 +135,6 @@ impl PendingSums {
         let (start, context) = (self.bytes.len(), context.and_then(std::num::NonZeroI64::new));
         append(&mut self.bytes);
         let length = (self.bytes.len() - start) as u32;
-        self.parts.push(Part { jackknife_group, context, weight, start, length });
+        self.parts.push(Part { jackknife_group, context, weight, start: start as u32, length });
     }
 }

@@ -5,7 +5,7 @@ use super::label_sets::LabelSets;
 use super::slices;
 use crate::model::record::Record;
 use crate::model::time::day_number;
-use crate::store::admission::Admission;
+use crate::store::admission::{Admission, mark_overflows};
 use crate::store::interface::Outcome;
 use anyhow::Result;
 use rusqlite::{Connection, Params, TransactionBehavior::Immediate, params};
@@ -61,8 +61,10 @@ impl Writer {
             let db = self.connection.transaction_with_behavior(Immediate)?;
             self.known.refresh(&db)?;
             // Repeats are found first, since they must not use up places under the limits.
-            let (outcomes, unseen) = find_repeats(&db, records)?;
-            for record in self.known.admission.admit(&*db, &unseen)? {
+            let (mut outcomes, unseen) = find_repeats(&db, records)?;
+            let admitted = self.known.admission.admit(&*db, &unseen)?;
+            mark_overflows(&mut outcomes, &admitted);
+            for record in admitted {
                 insert(&db, &mut self.known.label_sets, &record)?;
             }
             db.commit()?;

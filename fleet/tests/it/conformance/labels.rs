@@ -15,9 +15,11 @@ fn on_screen(app: &str, screen: &str) -> Record {
     record
 }
 
-fn store_all(store: &dyn Store, records: impl IntoIterator<Item = Record>) {
+/// Returns the positions of those that overflowed.
+fn store_all(store: &dyn Store, records: impl IntoIterator<Item = Record>) -> Vec<usize> {
     let outcomes = store.insert(&Vec::from_iter(records)).unwrap();
-    assert!(outcomes.iter().all(|outcome| *outcome == Outcome::Stored));
+    assert!(!outcomes.contains(&Outcome::Repeat));
+    (0..outcomes.len()).filter(|at| outcomes[*at] == Outcome::Overflowed).collect()
 }
 
 /// The samples of each app that has this value.
@@ -64,7 +66,7 @@ fn a_label_name_past_the_limit_is_dropped_and_its_summary_is_marked() {
     };
     store_all(&*folder.store(), (0..MAX_DIMENSIONS).map(|number| tagged("ids", number)));
     let store = &*folder.store();
-    store_all(store, [tagged("ids", 900), tagged("tidy", 900)]);
+    assert_eq!(store_all(store, [tagged("tidy", 900), tagged("ids", 900)]), [1]);
     assert_eq!(samples_with(store, "tags.900", "x"), [("tidy".into(), 1)]);
     assert_eq!(samples_with(store, "tags.overflow", "true"), [("ids".into(), 1)]);
     assert_eq!(samples_with(store, "model", "A")[0], ("ids".into(), MAX_DIMENSIONS + 1));
@@ -78,7 +80,7 @@ fn timings_past_the_limit_are_kept_together() {
     let mut timed = record("s", 0, &[("app", "ids")]);
     let names = (0..MAX_TIMINGS + 3).map(|number| timing(&number.to_string()));
     timed.slices[0].signals = names.map(|signal| (signal, Histogram::of_ms([5.0]))).collect();
-    store_all(store, [timed]);
+    assert_eq!(store_all(store, [timed]), [0]);
     let samples = |name| {
         let query = Query { signal: timing(name), ..query(&[], Filter::default()) };
         store.groups(&query).unwrap().first().map(|group| group.samples)

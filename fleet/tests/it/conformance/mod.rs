@@ -117,12 +117,6 @@ fn assert_answers_as_the_model(
         let expected = model::groups(records, &query);
         answered += usize::from(!expected.is_empty());
         assert_eq!(store.groups(&query).unwrap(), expected, "{query:?}");
-        let one_in = rng.u64(1..4);
-        assert_eq!(
-            store.sessions(&query, one_in).unwrap(),
-            model::sessions(records, &query, one_in),
-            "{query:?}"
-        );
         let scan = WindowQuery {
             filter: query.filter.clone(),
             signals: vec![random::signals()[3], query.signal],

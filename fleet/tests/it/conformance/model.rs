@@ -2,7 +2,7 @@
 
 use loopscope::model::attachment::Attachment;
 use loopscope::model::dimensions::{age_band, family};
-use loopscope::model::group::{Group, LagTimes, Losses, SessionGroup, SessionScalar};
+use loopscope::model::group::{Group, LagTimes, Losses};
 use loopscope::model::histogram::{Histogram, bucket_of, top_ms};
 use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
@@ -165,28 +165,6 @@ pub fn groups(records: &[Record], query: &Query) -> Vec<Group> {
     let groups =
         divided(records, query).into_iter().map(|(key, rows)| group(key, &rows, query, &unclean));
     groups.filter(|group| group.samples > 0 || group.unclean_exits > 0).collect()
-}
-
-pub fn sessions(records: &[Record], query: &Query, one_in: u64) -> Vec<SessionGroup> {
-    let groups = divided(records, query).into_iter().map(|(key, rows)| {
-        let mut sessions = BTreeMap::new();
-        for row in rows.into_iter().filter(|(record, _)| !record.is_sessionless) {
-            let session = session_hash(&row.0.session);
-            for bucket in
-                samples(row, query.signal).into_iter().filter(|_| is_sampled(session, one_in))
-            {
-                let scalar = sessions.entry(session).or_insert(SessionScalar {
-                    session,
-                    samples: 0,
-                    bucket_sum: 0,
-                });
-                scalar.samples += 1;
-                scalar.bucket_sum += u64::from(bucket);
-            }
-        }
-        SessionGroup { key, sessions: sessions.into_values().collect() }
-    });
-    groups.filter(|group| !group.sessions.is_empty()).collect()
 }
 
 fn is_window_kept(record: &Record, filter: &Filter) -> bool {

@@ -86,7 +86,7 @@ pub fn store(
         let histogram = micros.iter().map(|micros| (bucket_of(*micros.max(&1)), 1)).collect();
         let record =
             Record { clock_step_micros, ..reader.record(first, histogram, identity, now_ms)? };
-        output.store(record, place(first.row), micros.len() as u64)
+        output.store(record, micros.len() as u64)
     };
     for sample in &samples {
         let content = mix(reader.hash(sample.row, !is_event(sample)), sample.micros.into());
