@@ -71,6 +71,11 @@ impl Signal {
         matches!(self, Self::Timing(_))
     }
 
+    /// Whether each sample is the length of a frame.
+    pub fn times_frames(&self) -> bool {
+        *self == Self::Frame || self.name() == "timing.navigation-frame"
+    }
+
     /// What one sample weighs: a `lag` sample stands for the time until the next.
     pub fn sample_weight(&self, sample_interval_ms: u32) -> u64 {
         if *self == Self::Lag { sample_interval_ms.into() } else { 1 }

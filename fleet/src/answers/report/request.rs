@@ -122,7 +122,8 @@ impl Plan {
         store.for_each_group(&self.query, &|group| {
             lock().0.add(&group);
             if Row::is_made_of(&group) && group.sessions >= self.request.min_sessions {
-                let candidate = Candidate::new(Row::outline(&by, &group, is_whole), group, limit);
+                let row = Row::outline(&by, self.query.signal, &group, is_whole);
+                let candidate = Candidate::new(row, group, limit);
                 lock().1.add(candidate);
             }
             Ok(())

@@ -3,7 +3,7 @@
 use crate::answers::hangs::groups::Blocked;
 use crate::answers::memory::Usage;
 use crate::model::group::{Group, Losses};
-use crate::model::histogram::Histogram;
+use crate::model::histogram::{Histogram, top_ms};
 use crate::model::signal::Signal;
 use crate::stats::{clock_step_ms, interval::quantile_interval, modes};
 use serde::Serialize;
@@ -14,10 +14,13 @@ use std::collections::BTreeMap;
 pub const PERCENTILES: [(&str, f64); 4] =
     [("p50", 0.5), ("p75", 0.75), ("p90", 0.9), ("p99", 0.99)];
 
+/// A frame that takes longer has missed its turn, at 50 Hz as at 60.
+const LATE_FRAME_MS: f64 = 25.0;
+
 /// Reads one figure of a row, if it has it.
 pub type Statistic = fn(&Row) -> Option<f64>;
 /// The figures of a row, by their names in JSON.
-pub const STATISTICS: [(&str, Statistic); 13] = [
+pub const STATISTICS: [(&str, Statistic); 14] = [
     ("sessions", |row| Some(row.sessions as f64)),
     ("count", |row| Some(row.count as f64)),
     ("p50", |row| (row.count > 0).then_some(row.p50)),
@@ -31,6 +34,7 @@ pub const STATISTICS: [(&str, Statistic); 13] = [
     ("uncleanShare", |row| row.unclean_share),
     ("errorRate", |row| row.error_rate),
     ("gapSessionShare", |row| row.gap_session_share),
+    ("lateShare", |row| row.late_share),
 ];
 
 /// The percentiles of a row without samples are not numbers.
@@ -87,6 +91,8 @@ pub struct Row {
     pub intervals: BTreeMap<&'static str, [f64; 2]>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub busy_share: Option<f64>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub late_share: Option<f64>,
     /// Seconds an hour.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub hang_rate: Option<f64>,
@@ -126,7 +132,7 @@ impl Row {
     }
 
     /// The figures that rows are sorted by. `is_whole` says that no context is asked about.
-    pub(super) fn outline(by: &[String], group: &Group, is_whole: bool) -> Self {
+    pub(super) fn outline(by: &[String], signal: Signal, group: &Group, is_whole: bool) -> Self {
         let histogram = group.histogram();
         let [p50, p75, p90, p99] = PERCENTILES.map(|(_, share)| histogram.ms_at(share));
         let ratio = |part: u64, whole: u64| (whole > 0).then(|| part as f64 / whole as f64);
@@ -138,6 +144,8 @@ impl Row {
         // Raw samples do not say how their sessions ended, nor what was left out.
         let is_from_probe = lag.observed_ms > 0 || group.unclean_sessions > 0;
         let knows_losses = is_whole && (lag.observed_ms > 0 || group.losses != Losses::default());
+        let late = histogram.buckets().filter(|(bucket, _)| top_ms(*bucket) > LATE_FRAME_MS);
+        let late_frames = signal.times_frames().then(|| late.map(|(_, count)| count).sum());
         Self {
             key: by.iter().cloned().zip(values).collect(),
             sessions: group.sessions,
@@ -149,6 +157,7 @@ impl Row {
             p99,
             max: histogram.ms_at(1.0),
             busy_share: ratio(lag.busy_ms, lag.observed_ms),
+            late_share: late_frames.and_then(|late| ratio(late, group.samples)),
             hang_rate: ratio(lag.hang_ms, lag.observed_ms).map(|share| share * 3600.0),
             hang_session_share: ratio(group.sessions_with_hang, group.sessions)
                 .filter(|_| lag.observed_ms > 0),

@@ -6,6 +6,8 @@ use crate::model::group::Losses;
 use crate::model::text::spreadsheet_cell;
 use anyhow::Result;
 
+/// The last column, so that the older ones keep their places.
+const LATE: &str = "lateShare";
 const EVIDENCE: [&str; 7] = [
     "memoryBrowser",
     "memorySource",
@@ -53,7 +55,8 @@ fn losses(row: &Row) -> [String; LOSSES.len()] {
 /// One line for each group. What cannot be known is an empty cell.
 pub fn render(report: &Report) -> Result<String> {
     let mut writer = csv::Writer::from_writer(Vec::new());
-    let statistics = || STATISTICS.into_iter().filter(|(name, _)| !LOSSES.contains(name));
+    let statistics =
+        || STATISTICS.into_iter().filter(|(name, _)| !LOSSES.contains(name) && *name != LATE);
     let bounds =
         PERCENTILES.iter().flat_map(|(name, _)| [format!("{name}Low"), format!("{name}High")]);
     let names = report
@@ -65,6 +68,7 @@ pub fn render(report: &Report) -> Result<String> {
         .into_iter()
         .chain(EVIDENCE)
         .chain(LOSSES)
+        .chain([LATE])
         .map(String::from);
     writer.write_record(names.chain(bounds).chain(rest))?;
     for row in &report.groups {
@@ -81,7 +85,8 @@ pub fn render(report: &Report) -> Result<String> {
             cells
                 .chain([modes, report.signal.to_string(), row.synthetic.to_string()])
                 .chain(evidence(row))
-                .chain(losses(row)),
+                .chain(losses(row))
+                .chain([row.late_share.map(|share| share.to_string()).unwrap_or_default()]),
         )?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)

@@ -24,8 +24,10 @@ pub fn render(report: &Report) -> String {
         let axis = shared_axis(&report.groups);
         let name: String =
             if report.by.is_empty() { "group".into() } else { printable(&report.by.join(" / ")) };
+        // No signal has both shares.
+        let share = if report.signal.times_frames() { "late" } else { "busy" };
         let figures = [
-            "sessions", "p50", "p75", "p90", "p99", "max", "busy", "hang s/h", "hung", "unclean",
+            "sessions", "p50", "p75", "p90", "p99", "max", share, "hang s/h", "hung", "unclean",
             "gaps", "errors/h",
         ];
         let header = [name.clone()].into_iter().chain(figures.map(String::from)).chain([format!(
@@ -53,6 +55,9 @@ pub fn render(report: &Report) -> String {
         text += "Under each percentile: its 95% interval. The bars have log scales on both axes.\n\
                  hung, unclean, gaps: the share of sessions with a hang, an unclean exit, or a \
                  silence too long to be a stall.\n";
+        if report.signal.times_frames() {
+            text += "late: the share of frames that took over 25 ms.\n";
+        }
         let evidence = super::evidence::tables(report, &name);
         if !evidence.is_empty() {
             let _ = writeln!(text, "{evidence}");
@@ -72,7 +77,7 @@ fn cells(row: &Row, axis: [f64; 2]) -> Vec<String> {
     );
     let sessions = (row.sessions > 0).then(|| count(row.sessions));
     let rest = [
-        row.busy_share.map(percent),
+        row.busy_share.or(row.late_share).map(percent),
         row.hang_rate.map(figure),
         row.hang_session_share.map(percent),
         row.unclean_share.map(percent),

@@ -35,6 +35,12 @@ pub fn section(page: &Page) -> Markup {
         let is_sorted = page.address.request.sort.as_deref() == Some(sort);
         html! { th scope="col" aria-sort=[is_sorted.then_some(order)] { (link(href, html! { (text) })) } }
     };
+    // No signal has both shares.
+    let times_frames = page.data.groups.signal.times_frames();
+    let columns = COLUMNS.map(|(text, sort)| match sort {
+        "busyShare" if times_frames => ("Late", "lateShare"),
+        _ => (text, sort),
+    });
     html! {
         section.card id="figures" {
             header { h2 { "Figures" (page.badge()) } }
@@ -42,7 +48,7 @@ pub fn section(page: &Page) -> Markup {
                 table {
                     thead { tr {
                         (heading(&dimensions::names(&page.data.by), "key"))
-                        @for (text, sort) in COLUMNS { (heading(text, sort)) }
+                        @for (text, sort) in columns { (heading(text, sort)) }
                     } }
                     tbody {
                         @for row in &page.data.groups.groups { (line(row, page.drill_href(row))) }
@@ -55,6 +61,7 @@ pub fn section(page: &Page) -> Markup {
                 "Times are in ms, with 95% intervals. Busy is the share of time in which a task "
                 "would wait over 50 ms. Hung, unclean and gaps are the shares of sessions with a "
                 "hang, an unclean exit, or a silence too long to be a stall."
+                @if times_frames { " Late is the share of frames that took over 25 ms." }
                 @for note in notes(&page.data.groups) { " " (note) }
             }
         }
@@ -78,7 +85,7 @@ fn line(row: &Row, href: Option<String>) -> Markup {
                 }
             }
             td { (known(row.max)) }
-            (cell(row.busy_share.map(percent)))
+            (cell(row.busy_share.or(row.late_share).map(percent)))
             (cell(row.hang_rate.map(figure)))
             (cell(row.hang_session_share.map(percent)))
             (cell(row.unclean_share.map(percent)))

@@ -60,6 +60,9 @@ fn headline(row: &Row) -> Markup {
                 (tile(name, figure(row.histogram.ms_at(share)), "ms", interval(name).unwrap_or("no interval".into())))
             }
             @if let Some(share) = row.busy_share { (tile("Busy", percent(share), "", "waits over 50 ms".into())) }
+            @if let Some(share) = row.late_share {
+                (tile("Late", percent(share), "", "frames over 25 ms".into()))
+            }
             @if let Some(rate) = row.hang_rate { (tile("Hang rate", figure(rate), "s/h", "waits over 250 ms".into())) }
         }
     }
