@@ -13,6 +13,8 @@ import { visitPages } from '../../tests/engines/visit.mjs';
 const HERE = fileURLToPath(new URL('.', import.meta.url));
 const OUTPUT = join(HERE, 'dist');
 const STORE = join(OUTPUT, 'loopscope.db');
+/** Each has 13 sessions, and `insights` needs 50 on each side. */
+const VISITS = 4;
 const SCRIPTS = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js', '/app.js'];
 const PAGE = `<body>${SCRIPTS.map((src) => `<script src="${src}"></script>`).join('')}`;
 
@@ -39,7 +41,10 @@ async function release(version) {
     plugins: [loopscopePlugin({ upload: { app: 'tv-app', version, store: STORE } })],
   });
   const pages = { '/': PAGE, '/app.js': readFileSync(outfile, 'utf8') };
-  const { summaries } = await visitPages('chromium53', '/', pages);
+  const summaries = [];
+  for (let visit = 0; visit < VISITS; visit++) {
+    summaries.push(...(await visitPages('chromium53', '/', pages)).summaries);
+  }
   writeFileSync(join(OUTPUT, `${version}.json`), JSON.stringify(summaries));
   loopscope(`import ${version}.json`);
 }

@@ -1,11 +1,10 @@
-// A home screen that loads and draws its row once in each of many short sessions.
+// A home screen that loads and draws its row once in each of several short sessions.
 /* global RELEASE */
 import { buildRow } from './catalog.js';
 
-/** `insights` needs 50 on each side. */
-const SESSIONS = 52;
+const SESSIONS = 13;
 
-const titles = Array.from({ length: 8000 }, (_, id) => ({ id, name: `Title ${id}` }));
+const titles = Array.from({ length: 5000 }, (_, id) => ({ id, name: `Title ${id}` }));
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 const fetchTitles = () => pause(100).then(() => titles);
 

@@ -32,24 +32,36 @@
     harness.finish(probe);
   }
 
+  /** The first frames of a canvas can block for long where there is no GPU. */
+  function afterFrames(count, then) {
+    if (!count) return then();
+    requestAnimationFrame(function () {
+      afterFrames(count - 1, then);
+    });
+  }
+
+  function measure(catalog) {
+    var probe = Loopscope.start({
+      app: { name: 'planted', version: '1.0.0' },
+      sink: Loopscope.httpSink('/v1/summaries'),
+      plugins: [Loopscope.hangs()],
+    });
+    function round(left) {
+      if (!left) return finish(probe);
+      app.load(catalog).then(function () {
+        probe.ready(function () {
+          setTimeout(round, 100, left - 1);
+        });
+      }, fail);
+    }
+    // The first round comes before the probe is ready.
+    round(ROUNDS);
+  }
+
+  var catalog = makeCatalog();
   app.launch(function () {
-    setTimeout(function () {
-      var catalog = makeCatalog();
-      var probe = Loopscope.start({
-        app: { name: 'planted', version: '1.0.0' },
-        sink: Loopscope.httpSink('/v1/summaries'),
-        plugins: [Loopscope.hangs()],
-      });
-      function round(left) {
-        if (!left) return finish(probe);
-        app.load(catalog).then(function () {
-          probe.ready(function () {
-            setTimeout(round, 100, left - 1);
-          });
-        }, fail);
-      }
-      // The first round comes before the probe is ready.
-      round(ROUNDS);
-    }, 100);
+    afterFrames(20, function () {
+      measure(catalog);
+    });
   });
 })();
