@@ -1,7 +1,7 @@
 // Runs a planted app under the probe, and notes what the app logged. ES5, without checkpoints.
 /* global app, harness */
 (function () {
-  var ROUNDS = 4;
+  var ROUNDS = 6;
   var LEAST_PARSE_MS = 80;
 
   /** Three times over, since a busy machine can make any one parse slow. */
