@@ -51,6 +51,17 @@ export default [
     },
   },
   {
+    files: [`${SOURCE}/**/*.ts`],
+    // The overlay only compares its own rows, and sends and stores nothing.
+    ignores: [`${SOURCE}/json.ts`, `${SOURCE}/overlay/panel.ts`],
+    rules: {
+      'no-restricted-properties': [
+        'error',
+        { object: 'JSON', property: 'stringify', message: 'Old libraries break it: use toJson.' },
+      ],
+    },
+  },
+  {
     // Imports run one way, so that a further import never pulls in the core or an engine.
     files: [
       `${SOURCE}/{sinks,hangs,testing,memory,page,context,interactions,playback,overlay,compat,identity,delivery}/**/*.ts`,

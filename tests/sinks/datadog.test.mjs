@@ -178,8 +178,12 @@ for (const [name, global, sink, received] of [
       received(rig).filter(
         ({ loopscope }) => loopscope.session === session && loopscope.seq === seq,
       );
-    await flushUntil(rig, () => last().length);
-    assert.equal(last().length, 1);
+    await flushUntil(rig, () => last().length && last().length >= last()[0].loopscope.sliceCount);
+    // One event for each slice, of which the boot may have its own.
+    assert.deepEqual(
+      last().map(({ loopscope }) => loopscope.slice),
+      [...Array(last()[0].loopscope.sliceCount).keys()],
+    );
     fromDatadog(last()).forEach(assertValidSummary);
   });
 

@@ -146,7 +146,11 @@ test('the SDK sends the last window as the page goes', async (t) => {
     return window.probe.snapshot().seq;
   });
   await rig.page.reload();
-  await until(() => rig.events.some(({ properties }) => properties.seq >= seq));
+  // Each slice leaves in a beacon of its own.
+  await until(() => {
+    const last = rig.events.filter(({ properties }) => properties.seq >= seq);
+    return last.length && last.length >= last[0].properties.sliceCount;
+  });
   fromMixpanel(rig.events).forEach(assertValidSummary);
 });
 
