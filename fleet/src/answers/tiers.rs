@@ -29,7 +29,7 @@ pub enum Tier {
 
 const TIERS: [Tier; 3] = [Tier::High, Tier::Mid, Tier::Low];
 /// A model's tier gains little from more sessions than this.
-const MOST_SESSIONS: u64 = 1000;
+const MOST_SESSIONS: u64 = 500;
 
 /// The answer, in the shape of its JSON.
 #[derive(Debug, Default, Serialize)]

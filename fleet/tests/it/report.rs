@@ -204,3 +204,31 @@ fn hgrm_has_the_steps_that_hdrhistogram_prints() {
     });
     assert_eq!(ours, steps.collect::<Vec<_>>());
 }
+
+#[test]
+fn intervals_widen_for_sets_that_come_back_and_say_when_they_cannot() {
+    let fleet = |has_cohorts: bool| {
+        let session = |number: u64| {
+            let set = number % 10;
+            let micros: Vec<_> = (0..20).map(|i| if i <= set { 300_000 } else { 1000 }).collect();
+            let mut summary = summary(&number.to_string(), 0, "A", &micros);
+            if has_cohorts {
+                summary["cohort"] = json!(set);
+            }
+            summary
+        };
+        Folder::with(&(0..400).map(session).collect::<Vec<_>>())
+    };
+    let folders = [true, false].map(fleet);
+    let [with, without] = folders.each_ref().map(|folder| folder.report(&[]).remove(0));
+    for figure in ["busyShare", "hangRate"] {
+        let width = |row: &Value| {
+            let [low, high] = [0, 1].map(|side| row["intervals"][figure][side].as_f64().unwrap());
+            assert!((low..high).contains(&row[figure].as_f64().unwrap()));
+            high - low
+        };
+        assert!(width(&with) > 4.0 * width(&without), "{with} {without}");
+    }
+    assert_eq!((with.get("lacksCohorts"), &without["lacksCohorts"]), (None, &json!(true)));
+    assert_eq!(folders.map(|folder| folder.run(&["report"]).contains("too narrow")), [false, true]);
+}

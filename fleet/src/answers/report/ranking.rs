@@ -2,6 +2,7 @@
 
 use super::rows::{Row, Statistic};
 use crate::model::group::{Group, Losses};
+use crate::model::signal::Signal;
 use crate::stats::order::compare_keys;
 
 /// With a limit up to this, whole groups are kept, and only the winners get their costly figures.
@@ -17,12 +18,12 @@ pub struct Candidate {
 
 impl Candidate {
     /// This is most of the work, and needs no lock.
-    pub fn new(row: Row, group: Group, limit: usize) -> Self {
+    pub fn new(row: Row, group: Group, signal: Signal, limit: usize) -> Self {
         let key = group.key.clone();
         if limit <= MOST_KEPT_GROUPS {
             Self { key, row, group: Some(group) }
         } else {
-            Self { key, row: row.completed(&group), group: None }
+            Self { key, row: row.completed(&group, signal), group: None }
         }
     }
 }
@@ -66,10 +67,10 @@ impl Ranking {
         }
     }
 
-    pub fn into_rows(mut self) -> Vec<Row> {
+    pub fn into_rows(mut self, signal: Signal) -> Vec<Row> {
         self.keep_the_first();
         let complete = |Candidate { row, group, .. }| match group {
-            Some(group) => row.completed(&group),
+            Some(group) => row.completed(&group, signal),
             None => row,
         };
         self.candidates.into_iter().map(complete).collect()

@@ -123,13 +123,13 @@ impl Plan {
             lock().0.add(&group);
             if Row::is_made_of(&group) && group.sessions >= self.request.min_sessions {
                 let row = Row::outline(&by, self.query.signal, &group, is_whole);
-                let candidate = Candidate::new(row, group, limit);
+                let candidate = Candidate::new(row, group, self.query.signal, limit);
                 lock().1.add(candidate);
             }
             Ok(())
         })?;
         let (totals, ranking) = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let groups = ranking.into_rows();
+        let groups = ranking.into_rows(self.query.signal);
         Ok(Report {
             v: 1,
             signal: self.query.signal,

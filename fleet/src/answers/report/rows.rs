@@ -5,7 +5,9 @@ use crate::answers::memory::Usage;
 use crate::model::group::{Group, Losses};
 use crate::model::histogram::{Histogram, top_ms};
 use crate::model::signal::Signal;
-use crate::stats::{clock_step_ms, interval::quantile_interval, modes};
+use crate::stats::interval::{quantile_interval, share_interval};
+use crate::stats::{clock_step_ms, modes};
+use loopscope_summary::{BUSY_MICROS, HANG_MICROS};
 use serde::Serialize;
 use serde_json::{Map, Value};
 use std::collections::BTreeMap;
@@ -89,6 +91,9 @@ pub struct Row {
     #[serde(skip_serializing_if = "is_unknown")]
     pub max: f64,
     pub intervals: BTreeMap<&'static str, [f64; 2]>,
+    /// Whether `intervals` had to take some sessions for sets of their own.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub lacks_cohorts: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub busy_share: Option<f64>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -177,13 +182,20 @@ impl Row {
     }
 
     /// With the costly figures, which only the rows that are shown need.
-    pub(super) fn completed(mut self, group: &Group) -> Self {
+    pub(super) fn completed(mut self, group: &Group, signal: Signal) -> Self {
         let parts: Vec<_> = group.by_session_group.iter().map(|(_, histogram)| histogram).collect();
         if !group.has_sessionless {
             let interval = |(name, share)| {
                 Some((name, quantile_interval(&self.histogram, &parts, share, self.clock_step_ms)?))
             };
             self.intervals = PERCENTILES.into_iter().filter_map(interval).collect();
+            let shares = [("busyShare", BUSY_MICROS, 1.0), ("hangRate", HANG_MICROS, 3600.0)];
+            for (name, limit_micros, scale) in shares.into_iter().filter(|_| signal == Signal::Lag)
+            {
+                let interval = share_interval(&parts, limit_micros);
+                self.intervals.extend(interval.map(|both| (name, both.map(|end| end * scale))));
+            }
+            self.lacks_cohorts = group.has_cohortless && !self.intervals.is_empty();
         }
         self.modes =
             modes::find(&self.histogram, self.count, self.clock_step_ms, &group.by_context);

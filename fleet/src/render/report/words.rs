@@ -46,6 +46,11 @@ pub fn notes(report: &Report) -> Vec<String> {
                 .into(),
         );
     }
+    if report.groups.iter().any(|row| row.lacks_cohorts) {
+        notes.push(
+            "Some data has no cohort, so intervals may be too narrow where sets come back.".into(),
+        );
+    }
     notes
 }
 
