@@ -1,10 +1,10 @@
 //! Tests a population against a limit on a figure.
 
 use super::comparison::Figure;
-use super::interval::{quantile_interval, share_error};
+use super::interval::{quantile_interval, share_error, share_interval};
 use super::significance::{LEAST_GROUPS, LEAST_SESSIONS};
 use super::table::{Catalog, Row, clock_step_ms, count_sessions};
-use crate::model::histogram::{BUCKETS, Histogram, bucket_of};
+use crate::model::histogram::{BUCKETS, Histogram, bottom_micros, bucket_of};
 use statrs::distribution::ContinuousCDF;
 use std::collections::BTreeMap;
 
@@ -48,10 +48,14 @@ pub fn test(catalog: &Catalog, rows: &[&Row], figure: Figure, limit: f64) -> Opt
     };
     let counted = whole.weight_from(first) as f64 / whole.total() as f64;
     let (error, scores) = share_error(&groups, first);
-    let margin = error * scores.inverse_cdf(0.975);
     let interval = match figure {
         Figure::Percentile(share) => quantile_interval(&whole, &groups, share, step_ms)?,
-        _ => [counted - margin, counted + margin].map(|end| end.clamp(0.0, 1.0) * figure.scale()),
+        _ => {
+            // What none of so many sessions had may still happen in about three of them.
+            let if_constant = [-3.0, 3.0].map(|more| counted + more / sessions as f64);
+            let shares = share_interval(&groups, bottom_micros(first) - 1).unwrap_or(if_constant);
+            shares.map(|share| share.clamp(0.0, 1.0) * figure.scale())
+        }
     };
     let p_value = scores.sf((counted - allowed) / error.max(1e-9));
     Some(Standing { value: figure.of(&whole), interval, p_value, sessions })

@@ -1,15 +1,15 @@
 //! Compares a candidate with its base in one series, and says what each figure means for a gate.
 
-use super::changes::{Case, Factor, periods};
+use super::changes::{Case, Factor, best_period};
 use super::comparison::{Held, Matched, Sample, Shift};
-use super::significance::{LEAST_GROUPS, LeastEffect};
+use super::significance::{LEAST_GROUPS, LeastEffect, weight_of};
 use super::table::count_sessions;
 use statrs::function::factorial::binomial;
 
 /// The chance of a false alarm that a gate takes, for all its figures together.
 const LEVEL: f64 = 0.05;
 /// In the field, a figure with this p-value is not sure among many, but too suspicious to pass.
-const SUSPICIOUS_P: f64 = 0.01;
+const SUSPICIOUS_P: f64 = 0.005;
 /// The evidence for a bad spell that makes a gate compare its days only among themselves.
 const INCIDENT_P: f64 = 0.01;
 
@@ -30,15 +30,21 @@ pub enum Outcome {
 pub struct Rules {
     /// Whether the sessions are runs on one set.
     pub is_lab: bool,
-    /// How many figures share the chance of a false alarm.
-    pub figures: usize,
+    /// The weight of all the measures that share the chance of a false alarm.
+    pub total_weight: f64,
+    /// Whether one figure was asked for.
+    pub is_one_figure: bool,
     /// What matters.
     pub least: LeastEffect,
 }
 
 /// The two sides of `sample`. Days are held alike where they turn out to differ: doing so always
 /// would discard all but the few days of a roll-out.
-pub fn compare<'a>(sample: &Sample<'a>, rules: Rules) -> (Matched<'a>, Held, Vec<Shift>) {
+pub fn compare<'a>(
+    sample: &Sample<'a>,
+    rules: Rules,
+    known: Held,
+) -> (Matched<'a>, Held, Vec<Shift>) {
     let with = |held| {
         let matched = Factor::Candidate.matched(sample, held);
         let shifts = sample.shifts(&matched, rules.least);
@@ -47,7 +53,7 @@ pub fn compare<'a>(sample: &Sample<'a>, rules: Rules) -> (Matched<'a>, Held, Vec
     if !sample.alike.time_of_week {
         return with(Held::default());
     }
-    let (matched, known, shifts) = with(incident(sample).map(Factor::held).unwrap_or_default());
+    let (matched, known, shifts) = with(known);
     let worse = shifts.iter().filter(|shift| shift.is_found(1.0, LEVEL));
     let surest = worse.max_by(|a, b| a.test.score().total_cmp(&b.test.score()));
     let figure =
@@ -59,19 +65,14 @@ pub fn compare<'a>(sample: &Sample<'a>, rules: Rules) -> (Matched<'a>, Held, Vec
     (matched, known, shifts)
 }
 
-/// A spell of days that was bad for both sides.
-fn incident(sample: &Sample) -> Option<Factor> {
-    let held = Factor::Candidate.held();
-    let mut fits: Vec<_> = periods(sample, held).into_iter().flatten().collect();
-    fits.retain(|(factor, _)| matches!(factor, Factor::Incident { .. }));
-    fits.sort();
-    fits.dedup();
-    let p_value = |(factor, chances): (Factor, usize)| {
-        let tests = factor.tests(sample, held).into_iter().flatten();
-        let least = tests.map(|test| test.p_value()).fold(1.0, f64::min);
-        (least * chances as f64 <= INCIDENT_P).then_some((factor, least))
-    };
-    fits.into_iter().filter_map(p_value).min_by(|a, b| a.1.total_cmp(&b.1)).map(|(each, _)| each)
+/// What holds constant a spell of days that was bad for both sides, if `sample` shows one.
+pub fn incident(sample: &Sample) -> Option<Held> {
+    let (held, figures) = (Factor::Candidate.held(), sample.figures.len());
+    let (period, chances) =
+        sample.alike.time_of_week.then(|| best_period(sample, held, 0..figures))??;
+    period.held().incident?;
+    let mut tests = period.tests(sample, held).into_iter().flatten();
+    tests.any(|test| test.p_value() * chances as f64 <= INCIDENT_P).then(|| period.held())
 }
 
 impl Rules {
@@ -82,13 +83,16 @@ impl Rules {
         if !shift.is_large || shift.after <= shift.before {
             return Outcome::Fine;
         }
-        if shift.is_found(1.0, LEVEL / self.figures as f64)
+        // P-values count both directions, and among many figures only the worse one is needed.
+        let share = weight_of(sample.measure) / self.total_weight / sample.figures.len() as f64;
+        let limit = if self.is_one_figure { LEVEL } else { (2.0 * LEVEL * share).min(LEVEL) };
+        if shift.is_found(1.0, limit)
             || self.is_lab && is_beyond_any_overlap(sample, matched, shift)
         {
             return Outcome::Worse;
         }
         let has_few_units = self.is_lab || test.groups.iter().any(|groups| *groups < LEAST_GROUPS);
-        let is_suspicious = match (is_main, has_few_units || self.figures == 1) {
+        let is_suspicious = match (is_main, has_few_units || self.is_one_figure) {
             (true, true) => true,
             (false, false) => shift.is_found(1.0, SUSPICIOUS_P),
             _ => shift.is_found(1.0, LEVEL),

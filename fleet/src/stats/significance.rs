@@ -1,23 +1,25 @@
-//! False-discovery control, and the least effect worth telling.
+//! Control of false alarms, and the least effect worth telling.
 
 use super::table::Measure;
 use crate::model::signal::Signal;
 
-/// The expected share of findings that are false. It is low because a team runs the same tests every
-/// day, and each day is a new chance to be wrong.
-const FALSE_DISCOVERY_RATE: f64 = 0.005;
+/// The chance that any test of one app is a false discovery. Few of those are also large enough to
+/// be told, which leaves room for running the same tests every day.
+pub const FALSE_ALARM_RATE: f64 = 0.03;
 /// Fewer sessions than this, on either side, are too little for a verdict about the field.
 pub const LEAST_SESSIONS: f64 = 50.0;
 /// Likewise fewer groups of sets: many sessions of a few sets say little about the others.
 pub const LEAST_GROUPS: usize = 8;
 
-/// The greatest p-value that counts as a discovery among all these tests (Benjamini and Hochberg),
-/// or -1 if none does.
-pub fn discovery_limit(mut p_values: Vec<f64>) -> f64 {
-    p_values.sort_by(f64::total_cmp);
-    let limit_at = |rank: u32| FALSE_DISCOVERY_RATE * f64::from(rank) / p_values.len() as f64;
-    let passing = p_values.iter().zip(1..).filter(|(p, rank)| **p <= limit_at(*rank));
-    passing.last().map_or(-1.0, |(p, _)| *p)
+/// A measure's part of the chance of a false alarm. Most of it goes where changes are likeliest and
+/// matter most.
+pub fn weight_of(measure: Measure) -> f64 {
+    match measure {
+        Measure::Latency(Signal::Lag) => 8.0,
+        Measure::Unclean => 4.0,
+        Measure::Latency(Signal::Timing(_)) => 0.25,
+        _ => 1.0,
+    }
 }
 
 /// How large a difference must be to matter.

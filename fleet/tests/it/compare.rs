@@ -83,3 +83,39 @@ fn markdown_keeps_labels_as_text() {
         "{text}"
     );
 }
+
+#[test]
+fn runs_that_never_overlap_fail_however_much_they_differ() {
+    let folder = fleet(10, |s| {
+        let candidates_ms = [100.0, 150.0, 200.0, 300.0, 20_000.0];
+        let runs = [("1.0", 10.0), ("1.1", candidates_ms[s.number / 2])];
+        (s.version, s.median_ms) = runs[s.number % 2];
+    });
+    assert_eq!(exit_code(&folder, &["1.0", "1.1"]), 1);
+}
+
+#[test]
+fn the_many_runs_of_one_set_are_a_lab() {
+    let folder = fleet(120, |s| {
+        (s.version, s.median_ms) = [("1.0", 40.0), ("1.1", 50.0)][s.number % 2];
+        s.more = json!({"cohort": 7});
+    });
+    assert_eq!(exit_code(&folder, &["1.0", "1.1"]), 1);
+    assert_eq!(folder.json(&["compare", "1.1", "1.0"])["lab"], true);
+}
+
+#[test]
+fn time_without_a_counterpart_is_said_and_much_of_it_does_not_pass() {
+    let with_new_model = |one_in: usize| {
+        fleet(400, move |s| {
+            s.version = ["1.0", "1.1"][s.number % 2];
+            if s.number % (2 * one_in) == 1 {
+                s.model = "new";
+            }
+        })
+    };
+    let little = with_new_model(10).json(&["compare", "1.0", "1.1"]);
+    assert_eq!([&little["verdict"], &little["leftOut"]], [&json!("no-regression"), &json!(0.1)]);
+    assert!(little["notes"].to_string().contains("10% of the candidate's time is left out"));
+    assert_eq!(exit_code(&with_new_model(2), &["1.0", "1.1"]), 3);
+}

@@ -121,3 +121,21 @@ fn a_level_floor_reads_as_level_whatever_the_number_of_readings() {
         assert!(mean.abs() < 3.0, "{count} readings: {mean} MB an hour");
     }
 }
+
+#[test]
+fn sets_that_come_back_count_once() {
+    let interval_with = |cohort_of: fn(u8) -> Option<u8>| {
+        let mut dice = fastrand::Rng::with_seed(1);
+        let session = |number: u8| {
+            let set = number % 10;
+            let readings =
+                sawtooth(&mut dice, 60.0, 1.3, |hours| 80.0 + 10.0 * f64::from(set) * hours);
+            let trends = trend(&readings, false).into_iter().collect();
+            Session { cohort: cohort_of(set), trends, ..Session::default() }
+        };
+        let [low, high] = growth(&(0..160).map(session).collect::<Vec<_>>()).unwrap().interval;
+        high - low
+    };
+    // Sixteen sessions of each set are worth one, which is four times the error.
+    assert!(interval_with(Some) > 3.5 * interval_with(|_| None));
+}

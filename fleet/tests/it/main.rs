@@ -23,6 +23,7 @@ mod modes;
 mod moody_store;
 mod operating;
 mod otlp_receiver;
+mod problems;
 mod report;
 mod scenario;
 mod simulate;

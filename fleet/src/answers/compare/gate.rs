@@ -3,9 +3,9 @@
 use super::answer::{Comparison, Coverage, Judged, Reason, Side, Verdict};
 use super::request::{Gate, LAG, Request, side_of};
 use crate::answers::table::Table;
-use crate::stats::comparison::{Alike, Figure, Sample, Shift, TimeMatch};
+use crate::stats::comparison::{Alike, Figure, Held, Sample, Shift, TimeMatch};
 use crate::stats::gate::{self, Outcome, Rules};
-use crate::stats::significance::LeastEffect;
+use crate::stats::significance::{LeastEffect, weight_of};
 use crate::stats::table::{Catalog, Label, Measure, Row, Series, count_sessions};
 use crate::store::Store;
 use anyhow::Result;
@@ -102,28 +102,46 @@ impl Gate<'_> {
         figures
     }
 
-    fn compare(&self, series: &Series, figures: &[Figure], all_figures: usize) -> Compared {
-        let (catalog, measure) = (&self.table.catalog, series.measure);
-        let sizes = sizes(catalog, series);
-        if figures.is_empty() {
-            return Compared { measure, sizes, figures: Vec::new(), coverage: Coverage::default() };
-        }
+    /// One for each series, in their order.
+    fn compare_all(&self) -> Vec<Compared> {
+        let Table { catalog, series, .. } = &self.table;
+        let alike: Vec<_> = series.iter().map(|series| self.alike(series)).collect();
+        let sample = |(series, alike)| {
+            let (figures, Series { measure, rows }) = (self.figures(series), series);
+            let has_figures = !figures.is_empty();
+            has_figures
+                .then(|| Sample::new(catalog, *measure, alike, rows.iter().collect(), figures))
+        };
+        let samples: Vec<_> = series.par_iter().zip(&alike).map(sample).collect();
+        let weight = samples.iter().flatten().map(|sample| weight_of(sample.measure)).sum();
+        // Bad days show most clearly in lag and in errors, but would mislead every figure.
+        let shows_bad_days = |sample: &&Sample| [LAG, Measure::Errors].contains(&sample.measure);
+        let telling: Vec<_> = samples.iter().flatten().filter(shows_bad_days).collect();
+        let known = telling.into_par_iter().find_map_first(gate::incident).unwrap_or_default();
+        let compare = |(series, sample): (&Series, &Option<Sample>)| {
+            let compared = sample.as_ref().map(|sample| self.compare(sample, weight, known));
+            let (figures, coverage) = compared.unwrap_or_default();
+            Compared { measure: series.measure, sizes: sizes(catalog, series), figures, coverage }
+        };
+        series.par_iter().zip(&samples).map(compare).collect()
+    }
+
+    fn compare(&self, sample: &Sample, total_weight: f64, known: Held) -> (Vec<Judged>, Coverage) {
+        let Sample { catalog, measure, alike, .. } = *sample;
         let least = LeastEffect {
             share: self.request.threshold / 100.0,
             ms: self.request.threshold_ms.unwrap_or(LeastEffect::of(measure).ms),
         };
-        let rules = Rules { is_lab: self.is_lab, figures: all_figures, least };
-        let alike = self.alike(series);
-        let rows = series.rows.iter().collect();
-        let sample = Sample::new(catalog, measure, &alike, rows, figures.into());
-        let (matched, held, mut shifts) = gate::compare(&sample, rules);
+        let rules =
+            Rules { is_lab: self.is_lab, total_weight, is_one_figure: self.asked.is_some(), least };
+        let (matched, held, mut shifts) = gate::compare(sample, rules, known);
         // A screen that only one side visits takes some samples away, but the runs still count.
         let runs =
             matched.sides.each_ref().map(|side| count_sessions(catalog, side.iter().copied()));
         shifts.retain(|_| runs.iter().all(|runs| 2 * runs >= self.request.min_runs));
         let judge = |shift: Shift| {
             let is_main = self.asked.is_some() || (measure, shift.figure) == (LAG, P90);
-            Judged { measure, shift, outcome: rules.judge(&sample, &matched, shift, is_main) }
+            Judged { measure, shift, outcome: rules.judge(sample, &matched, shift, is_main) }
         };
         let labels = matched.labels.iter().map(|label| catalog.name(*label));
         let has_days = alike.day || held.day || held.incident.is_some();
@@ -134,7 +152,7 @@ impl Gate<'_> {
             left_out: matched.left_out,
             time: alike.time_of_week.then_some(matched.time),
         };
-        Compared { measure, sizes, figures: shifts.into_iter().map(judge).collect(), coverage }
+        (shifts.into_iter().map(judge).collect(), coverage)
     }
 
     /// The verdict, with the series and the figure that decide it. The first series is the main one.
@@ -174,10 +192,7 @@ impl Gate<'_> {
 
     fn decide(self) -> Comparison {
         let Table { catalog, series, .. } = &self.table;
-        let figures: Vec<_> = series.iter().map(|series| self.figures(series)).collect();
-        let count = figures.iter().map(Vec::len).sum();
-        let each = series.par_iter().zip(&figures);
-        let all: Vec<_> = each.map(|(series, own)| self.compare(series, own, count)).collect();
+        let all = self.compare_all();
         let (verdict, reason, deciding, figure) = self.verdict(&all);
         let shift =
             deciding.figures.iter().map(|each| each.shift).find(|each| each.figure == figure);

@@ -8,7 +8,7 @@ use crate::stats::comparison::Figure;
 use crate::stats::table::{Catalog, Measure, Row, Series, count_sessions};
 use crate::store::Store;
 use anyhow::{Result, ensure};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 pub(super) const LAG: Measure = Measure::Latency(Signal::Lag);
 
@@ -128,7 +128,7 @@ fn is_lab(table: &Table) -> bool {
 
 /// Gives each run a group of its own, as far as the groups go round.
 fn make_runs_the_unit(series: &mut Series) {
-    for (run, rows) in series.rows.chunk_by_mut(|a, b| a.session == b.session).enumerate() {
-        rows.iter_mut().for_each(|row| row.group = (run % SESSION_GROUPS) as u8);
-    }
+    let runs: BTreeSet<_> = series.rows.iter().map(|row| row.session).collect();
+    let groups: BTreeMap<_, _> = runs.into_iter().zip((0..SESSION_GROUPS as u8).cycle()).collect();
+    series.rows.iter_mut().for_each(|row| row.group = groups[&row.session]);
 }

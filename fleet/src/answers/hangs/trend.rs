@@ -5,7 +5,7 @@ use super::id::Id;
 use super::load::Hangs;
 use super::past::Reference;
 use crate::stats::comparison::Held;
-use crate::stats::significance::discovery_limit;
+use crate::stats::significance::FALSE_ALARM_RATE;
 use crate::stats::table::{Catalog, Label, Row};
 use serde::Serialize;
 use std::collections::BTreeMap;
@@ -49,7 +49,7 @@ impl Trends {
         let growths: BTreeMap<_, _> = signatures.iter().filter_map(compare).collect();
         let tested = growths.values().filter(|growth| growth.is_tested);
         Self {
-            limit: discovery_limit(tested.map(|growth| growth.shift.test.p_value()).collect()),
+            limit: FALSE_ALARM_RATE / tested.count() as f64,
             are_tested: growths.values().any(|growth| growth.has_enough_sessions),
             growths,
         }

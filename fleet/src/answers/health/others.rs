@@ -33,7 +33,7 @@ pub fn compare_cpu(store: &dyn Store, filter: &Filter) -> Result<Option<Shift>> 
 
     // The hardware is what is being asked about, so it is not held alike.
     let labels = vec![Label::APP, Label::ENV, Label::ENGINE, Label::BROWSER];
-    let alike = Alike { labels, age: false, time_of_week: false, day: false };
+    let alike = Alike { labels, age: false, time_of_week: false, day: false, cohort: false };
     let sample = Sample::new(catalog, CPU, &alike, rows, vec![Figure::Percentile(0.5)]);
     let matched = Factor::Candidate.matched(&sample, Held::default());
     let is_enough =

@@ -4,7 +4,7 @@ use crate::answers::table::{Loader, alike_dimensions};
 use crate::model::query::Filter;
 use crate::model::signal::Signal;
 use crate::model::time::DAY_MS;
-use crate::stats::changes::{Factor, periods};
+use crate::stats::changes::{Factor, best_period};
 use crate::stats::comparison::{Alike, Figure, Held, Sample, Shift};
 use crate::stats::significance::LeastEffect;
 use crate::stats::table::{Measure, Row};
@@ -54,18 +54,18 @@ impl Step {
     }
 }
 
-/// For each figure, the day that best divides `sample` in two, with the number of periods that it
-/// was chosen from, and what to hold constant.
-fn best_steps(sample: &Sample) -> Vec<(u32, usize, Held)> {
-    let step = |(figure, period): (usize, Option<(Factor, usize)>)| {
+/// The day that best divides `sample` in two, with the number of periods that it was chosen from,
+/// and what to hold constant.
+fn best_step(sample: &Sample) -> Option<(u32, usize, Held)> {
+    let best = |held| best_period(sample, held, 0..sample.figures.len());
+    match best(Held::default())? {
+        (Factor::Step(day), chances) => Some((day, chances, Held::default())),
         // A bad spell that is over may stand out more than a lasting change.
-        let held = period.filter(|(best, _)| matches!(best, Factor::Incident { .. }));
-        let held = held.map_or(Held::default(), |(incident, _)| incident.held());
-        let period = if held == Held::default() { period } else { periods(sample, held)[figure] };
-        let (Factor::Step(day), chances) = period? else { return None };
-        Some((day, chances, held))
-    };
-    periods(sample, Held::default()).into_iter().enumerate().filter_map(step).collect()
+        (incident, _) => match best(incident.held())? {
+            (Factor::Step(day), chances) => Some((day, chances, incident.held())),
+            _ => None,
+        },
+    }
 }
 
 fn history(sample: &Sample) -> History {
@@ -77,7 +77,7 @@ fn history(sample: &Sample) -> History {
         let is_found = |shift: &Shift| shift.is_found(1.0, limit) || shift.is_found(-1.0, limit);
         shifts.into_iter().find(is_found).map(|shift| Step { day, shift })
     };
-    if let Some(step) = best_steps(sample).into_iter().find_map(lasting) {
+    if let Some(step) = best_step(sample).and_then(lasting) {
         return History::Changed(step);
     }
     // Steady means that its two halves could be compared, and not only that nothing was found.

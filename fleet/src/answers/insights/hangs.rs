@@ -12,8 +12,8 @@ const LEAD_P: f64 = 0.05;
 /// One that gained less than this share of the greatest gain is not worth following.
 const LEAST_LEAD_SHARE: f64 = 0.1;
 
-/// Whether `change` in a signature is told. What a firmware or a day does to a function is no
-/// fault of its code, so it is only a lead.
+/// Whether `change` in a signature is told. One that turned out to follow a firmware or a day is
+/// only a lead.
 pub fn is_told(change: &Change) -> bool {
     change.is_worse() && matches!(change.factor, Factor::Release { .. })
 }

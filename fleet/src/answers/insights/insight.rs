@@ -260,6 +260,14 @@ pub struct Insights {
 }
 
 impl Insights {
+    /// Adds `note`, unless it has one of that kind.
+    pub(super) fn add_once(&mut self, note: Note) {
+        let kind = std::mem::discriminant;
+        if self.notes.iter().all(|own| kind(own) != kind(&note)) {
+            self.notes.push(note);
+        }
+    }
+
     /// The symptoms of each problem.
     pub fn problems(&self) -> impl Iterator<Item = &[Insight]> {
         self.insights.chunk_by(|a, b| a.problem == b.problem)

@@ -26,12 +26,6 @@ pub struct Test {
     affected_ms: f64,
 }
 
-impl Test {
-    pub fn p_value(&self) -> f64 {
-        self.growth.p_value
-    }
-}
-
 pub fn test(store: &dyn Store, filter: &Filter) -> Result<Vec<Test>> {
     let loaded = sessions::load(store, filter, &[Dimension::named("version")])?;
     let mut tests = Vec::new();
@@ -85,9 +79,10 @@ fn by_screen(
 }
 
 /// One insight for each version and screen that leaks. A version is named alone only if no screen takes the blame.
-pub fn insights(scope: &Scope, tests: &[Test], limit: f64) -> Vec<Symptom> {
+pub fn insights(scope: &Scope, tests: &[Test], false_alarm_rate: f64) -> Vec<Symptom> {
+    let limit = false_alarm_rate / tests.len() as f64;
     let mut found = BTreeMap::<_, Vec<_>>::new();
-    for test in tests.iter().filter(|test| test.growth.is_leak && test.p_value() <= limit) {
+    for test in tests.iter().filter(|test| test.growth.is_leak && test.growth.p_value <= limit) {
         found.entry((&test.version, &test.screen)).or_default().push(test);
     }
     let has_screen =

@@ -1,5 +1,6 @@
 //! Insights: what changed, where, and the likely cause.
 
+mod analysis;
 mod budget;
 mod budgets;
 mod changes;

@@ -1,37 +1,25 @@
-//! Runs every analysis, and keeps the findings that pass one limit on false discoveries.
+//! Runs every analysis. A large fleet's series do not fit in memory together, so they are read and
+//! searched a few at a time.
 
+use super::analysis::Analysis;
 use super::insight::{BudgetStatus, HANGS, Insights, MEMORY, Note};
 use super::problems::{self, Symptom};
 use super::request::Plan;
 use super::scope::Scope;
-use super::{changes, hangs, impostors, leaks};
+use super::{impostors, leaks};
 use crate::answers::hangs::Hangs;
-use crate::answers::hangs::growth::{Blocking, Growth};
 use crate::answers::table::{Loader, Table, identity_dimensions};
 use crate::model::query::Filter;
 use crate::model::signal::Signal;
-use crate::stats::changes::{Change, Search};
-use crate::stats::comparison::Alike;
-use crate::stats::significance::discovery_limit;
-use crate::stats::table::{Catalog, Label, Measure, Series};
+use crate::stats::significance::{FALSE_ALARM_RATE, weight_of};
+use crate::stats::table::{Catalog, Measure};
 use crate::store::Store;
 use anyhow::Result;
 
-/// What the plugins saw in one scope.
-struct Evidence {
-    signatures: Vec<Blocking>,
-    leaks: Vec<leaks::Test>,
-}
-
-/// The tests of one scope.
-struct Tests<'a> {
-    scope: &'a Scope,
-    evidence: &'a Evidence,
-    /// One for each series of the table.
-    series: Vec<Search<'a>>,
-    /// One for each signature, if those are analysed.
-    signatures: Vec<Search<'a>>,
-}
+/// The leaks' part of the chance of a false alarm, on the scale of [`weight_of`].
+const LEAKS_WEIGHT: f64 = 2.0;
+/// How many timings one scan reads.
+const TIMINGS_AT_ONCE: usize = 8;
 
 impl Plan {
     /// Whether the signal with this name is analysed.
@@ -39,126 +27,87 @@ impl Plan {
         self.signal.as_ref().map(Signal::name).or(self.other).is_none_or(|chosen| chosen == name)
     }
 
-    /// The main signal, in which impostors are sought, and then crashes and gaps, which can cast
-    /// doubt on any improvement. Then whatever else is analysed.
-    fn measures(&self, store: &dyn Store) -> Result<Vec<Measure>> {
-        let main = Measure::Latency(self.signal.unwrap_or(Signal::Lag));
+    /// What is analysed beside `main`, crashes and gaps, in the scans that read it.
+    fn further_scans(&self, store: &dyn Store, main: Measure) -> Result<Vec<Vec<Measure>>> {
         let timings = store.signal_names()?.into_iter().filter(Signal::is_timing);
-        let signals = [Signal::Input, Signal::Cpu, Signal::Launch].into_iter().chain(timings);
-        let others = signals.map(Measure::Latency).chain([Measure::Errors]);
-        let others = others.filter(|measure| *measure != main && self.includes(measure.name()));
-        Ok([main, Measure::Unclean, Measure::Gaps].into_iter().chain(others).collect())
+        let timings: Vec<_> = timings.map(Measure::Latency).collect();
+        let [input, cpu, launch] =
+            [Signal::Input, Signal::Cpu, Signal::Launch].map(Measure::Latency);
+        let mut scans = vec![vec![Measure::Errors, input], vec![cpu, launch]];
+        scans.extend(timings.chunks(TIMINGS_AT_ONCE).map(Vec::from));
+        for scan in &mut scans {
+            scan.retain(|measure| *measure != main && self.includes(measure.name()));
+        }
+        scans.retain(|scan| !scan.is_empty());
+        Ok(scans)
+    }
+
+    /// The chance of a false alarm for each unit of weight, if `measures` are the ones read.
+    fn rate_per_weight(&self, measures: &[Measure]) -> f64 {
+        let asked =
+            measures.iter().chain([&Measure::Blocked]).filter(|each| self.includes(each.name()));
+        let of_leaks = if self.includes(MEMORY) { LEAKS_WEIGHT } else { 0.0 };
+        FALSE_ALARM_RATE / (asked.copied().map(weight_of).sum::<f64>() + of_leaks)
     }
 
     /// Finds the insights of every app.
     pub fn run(&self, store: &dyn Store) -> Result<Insights> {
+        // Impostors are sought in the main signal, and crashes and gaps can cast doubt on any
+        // improvement, so these three are always read.
+        let main = Measure::Latency(self.signal.unwrap_or(Signal::Lag));
+        let (first, further) =
+            ([main, Measure::Unclean, Measure::Gaps], self.further_scans(store, main)?);
         let dimensions = [self.alike.clone(), identity_dimensions(&self.known)].concat();
-        let loader = Loader::new(&self.measures(store)?, &dimensions);
-        let mut table = loader.read(store, &self.filter)?.finish();
+        let table = Loader::new(&first, &dimensions).read(store, &self.filter)?.finish();
         let scopes = Scope::all(self, &table, &table.series[1])?;
-        let evidence = scopes.iter().map(|scope| self.evidence(store, scope, &mut table.catalog));
-        let evidence = evidence.collect::<Result<Vec<_>>>()?;
-
         let mut answer = Insights { synthetic: table.is_synthetic, ..Insights::default() };
-        let tests: Vec<_> = scopes
-            .iter()
-            .zip(&evidence)
-            .map(|(scope, own)| self.test(&table, scope, own))
-            .collect();
-        let limit = discovery_limit(tests.iter().flat_map(|each| self.p_values(each)).collect());
-        let mut symptoms = Vec::new();
-        for tests in &tests {
-            add_notes(&table.catalog, tests, &mut answer);
-            symptoms.extend(self.symptoms(&table.catalog, tests, limit, &mut answer.notes));
+        let notes_on_data = self.notes_on_data(&table);
+
+        let Table { mut catalog, mut series, .. } = table;
+        let exits = series.split_off(1);
+        let rate = self.rate_per_weight(&[&first[..], &further.concat()].concat());
+        let mut analyses: Vec<_> =
+            scopes.iter().map(|scope| Analysis::new(scope, &self.alike, &exits, rate)).collect();
+        for analysis in &mut analyses {
+            analysis.add_main(&catalog, &series[0], self.other.is_none(), &mut answer);
         }
-        answer.notes.extend(self.notes_on_data(&table));
-        symptoms.extend(self.check_budgets(store, table.catalog, &scopes, &mut answer)?);
+        drop(series);
+        for analysis in &mut analyses {
+            let asked = exits.iter().filter(|series| self.includes(series.measure.name()));
+            asked.for_each(|series| analysis.add(&catalog, series));
+        }
+        for measures in further {
+            let table =
+                Loader::with_catalog(&measures, catalog).read(store, &self.filter)?.finish();
+            for series in &table.series {
+                analyses.iter_mut().for_each(|analysis| analysis.add(&table.catalog, series));
+            }
+            catalog = table.catalog;
+        }
+
+        let mut symptoms = Vec::new();
+        for (scope, mut analysis) in scopes.iter().zip(analyses) {
+            if self.includes(Signal::Lag.name()) || self.includes(HANGS) {
+                let versions = scope.releases.compared();
+                let hangs = Hangs::of_versions(store, &scope.filter, versions, &self.alike)?;
+                let signatures = hangs.blocking(&mut catalog);
+                analysis.add_signatures(&catalog, &signatures, self.includes(HANGS));
+            }
+            if self.includes(MEMORY) {
+                let tests = leaks::test(store, &scope.filter)?;
+                symptoms.extend(leaks::insights(scope, &tests, rate * LEAKS_WEIGHT));
+            }
+            if self.other.is_none() && scope.env.is_none() {
+                symptoms.extend(impostors::symptoms(scope, &catalog, main));
+            }
+            symptoms.extend(analysis.into_symptoms());
+        }
+        for note in notes_on_data {
+            answer.add_once(note);
+        }
+        symptoms.extend(self.check_budgets(store, catalog, &scopes, &mut answer)?);
         answer.insights = problems::gather(symptoms);
         Ok(answer)
-    }
-
-    fn evidence(
-        &self,
-        store: &dyn Store,
-        scope: &Scope,
-        catalog: &mut Catalog,
-    ) -> Result<Evidence> {
-        let mut evidence = Evidence { signatures: Vec::new(), leaks: Vec::new() };
-        if self.includes(Signal::Lag.name()) || self.includes(HANGS) {
-            let versions = scope.releases.compared();
-            let hangs = Hangs::of_versions(store, &scope.filter, versions, &self.alike)?;
-            evidence.signatures = hangs.blocking(catalog);
-        }
-        if self.includes(MEMORY) {
-            evidence.leaks = leaks::test(store, &scope.filter)?;
-        }
-        Ok(evidence)
-    }
-
-    fn test<'a>(&self, table: &'a Table, scope: &'a Scope, evidence: &'a Evidence) -> Tests<'a> {
-        let catalog = &table.catalog;
-        let search = |series: &'a Series| {
-            let alike = Alike::new(catalog, series.measure, &self.alike);
-            let rows = scope.select(catalog, &series.rows);
-            Search::new(catalog, series.measure, alike, rows, scope.versions(catalog))
-        };
-        let signatures = evidence.signatures.iter().filter(|_| self.includes(HANGS));
-        Tests {
-            scope,
-            evidence,
-            series: table.series.iter().map(search).collect(),
-            signatures: signatures.map(|signature| search(&signature.series)).collect(),
-        }
-    }
-
-    fn p_values(&self, tests: &Tests) -> Vec<f64> {
-        let searches = tests.series.iter().chain(&tests.signatures);
-        let asked = searches.filter(|search| self.includes(search.measure.name()));
-        let of_leaks = tests.evidence.leaks.iter().map(leaks::Test::p_value);
-        asked.flat_map(Search::p_values).chain(of_leaks).collect()
-    }
-
-    fn symptoms(
-        &self,
-        catalog: &Catalog,
-        tests: &Tests,
-        limit: f64,
-        notes: &mut Vec<Note>,
-    ) -> Vec<Symptom> {
-        let Tests { scope, evidence, .. } = tests;
-        let open_changes = |search: &Search| {
-            let (all, versions) = (search.changes(limit), scope.versions(catalog));
-            let open = all.iter().filter(|change| !changes::is_undone(change, &all, &versions));
-            open.cloned().collect::<Vec<_>>()
-        };
-        let mut symptoms = leaks::insights(scope, &evidence.leaks, limit);
-        if self.other.is_none() && scope.env.is_none() {
-            symptoms.extend(impostors::symptoms(scope, catalog, tests.series[0].measure));
-        }
-        let asked = tests.series.iter().filter(|search| self.includes(search.measure.name()));
-        for change in asked.flat_map(open_changes) {
-            let mut symptom = changes::symptom(scope, catalog, &change, "");
-            if tests.is_from_survivors(&change) {
-                let version = symptom.insight.details.version;
-                let of_lag = version.filter(|_| change.measure == tests.series[0].measure);
-                notes.extend(of_lag.map(|version| scope.note(Note::Survivors(version))));
-                continue;
-            } else if change.is_worse() && change.measure == Measure::Latency(Signal::Lag) {
-                hangs::explain(&mut symptom.insight, scope, catalog, &change, &evidence.signatures);
-            }
-            symptoms.push(symptom);
-        }
-        for (search, signature) in tests.signatures.iter().zip(&evidence.signatures) {
-            for change in open_changes(search).into_iter().filter(hangs::is_told) {
-                let id = signature.name.id.to_string();
-                let mut symptom = changes::symptom(scope, catalog, &change, &id);
-                let growth = Growth::tested(change.shifts[0]);
-                symptom.insight.signatures =
-                    vec![hangs::grown(catalog, signature, &change, &growth)];
-                symptoms.push(symptom);
-            }
-        }
-        symptoms
     }
 
     fn notes_on_data(&self, table: &Table) -> Vec<Note> {
@@ -194,7 +143,8 @@ impl Plan {
                 // A budget is for an app's main `env`, unless another is all that it selects.
                 let is_for_env = budget.conditions.iter().any(|each| each.dimension.0 == "env");
                 let has_rows = !result.versions.is_empty();
-                if if is_for_env { has_rows } else { scope.env.is_none() } {
+                let applies = if is_for_env { has_rows } else { scope.env.is_none() };
+                if applies {
                     let is_broken = result.status == BudgetStatus::Broken;
                     answer.notes.extend((!is_broken).then(|| Note::Budget(result.clone().into())));
                     answer.budgets.push(result);
@@ -205,32 +155,4 @@ impl Plan {
         }
         Ok(symptoms)
     }
-}
-
-impl Tests<'_> {
-    /// Whether `change` is an improvement that came with more crashes or gaps. The slowest sets die
-    /// first, and leave the rest looking fast.
-    fn is_from_survivors(&self, change: &Change) -> bool {
-        let is_of_exits = |each: &&Search| matches!(each.measure, Measure::Unclean | Measure::Gaps);
-        let mut exits = self.series.iter().filter(is_of_exits);
-        !change.is_worse() && exits.any(|search| search.casts_doubt_on(change))
-    }
-}
-
-/// Adds what a reader must know about the versions of an app's main `env`.
-fn add_notes(catalog: &Catalog, Tests { scope, series, .. }: &Tests, answer: &mut Insights) {
-    let latest = scope.versions(catalog).last().copied();
-    let Some(latest) = latest.filter(|_| scope.env.is_none()) else { return };
-    let not_judged: Vec<_> =
-        series[0].not_judged(latest).iter().map(|population| population.labels(catalog)).collect();
-    let mut notes = scope.notes();
-    if !not_judged.is_empty() {
-        let named = not_judged.iter().filter(|_| !not_judged[0].is_empty());
-        notes.push(Note::TooLittleData {
-            version: catalog.text(Label::VERSION, latest).into(),
-            populations: named.flat_map(|labels| labels.values().cloned()).collect(),
-        });
-    }
-    answer.notes.extend(notes.into_iter().map(|note| scope.note(note)));
-    answer.too_little_data.extend(not_judged);
 }

@@ -275,7 +275,7 @@ impl Loader {
                 Measure::Errors => std::mem::take(&mut self.errors),
                 Measure::Blocked => Vec::new(),
             };
-            Series::new(*measure, rows)
+            Series::new(*measure, rows).grouped(&self.table.catalog)
         };
         Table { series: self.measures.iter().map(series).collect(), ..self.table }
     }

@@ -10,8 +10,8 @@ use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
 pub const NO_COHORTS: &str = "Some summaries have no cohort, so sets that come back count as \
                               different sets, and intervals may be too narrow.";
 /// What to say where large groups were read in part.
-pub const SAMPLED: &str = "Large groups were sampled, by whole sessions, so their numbers of \
-                           sessions are estimates. Small groups were read in full.";
+pub const SAMPLED: &str =
+    "Large groups were sampled, by whole sessions. Small groups were read in full.";
 
 const MOST_NAMED: usize = 5;
 const TOO_LITTLE: &str = "There is too little data";

@@ -4,7 +4,7 @@
 //! bystander loses it. The difference of their squared scores is twice the log of their likelihood
 //! ratio.
 
-use super::factor::{Factor, firmware_updates, periods, releases};
+use super::factor::{Factor, best_period, firmware_updates, releases};
 use crate::stats::comparison::{Estimate, Held, Sample};
 use crate::stats::table::Row;
 
@@ -12,7 +12,7 @@ use crate::stats::table::Row;
 /// confounded.
 const LEAD: f64 = 2.0;
 /// Time needs more: its day was picked to fit, and a release on that very day is the likelier story.
-const TIME_LEAD: f64 = 4.0;
+const TIME_LEAD: f64 = 8.0;
 /// A score that shows an effect of its own, whatever the other's.
 pub(super) const OWN_EFFECT: f64 = 3.7;
 /// A factor needs this much evidence alone, once something is known to have changed.
@@ -42,6 +42,8 @@ pub(super) struct Verdict {
     pub factor: Factor,
     /// What to hold constant when it is measured.
     pub held: Held,
+    /// The part of that which has an effect too.
+    pub others: Held,
     /// The update that cannot be told from it.
     pub tied_with: Option<Factor>,
 }
@@ -90,15 +92,20 @@ impl Case<'_, '_> {
             let scores = [self.score(app, firmware.held()), self.score(firmware, app.held())];
             if scores.iter().all(|score| *score < OWN_EFFECT) {
                 let held = Held { firmware: false, ..self.known };
-                return vec![Verdict { factor: app, held, tied_with: Some(firmware) }];
+                return vec![Verdict {
+                    factor: app,
+                    held,
+                    others: held,
+                    tied_with: Some(firmware),
+                }];
             }
         }
         let causes: Vec<_> = standing.iter().copied().filter(is_told).collect();
         let verdict = |factor: &Factor| {
             let always = Held { version: true, firmware: true, ..Held::default() };
             let others = causes.iter().filter(|other| *other != factor);
-            let held = others.fold(always.and(self.known), |all, other| all.and(other.held()));
-            Verdict { factor: *factor, held, tied_with: None }
+            let others = others.fold(self.known, |all, other| all.and(other.held()));
+            Verdict { factor: *factor, held: always.and(others), others, tied_with: None }
         };
         causes.iter().map(verdict).collect()
     }
@@ -110,7 +117,8 @@ impl Case<'_, '_> {
     }
 
     fn period(&self) -> Vec<Factor> {
-        periods(self.sample, self.known)[self.figure].iter().map(|(factor, _)| *factor).collect()
+        let best = best_period(self.sample, self.known, self.figure..self.figure + 1);
+        best.map(|(factor, _)| factor).into_iter().collect()
     }
 
     fn strongest(&self, factors: &[Factor]) -> Option<Factor> {
@@ -127,7 +135,7 @@ impl Case<'_, '_> {
     }
 
     /// The evidence for `factor` with `held` constant; 0 if there is none, or no data.
-    pub(super) fn score(&self, factor: Factor, held: Held) -> f64 {
+    fn score(&self, factor: Factor, held: Held) -> f64 {
         self.estimate(factor, held).map_or(0.0, |each| (each.score() * self.direction).max(0.0))
     }
 
@@ -149,8 +157,8 @@ impl Case<'_, '_> {
     /// firmware or day is a suspect.
     fn vanishes(&self, factor: Factor) -> bool {
         let none = Held::default();
-        let by_day = Held { day: !factor.is_time(), ..none };
-        [Held { version: true, ..none }, Held { firmware: true, ..none }, by_day]
+        let by_time = Held { day: !factor.is_time(), hour_of_week: true, ..none };
+        [Held { version: true, ..none }, Held { firmware: true, ..none }, by_time]
             .into_iter()
             .any(|held| held != factor.held() && self.is_removed_by(factor, held))
     }

@@ -1,10 +1,10 @@
 //! The ways to divide a population into before and after.
 
-use crate::stats::comparison::{Estimate, Held, Matched, Sample};
+use crate::stats::comparison::{Day, Estimate, Held, Matched, Sample};
 use crate::stats::order;
 use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
 use crate::stats::table::{Catalog, Label, Row, count_sessions, divide};
-use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// Only so many of a population's newest firmwares are compared, each with the one before.
 const MOST_FIRMWARES: usize = 4;
@@ -70,7 +70,10 @@ impl Factor {
     pub fn matched<'a>(self, sample: &Sample<'a>, held: Held) -> Matched<'a> {
         let own = self.held();
         let (version, firmware) = (held.version && !own.version, held.firmware && !own.firmware);
-        sample.matched(Held { version, firmware, ..held }, |row| self.is_after(sample.catalog, row))
+        // A few days against the same days of another week would be too little to go on.
+        let hour_of_week = held.hour_of_week || !self.is_time();
+        let held = Held { version, firmware, hour_of_week, ..held };
+        sample.matched(held, |row| self.is_after(sample.catalog, row))
     }
 
     /// The test of each figure in `sample`, if there is enough data for a verdict.
@@ -120,26 +123,24 @@ pub(super) fn firmware_updates(sample: &Sample) -> Vec<Factor> {
     newest.windows(2).map(|pair| Factor::Firmware { before: pair[0], after: pair[1] }).collect()
 }
 
-/// For each figure, the step or incident that fits `sample` best with `held` constant, and the
-/// number of those that it was chosen from.
-pub fn periods(sample: &Sample, held: Held) -> Vec<Option<(Factor, usize)>> {
-    sample.excess_by_day(held).iter().map(best_period).collect()
-}
-
-fn best_period(by_day: &BTreeMap<u32, (f64, f64)>) -> Option<(Factor, usize)> {
-    let (days, sums): (Vec<u32>, Vec<(f64, f64)>) = by_day.iter().map(|(a, b)| (*a, *b)).unzip();
-    let all: f64 = sums.iter().map(|(_, weight)| weight).sum();
-    let score = |within: &[(f64, f64)]| {
-        let (excess, weight) = within.iter().fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-        excess / (weight * (all - weight)).sqrt()
+/// The step or incident that fits any of `figures` best with `held` constant, and the number of
+/// periods that it was chosen from.
+pub fn best_period(sample: &Sample, held: Held, figures: Range<usize>) -> Option<(Factor, usize)> {
+    let days = sample.days(held);
+    let all: f64 = days.iter().map(|day| day.weight).sum();
+    let scores = |within: &[Day]| -> Vec<f64> {
+        let weight: f64 = within.iter().map(|day| day.weight).sum();
+        let excess = |figure: usize| within.iter().map(|day| day.excess[figure]).sum::<f64>();
+        figures.clone().map(|figure| excess(figure) / (weight * (all - weight)).sqrt()).collect()
     };
     let mut fits = Vec::new();
     for first in 1..days.len() {
-        fits.push((Factor::Step(days[first]), score(&sums[first..]).abs()));
+        let either_way = scores(&days[first..]).into_iter().map(f64::abs);
+        fits.push((Factor::Step(days[first].number), either_way.fold(0.0, f64::max)));
         // An incident is over, and is for the worse.
         for last in (first..days.len() - 1).take(LONGEST_INCIDENT_DAYS) {
-            let incident = Factor::Incident { first: days[first], last: days[last] };
-            fits.push((incident, score(&sums[first..=last])));
+            let incident = Factor::Incident { first: days[first].number, last: days[last].number };
+            fits.push((incident, scores(&days[first..=last]).into_iter().fold(0.0, f64::max)));
         }
     }
     let (best, _) = fits.iter().max_by(|a, b| a.1.total_cmp(&b.1))?;

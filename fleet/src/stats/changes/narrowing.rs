@@ -2,14 +2,16 @@
 
 use super::factor::Factor;
 use super::population::LEVELS;
-use crate::stats::comparison::{Estimate, Held, Sample};
+use crate::stats::comparison::{Estimate, Figure, Held, Sample};
 use crate::stats::table::{Label, Row, count_sessions, divide};
 use rayon::prelude::*;
 
-/// In standard errors: what shows that a part has the change, or differs from the rest.
+/// In standard errors: what shows that a part has the change.
 const CLEAR_SCORE: f64 = 3.0;
 /// The rest has the change too if it has this share of the parts' relative change.
 const SHARED_EFFECT: f64 = 1.0 / 3.0;
+/// A figure shows a change well if it has this share of the best score.
+const TELLING_SHARE: f64 = 0.6;
 /// A further name must add this much to the squared score, or one chipset is told and not its models.
 const COST_OF_A_NAME: f64 = 10.0;
 /// A smaller part cannot show a change.
@@ -24,20 +26,58 @@ pub(super) struct Narrowing<'s, 'a> {
     pub direction: f64,
 }
 
-/// A change against the mean of its two sides, so that fast and slow models can be compared.
-#[derive(Clone, Copy, Default)]
+/// A change, above 0 if it goes in the direction.
+#[derive(Clone, Copy)]
 struct Effect {
-    size: f64,
+    difference: f64,
     error: f64,
-    score: f64,
+    /// The mean of its two sides.
+    level: f64,
+}
+
+impl Effect {
+    fn score(&self) -> f64 {
+        self.difference / self.error
+    }
+
+    /// Against its level, so that fast and slow models can be compared.
+    fn relative(&self) -> Self {
+        let scale = if self.level > 0.0 { self.level.recip() } else { 0.0 };
+        Self { difference: self.difference * scale, error: self.error * scale, level: 1.0 }
+    }
+
+    /// Whether `other` is a good part of this change.
+    fn is_shared_by(&self, other: &Self) -> bool {
+        other.relative().difference >= SHARED_EFFECT * self.relative().difference
+    }
+
+    /// By how many standard errors it is greater than `other`.
+    fn lead_over(&self, other: &Self, figure: Figure) -> f64 {
+        // The relative change of something rare says little.
+        let (own, other) = match figure {
+            Figure::Share => (*self, *other),
+            _ => (self.relative(), other.relative()),
+        };
+        (own.difference - other.difference) / own.error.hypot(other.error)
+    }
+}
+
+/// The evidence that it takes to leave out the rest, since parts had many chances to stand out. One
+/// model or family with most of the data needs none: it is enough that the rest was not seen to
+/// have the change.
+fn evidence_needed(label: Label, parts: usize, share_of_rows: f64) -> f64 {
+    match (parts, label) {
+        (1, Label::MODEL | Label::FAMILY) if share_of_rows >= 0.5 => -6.0,
+        (1, _) => 6.0,
+        _ => 12.0,
+    }
 }
 
 impl<'a> Narrowing<'_, 'a> {
     /// The label, and those of its values, outside of which the change is gone.
     pub fn parts(&self) -> Option<(Label, Vec<u32>)> {
-        let Sample { catalog, rows, .. } = self.sample;
-        let is_compared = |row: &&Row| self.factor.is_after(catalog, row).is_some();
-        let rows: Vec<_> = rows.iter().copied().filter(is_compared).collect();
+        let mut rows = self.factor.matched(self.sample, self.held).sides.concat();
+        rows.sort_unstable_by_key(|row| std::ptr::from_ref(*row));
         let fit = |label: &Label| Some((*label, self.confined_by(&rows, *label)?));
         let fits: Vec<_> = LEVELS.par_iter().filter_map(fit).collect();
         let (label, (values, _)) = fits.into_iter().max_by(|a, b| a.1.1.total_cmp(&b.1.1))?;
@@ -50,7 +90,7 @@ impl<'a> Narrowing<'_, 'a> {
         let has_change = |part: &[&'a Row]| {
             part.len() < rows.len()
                 && count_sessions(catalog, part.iter().copied()) >= LEAST_PART_SESSIONS
-                && self.effects(part.into()).iter().flatten().any(|own| own.score >= CLEAR_SCORE)
+                && self.effects(part.into()).iter().flatten().any(|own| own.score() >= CLEAR_SCORE)
         };
         let parts = divide(catalog, rows, label).into_iter();
         let values: Vec<_> = parts.filter(|(_, part)| has_change(part)).map(|(v, _)| v).collect();
@@ -59,28 +99,33 @@ impl<'a> Narrowing<'_, 'a> {
         if inside.is_empty() || rest.is_empty() {
             return None;
         }
+        let needed = evidence_needed(label, values.len(), inside.len() as f64 / rows.len() as f64);
         let pairs = self.effects(inside).into_iter().zip(self.effects(rest));
         let pairs: Vec<_> = pairs.filter_map(|(inside, rest)| inside.zip(rest)).collect();
         let is_shared = |(inside, rest): &(Effect, Effect)| {
-            rest.score >= CLEAR_SCORE && rest.size >= SHARED_EFFECT * inside.size
+            rest.score() >= CLEAR_SCORE && inside.is_shared_by(rest)
         };
-        let (inside, rest) = pairs.iter().max_by(|a, b| a.0.score.total_cmp(&b.0.score))?;
-        let differs = inside.size - rest.size >= CLEAR_SCORE * inside.error.hypot(rest.error);
-        let fit = inside.score.powi(2) - COST_OF_A_NAME * values.len() as f64;
-        (differs && !pairs.iter().any(is_shared)).then_some((values, fit))
+        let best = pairs.iter().map(|(inside, _)| inside.score()).reduce(f64::max)?;
+        // A figure can be blind to a change: p90 does not move on a screen that is mostly idle. So
+        // the rest gets the benefit of every figure that shows the change well.
+        let telling = pairs.iter().filter(|(inside, _)| inside.score() >= TELLING_SHARE * best);
+        let leads = telling.map(|(inside, rest)| inside.lead_over(rest, self.sample.figures[0]));
+        let lead = leads.reduce(f64::min)?.max(0.0);
+        let of_rest = pairs.iter().map(|(_, rest)| rest.score()).fold(0.0, f64::max);
+        // Twice the log of the likelihood ratio of "the rest has none" to "it has the same".
+        let evidence = lead.powi(2) - of_rest.powi(2);
+        let fit = best.powi(2) - COST_OF_A_NAME * values.len() as f64;
+        (evidence >= needed && !pairs.iter().any(is_shared)).then_some((values, fit))
     }
 
-    /// The change of each figure in `rows`, above 0 if it goes in the direction.
+    /// The change of each figure in `rows`.
     fn effects(&self, rows: Vec<&'a Row>) -> Vec<Option<Effect>> {
         let sample = self.sample.with_rows(rows);
         let matched = self.factor.matched(&sample, self.held);
-        let effect = |estimate: Estimate| match (estimate.before + estimate.after) / 2.0 {
-            0.0 => Effect::default(),
-            mean => Effect {
-                size: self.direction * estimate.difference() / mean,
-                error: estimate.test_error() / mean,
-                score: self.direction * estimate.score(),
-            },
+        let effect = |estimate: Estimate| Effect {
+            difference: self.direction * estimate.difference(),
+            error: estimate.test_error(),
+            level: (estimate.before + estimate.after) / 2.0,
         };
         (0..sample.figures.len()).map(|at| sample.test(&matched, at).map(effect)).collect()
     }

@@ -19,17 +19,17 @@ impl Population {
         catalog: &Catalog,
         rows: &[&'a Row],
         levels: &[Label],
-    ) -> Vec<(Self, Vec<&'a Row>)> {
-        let mut all = vec![(Self::default(), rows.to_vec())];
-        for label in levels {
-            let parts = divide(catalog, rows, *label).into_iter();
-            all.extend(parts.map(|(value, rows)| (Self(vec![(*label, value)]), rows)));
-        }
+    ) -> impl Iterator<Item = (Self, Vec<&'a Row>)> {
+        let parts = levels.iter().flat_map(move |&label| {
+            let named = move |(value, rows)| (Self(vec![(label, value)]), rows);
+            divide(catalog, rows, label).into_iter().map(named)
+        });
         let address = |row: &&Row| std::ptr::from_ref(*row) as usize;
-        let fingerprint = |rows: &[&Row]| rows.iter().map(address).fold(0, usize::wrapping_add);
+        let fingerprint =
+            move |rows: &[&Row]| rows.iter().map(address).fold(0, usize::wrapping_add);
         let mut seen = FxHashSet::default();
-        all.retain(|(_, rows)| seen.insert((rows.len(), fingerprint(rows))));
-        all
+        let all = [(Self::default(), rows.to_vec())].into_iter().chain(parts);
+        all.filter(move |(_, rows)| seen.insert((rows.len(), fingerprint(rows))))
     }
 
     /// Whether `row` is in it.

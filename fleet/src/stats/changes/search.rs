@@ -1,18 +1,18 @@
-//! Tests every population of one series, and turns the discoveries into changes that do not repeat
-//! each other.
+//! Turns the discoveries among some tests into changes that do not repeat each other.
 
 use super::diagnosis::{Case, Cause, OWN_EFFECT, SUSPECT_P, Verdict};
-use super::factor::{Factor, firmware_updates, is_enough, periods, releases, trend};
+use super::factor::Factor;
 use super::narrowing::Narrowing;
-use super::population::{LEVELS, Population};
-use crate::stats::comparison::{Alike, Figure, Held, Sample, Shift, TimeMatch};
+use super::population::Population;
+use super::screening::Test;
+use super::subject::Subject;
+use crate::stats::comparison::{Held, Sample, Shift, TimeMatch};
 use crate::stats::significance::LeastEffect;
-use crate::stats::table::{Catalog, Label, Measure, Row, count_sessions, represented_ms};
-use rayon::prelude::*;
+use crate::stats::table::{Label, Measure, Row, count_sessions, represented_ms};
 use std::collections::BTreeSet;
 
-/// A rise in crashes needs only this much evidence to cast doubt on an improvement.
-const DOUBT_P: f64 = 0.05;
+/// A change that keeps this score with everything held constant may be measured with less held.
+const CONSISTENT_SCORE: f64 = 2.0;
 
 /// A change that is real and large enough.
 #[derive(Clone, Debug)]
@@ -33,7 +33,7 @@ pub struct Change {
     pub time: TimeMatch,
     /// Whether a step came gradually. Its day is then the middle of the drift.
     pub is_drift: bool,
-    /// Each figure that changed, in the order of [`Figure::tested`]. Never empty.
+    /// Each figure that changed, in the order in which they are tested. Never empty.
     pub shifts: Vec<Shift>,
     /// The sessions before and after.
     pub sessions: [u64; 2],
@@ -52,112 +52,14 @@ impl Change {
     }
 }
 
-/// One factor in one population.
-struct Test {
-    population: Population,
-    factor: Factor,
-    figure: usize,
-    direction: f64,
-    p_value: f64,
-}
-
-/// The tests of one series in one app, before it is known which are discoveries.
-pub struct Search<'a> {
-    catalog: &'a Catalog,
-    /// What the series measures.
-    pub measure: Measure,
-    alike: Alike,
-    rows: Vec<&'a Row>,
-    /// Those that are compared, oldest first.
-    versions: Vec<u32>,
-    tests: Vec<Test>,
-}
-
-impl<'a> Search<'a> {
-    /// Tests `rows`, in which `versions` are compared, each with the one before it.
-    pub fn new(
-        catalog: &'a Catalog,
-        measure: Measure,
-        alike: Alike,
-        rows: Vec<&'a Row>,
-        versions: Vec<u32>,
-    ) -> Self {
-        let mut search = Self { catalog, measure, alike, rows, versions, tests: Vec::new() };
-        let populations = Population::all(catalog, &search.rows, &LEVELS).into_par_iter();
-        let large = populations.filter(|(_, rows)| is_enough(catalog, rows));
-        search.tests = large.flat_map_iter(|(whose, rows)| search.screen(&whose, rows)).collect();
-        search
-    }
-
-    fn sample(&self, rows: Vec<&'a Row>) -> Sample<'_> {
-        Sample::new(self.catalog, self.measure, &self.alike, rows, Figure::tested(self.measure))
-    }
-
-    /// Releases and firmwares are each tested alone, where they have the most power. Time is what
-    /// is left when both are held constant.
-    fn screen(&self, population: &Population, rows: Vec<&'a Row>) -> Vec<Test> {
-        let sample = self.sample(rows);
-        let mut tests = Vec::new();
-        let mut add = |factor: Factor, held, chances: usize| {
-            for (figure, estimate) in factor.tests(&sample, held).into_iter().enumerate() {
-                tests.extend(estimate.map(|estimate| Test {
-                    population: population.clone(),
-                    factor,
-                    figure,
-                    direction: estimate.difference().signum(),
-                    p_value: (estimate.p_value() * chances as f64).min(1.0),
-                }));
-            }
-        };
-        let releases = releases(&sample, &self.versions);
-        for factor in releases.iter().copied().chain(trend(&releases)) {
-            add(factor, Held::default(), 1);
-        }
-        firmware_updates(&sample).into_iter().for_each(|factor| add(factor, Held::default(), 1));
-        let both = Held { version: true, firmware: true, ..Held::default() };
-        // The best of many periods is that many chances to be wrong.
-        let periods: BTreeSet<_> = periods(&sample, both).into_iter().flatten().collect();
-        periods.into_iter().for_each(|(factor, chances)| add(factor, both, chances));
-        tests
-    }
-
-    /// The p-values of its tests.
-    pub fn p_values(&self) -> impl Iterator<Item = f64> {
-        self.tests.iter().map(|test| test.p_value)
-    }
-
-    /// The fleet, the models and the chipsets that ran `version`, but in which it could not be
-    /// compared with an earlier one.
-    pub fn not_judged(&self, version: u32) -> Vec<Population> {
-        let is_of_it =
-            |test: &&Test| matches!(test.factor, Factor::Release { after, .. } if after == version);
-        let judged: Vec<_> = self.tests.iter().filter(is_of_it).map(|t| &t.population).collect();
-        let has_it = |row: &&Row| row.value(self.catalog, Label::VERSION) == version;
-        let mut names = Vec::new();
-        for (population, rows) in Population::all(self.catalog, &self.rows, &LEVELS[..4]) {
-            if !judged.contains(&&population) && rows.iter().any(has_it) {
-                names.extend(population.0.is_empty().then(Population::default));
-                names.push(population.narrowest(self.catalog, &rows, &self.rows));
-            }
-        }
-        names.dedup();
-        names
-    }
-
-    /// Whether this series may have got worse along with `change`, in its population or in all.
-    pub fn casts_doubt_on(&self, change: &Change) -> bool {
-        [change.population.hardware(), Population::default()].iter().any(|population| {
-            let sample = self.sample(population.select(self.catalog, &self.rows));
-            let estimate = sample.test(&change.factor.matched(&sample, change.held), 0);
-            estimate.is_some_and(|each| each.difference() > 0.0 && each.p_value() < DOUBT_P)
-        })
-    }
-
-    /// The changes, given the greatest p-value that is a discovery. Wide populations go first, so
-    /// that a narrow one is told only for what they leave unexplained.
-    pub fn changes(&self, discovery_limit: f64) -> Vec<Change> {
+impl<'a> Subject<'a> {
+    /// The changes that `tests` show with this chance of a false alarm (Bonferroni, by weight), given
+    /// what another series has shown to matter. Wide populations go first, so that a narrow one is
+    /// told only for what they leave unexplained.
+    pub fn changes(&self, tests: &[Test], false_alarm_rate: f64, known: Held) -> Vec<Change> {
+        let limit = false_alarm_rate / tests.iter().map(|test| test.weight).sum::<f64>();
         let mut found: Vec<_> =
-            self.tests.iter().filter(|test| test.p_value <= discovery_limit).collect();
+            tests.iter().filter(|test| test.p_value <= limit * test.weight).collect();
         // An incident distorts every comparison that spans it, and a trend includes its releases.
         let turn = |test: &Test| match test.factor {
             Factor::Incident { .. } => (test.population.depth(), 0),
@@ -165,12 +67,16 @@ impl<'a> Search<'a> {
             _ => (test.population.depth(), 2),
         };
         found.sort_by(|a, b| turn(a).cmp(&turn(b)).then(a.p_value.total_cmp(&b.p_value)));
-        let (mut told, mut tried) = (Vec::new(), Vec::new());
+        let (fleet, mut told, mut tried) = (Population::default(), Vec::new(), Vec::new());
         for test in found {
-            let question = (&test.population, test.factor, test.direction);
-            if !tried.contains(&question) {
-                tried.push(question);
-                self.explain(test, &test.population, &mut told);
+            let known = if test.factor.is_time() { Held::default() } else { known };
+            // Where a change was discovered is partly chance, so its extent is sought from the top.
+            for population in [&fleet, &test.population] {
+                let question = (population, test.factor, test.direction);
+                if !tried.contains(&question) {
+                    tried.push(question);
+                    self.explain(test, population, known, &mut told);
+                }
             }
         }
         told
@@ -220,14 +126,18 @@ impl<'a> Search<'a> {
     }
 
     /// Adds to `told` what accounts for the discovery of `test` in `population`.
-    fn explain(&self, test: &Test, population: &Population, told: &mut Vec<Change>) {
-        let Test { factor, figure, direction, .. } = *test;
-        let (rows, known) = self.untold(population, factor, direction, told);
-        let sample = self.sample(rows);
-        let case = Case { sample: &sample, figure, direction, known };
+    fn explain(&self, test: &Test, population: &Population, given: Held, told: &mut Vec<Change>) {
+        let Test { factor, direction, .. } = *test;
+        let (rows, of_told) = self.untold(population, factor, direction, told);
+        let (sample, known) = (self.sample(self.thin(rows)), given.and(of_told));
         let is_time = factor.is_time();
-        let held = Held { version: is_time, firmware: is_time, ..known };
-        let is_gone = !told.is_empty() && case.score(factor, held) < OWN_EFFECT;
+        let held = Held { version: is_time, firmware: is_time, ..Held::default() }.and(known);
+        let Some((figure, score)) = clearest_figure(&sample, factor, held, direction) else {
+            return;
+        };
+        let case = Case { sample: &sample, figure, direction, known };
+        let has_rivals = !told.is_empty() || known != Held::default();
+        let is_gone = has_rivals && score < OWN_EFFECT;
         let is_trend = matches!(factor, Factor::Trend { .. });
         if is_gone || is_trend && !(direction > 0.0 && case.is_gradual(&self.versions)) {
             return;
@@ -237,22 +147,40 @@ impl<'a> Search<'a> {
             (Narrowing { sample: &sample, factor, held, direction }).parts()
         {
             for value in values {
-                self.explain(test, &population.and(label, value), told);
+                self.explain(test, &population.and(label, value), given, told);
             }
             return;
         }
         for verdict in case.solve(factor, &self.versions) {
-            self.tell(verdict, test, population, told);
+            self.tell(verdict, direction, population, told);
         }
     }
 
     /// Adds the change that `verdict` makes in `population`, or in the parts that have it.
-    fn tell(&self, verdict: Verdict, test: &Test, population: &Population, told: &mut Vec<Change>) {
-        let (Verdict { factor, held, tied_with }, direction) = (verdict, test.direction);
-        let sample = self.sample(self.untold(population, factor, direction, told).0);
-        let matched = factor.matched(&sample, held);
-        let mut shifts = sample.shifts(&matched, LeastEffect::of(self.measure));
-        shifts.retain(|shift| shift.is_found(direction, SUSPECT_P));
+    fn tell(
+        &self,
+        verdict: Verdict,
+        direction: f64,
+        population: &Population,
+        told: &mut Vec<Change>,
+    ) {
+        let Verdict { factor, held, others, tied_with } = verdict;
+        let (rows, _) = self.untold(population, factor, direction, told);
+        let sample = self.sample(self.thin(rows.clone()));
+        let Some((figure, score)) = clearest_figure(&sample, factor, held, direction) else {
+            return;
+        };
+        let measure = |held| {
+            let matched = factor.matched(&sample, held);
+            let mut shifts = sample.shifts(&matched, LeastEffect::of(self.measure));
+            shifts.retain(|shift| shift.is_found(direction, SUSPECT_P));
+            (held, matched, shifts)
+        };
+        // Holding constant what moved at the same time, but had no effect, costs much precision.
+        let (held, matched, shifts) = match measure(held) {
+            (.., shifts) if shifts.is_empty() && score >= CONSISTENT_SCORE => measure(others),
+            measured => measured,
+        };
         if shifts.is_empty() {
             return;
         }
@@ -260,15 +188,17 @@ impl<'a> Search<'a> {
             (Narrowing { sample: &sample, factor, held, direction }).parts()
         {
             for value in values {
-                self.tell(verdict, test, &population.and(label, value), told);
+                self.tell(verdict, direction, &population.and(label, value), told);
             }
             return;
         }
-        let is_after = |row: &&Row| factor.is_after(self.catalog, row) == Some(true);
         let population = population.narrowest(self.catalog, &matched.sides[1], &self.rows);
-        let mut after = population.select(self.catalog, &sample.rows);
-        after.retain(is_after);
-        let case = Case { sample: &sample, figure: test.figure, direction, known: held };
+        let [before, after] = [false, true].map(|is_after| {
+            let mut side = population.select(self.catalog, &rows);
+            side.retain(|row| factor.is_after(self.catalog, row) == Some(is_after));
+            side
+        });
+        let case = Case { sample: &sample, figure, direction, known: held };
         told.push(Change {
             measure: self.measure,
             population,
@@ -286,11 +216,23 @@ impl<'a> Search<'a> {
             time: matched.time,
             is_drift: matches!(factor, Factor::Step(day) if case.is_drift(day)),
             shifts,
-            sessions: (matched.sides.each_ref())
+            sessions: [&before, &after]
                 .map(|side| count_sessions(self.catalog, side.iter().copied())),
             affected_ms: represented_ms(after.iter().copied()),
             first_day: after.iter().map(|row| row.day()).min().unwrap_or_default(),
             models: after.iter().map(|row| row.value(self.catalog, Label::MODEL)).collect(),
         });
     }
+}
+
+/// The position of the figure that shows best that `factor` works in `direction`, and its score.
+fn clearest_figure(
+    sample: &Sample,
+    factor: Factor,
+    held: Held,
+    direction: f64,
+) -> Option<(usize, f64)> {
+    let matched = factor.matched(sample, held);
+    let score = |figure| Some((figure, sample.test(&matched, figure)?.score() * direction));
+    (0..sample.figures.len()).filter_map(score).max_by(|a, b| a.1.total_cmp(&b.1))
 }

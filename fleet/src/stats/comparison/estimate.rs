@@ -46,7 +46,11 @@ impl Estimate {
 
     /// The chance of so large a difference, either way, if there is none.
     pub fn p_value(&self) -> f64 {
-        2.0 * student(self.degrees).sf(self.score().abs())
+        // The floor is known from all the sessions and not only from the groups. The more of the
+        // error it accounts for, the surer that is, up to four times.
+        let known_share = (self.error_if_unchanged / self.test_error()).powi(2);
+        let degrees = self.degrees / (1.0 - known_share / 2.0).powi(2);
+        2.0 * student(degrees).sf(self.score().abs())
     }
 
     /// Half the width of the difference's 95% interval.
@@ -125,7 +129,7 @@ fn dispersion(stratum: &[Sided], sums: Sums, tally: &impl Fn(&Sided) -> (f64, f6
     let whole = sums.wholes[0] + sums.wholes[1];
     let rate = (sums.parts[0] + sums.parts[1]) / whole;
     let (mut residuals, mut freedom) = (0.0, whole);
-    let is_same = |a: &Sided, b: &Sided| (a.row.session, a.is_after) == (b.row.session, b.is_after);
+    let is_same = |a: &Sided, b: &Sided| (a.session, a.is_after) == (b.session, b.is_after);
     for session in stratum.chunk_by(is_same).map(|session| Sums::of(session, tally)) {
         let own_whole = session.wholes[0] + session.wholes[1];
         residuals += (session.parts[0] + session.parts[1] - rate * own_whole).powi(2);
@@ -155,9 +159,9 @@ pub(super) fn estimate(
         let own = sums.weighted();
         all.add(own, 1.0);
         variance_if_unchanged += own.weight * dispersion(stratum, sums, &tally);
-        for members in stratum.chunk_by(|a, b| a.row.group == b.row.group) {
+        for members in stratum.chunk_by(|a, b| a.group == b.group) {
             let (group, some) =
-                (&mut groups[usize::from(members[0].row.group)], Sums::of(members, &tally));
+                (&mut groups[usize::from(members[0].group)], Sums::of(members, &tally));
             group.change.add(sums.without(some).weighted(), 1.0);
             group.change.add(own, -1.0);
             for side in 0..2 {

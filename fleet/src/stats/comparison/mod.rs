@@ -11,4 +11,4 @@ mod sample;
 pub use estimate::Estimate;
 pub use figure::{Figure, Shift};
 pub use like_for_like::{Alike, Held, Matched, TimeMatch};
-pub use sample::Sample;
+pub use sample::{Day, Sample};

@@ -7,7 +7,7 @@ use crate::model::histogram::{BUCKETS, Histogram};
 use crate::stats::interval::quantile_bounds;
 use crate::stats::significance::LeastEffect;
 use crate::stats::table::{Catalog, Measure, Reading, Row, clock_step_ms};
-use std::collections::BTreeMap;
+use rustc_hash::FxHashMap;
 
 /// Rows, with what each has of each figure.
 pub struct Sample<'a> {
@@ -23,6 +23,16 @@ pub struct Sample<'a> {
     pub figures: Vec<Figure>,
     /// For each row and then each figure, how much of the row's whole counts.
     parts: Vec<f32>,
+}
+
+/// How one day stands against what its strata have on all days.
+pub struct Day {
+    /// Since 1970.
+    pub number: u32,
+    /// How much it weighs in a test.
+    pub weight: f64,
+    /// How far each figure is above the usual, against how much that figure scatters.
+    pub excess: Vec<f64>,
 }
 
 /// Adds up the histograms of `rows`, each times its factor, as shares of the sum.
@@ -82,32 +92,47 @@ impl<'a> Sample<'a> {
 
     fn tally(&self, member: &Sided, figure: usize, weight: f32) -> (f64, f64) {
         let part = self.parts[member.index as usize * self.figures.len() + figure];
-        (f64::from(part * weight), f64::from(member.row.whole * weight))
+        (f64::from(part * weight), f64::from(member.whole * weight))
     }
 
     /// Tests the figure at this position. `None` if the sides have too little in common.
     pub fn test(&self, matched: &Matched, figure: usize) -> Option<Estimate> {
-        estimate(matched, |member| self.tally(member, figure, member.row.test_weight))
+        estimate(matched, |member| self.tally(member, figure, member.test_weight))
     }
 
-    /// For each figure and day, how far the day is above what its strata have on all days, and the
-    /// day's weight.
-    pub fn excess_by_day(&self, held: Held) -> Vec<BTreeMap<u32, (f64, f64)>> {
+    /// Each day that has rows, in order.
+    pub fn days(&self, held: Held) -> Vec<Day> {
+        let figures = 0..self.figures.len();
+        let mut days = FxHashMap::<u32, Day>::default();
+        let mut squares = vec![0.0; figures.len()];
         let matched = self.matched(held, |_| Some(false));
-        let of_figure = |figure| {
-            let tally = |member: &Sided| self.tally(member, figure, member.row.test_weight);
-            let mut days = BTreeMap::<_, (f64, f64)>::new();
-            for stratum in matched.all_strata().filter(|stratum| stratum.len() > 1) {
-                let (part, whole) = (stratum.iter().map(tally))
-                    .fold((0.0, 0.0), |sum, own| (sum.0 + own.0, sum.1 + own.1));
-                for member in stratum {
-                    let (day, own) = (days.entry(member.row.day()).or_default(), tally(member));
-                    *day = (day.0 + own.0 - own.1 * part / whole, day.1 + own.1);
+        for stratum in matched.all_strata().filter(|stratum| stratum.len() > 1) {
+            let tally = |member: &Sided, figure| self.tally(member, figure, member.test_weight);
+            let rate = |figure| {
+                let tallies = stratum.iter().map(|member| tally(member, figure));
+                let (part, whole) = tallies.fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
+                part / whole
+            };
+            let rates: Vec<_> = figures.clone().map(rate).collect();
+            for member in stratum {
+                let number = member.row.day();
+                let empty = || Day { number, weight: 0.0, excess: vec![0.0; rates.len()] };
+                let day = days.entry(number).or_insert_with(empty);
+                day.weight += tally(member, 0).1;
+                for (figure, rate) in rates.iter().enumerate() {
+                    let (part, whole) = tally(member, figure);
+                    day.excess[figure] += part - rate * whole;
+                    squares[figure] += (part - rate * whole).powi(2);
                 }
             }
-            days
-        };
-        (0..self.figures.len()).map(of_figure).collect()
+        }
+        let mut days: Vec<_> = days.into_values().collect();
+        days.sort_by_key(|day| day.number);
+        for (excess, squares) in days.iter_mut().flat_map(|day| day.excess.iter_mut().zip(&squares))
+        {
+            *excess /= squares.sqrt().max(f64::MIN_POSITIVE);
+        }
+        days
     }
 
     /// Each figure that can be compared, with its size. This reads every histogram, so it is for
@@ -115,9 +140,10 @@ impl<'a> Sample<'a> {
     pub fn shifts(&self, matched: &Matched, least: LeastEffect) -> Vec<Shift> {
         let sides = [false, true].map(|is_after| distribution(matched, is_after));
         let clock_step_ms = clock_step_ms(self.catalog, matched.sides.iter().flatten().copied());
+        let later_count: f64 = matched.sides[1].iter().map(|row| f64::from(row.whole)).sum();
         let shift = |(index, &figure): (usize, &Figure)| {
             let test = self.test(matched, index)?;
-            let by_time = estimate(matched, |each| self.tally(each, index, each.row.weight))?;
+            let by_time = estimate(matched, |each| self.tally(each, index, each.weight))?;
             if let Figure::Percentile(share) = figure {
                 let [before, after] = sides.each_ref().map(|side| side.ms_at(share));
                 let interval = quantile_bounds(&sides[1], share, by_time.margin(), clock_step_ms)?;
@@ -126,7 +152,9 @@ impl<'a> Sample<'a> {
             }
             let in_unit = |share: f64| rounded(share.clamp(0.0, 1.0) * figure.scale());
             let [before, after] = [by_time.before, by_time.after].map(in_unit);
-            let interval = [-1.0, 1.0].map(|sign| in_unit(by_time.after + sign * by_time.margin()));
+            // What happened in none of so many trials may still happen in about three of them.
+            let margin = by_time.margin().max(if after == 0.0 { 3.0 / later_count } else { 0.0 });
+            let interval = [-1.0, 1.0].map(|sign| in_unit(by_time.after + sign * margin));
             let least_change = figure.least_change(self.measure).max(least.share * before);
             // A slight slowdown can move much time across a limit, so the waits themselves must
             // have moved as far as a percentile must.

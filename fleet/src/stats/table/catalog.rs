@@ -77,6 +77,9 @@ pub struct Catalog {
     device_columns: Vec<Column>,
     context_columns: Vec<Column>,
     devices: Numbered<Device>,
+    /// The labels of `devices` again, one device after another, since they are read so often.
+    device_labels: Vec<u32>,
+    has_candidates: bool,
     contexts: Numbered<Box<[u32]>>,
 }
 
@@ -90,6 +93,8 @@ impl Catalog {
             device_columns: DEVICE_LABELS.map(Column::new).into(),
             context_columns: CONTEXT_LABELS.map(Column::new).into(),
             devices: Numbered::default(),
+            device_labels: Vec::new(),
+            has_candidates: false,
             contexts: Numbered::default(),
         };
         for dimension in further {
@@ -108,7 +113,12 @@ impl Catalog {
     /// The number of a device that is like `device`, with the labels that `value_of` gives.
     pub fn add_device<'a>(&mut self, device: Device, value_of: impl Fn(&str) -> &'a str) -> u32 {
         let labels = numbers(&mut self.device_columns, value_of);
-        self.devices.insert_full(Device { labels, ..device }).0 as u32
+        self.has_candidates |= device.is_candidate;
+        let (number, is_new) = self.devices.insert_full(Device { labels, ..device });
+        if is_new {
+            self.device_labels.extend(&self.devices[number].labels);
+        }
+        number as u32
     }
 
     /// The number of the context with the labels that `value_of` gives.
@@ -124,7 +134,9 @@ impl Catalog {
     /// The number of the value that `label` has on this device or in this context.
     pub fn value(&self, label: Label, device: u32, context: u32) -> u32 {
         match label {
-            Label::Device(column) => self.device(device).labels[column],
+            Label::Device(column) => {
+                self.device_labels[device as usize * self.device_columns.len() + column]
+            }
             Label::Context(column) => self.contexts[context as usize][column],
         }
     }
@@ -134,6 +146,16 @@ impl Catalog {
         let find = |columns: &[Column]| columns.iter().position(|column| column.name == name);
         let of_device = find(&self.device_columns).map(Label::Device);
         of_device.or_else(|| find(&self.context_columns).map(Label::Context))
+    }
+
+    /// Whether any device is on the side of a gate's candidate.
+    pub fn has_candidates(&self) -> bool {
+        self.has_candidates
+    }
+
+    /// Whether any row has a value of `label`.
+    pub fn has(&self, label: Label) -> bool {
+        self.column(label).values.len() > 1
     }
 
     /// The name of a label's dimension.

@@ -3,6 +3,7 @@
 use super::catalog::{Catalog, Label, MISSING};
 use crate::model::histogram::wire::{read_varint, write_varint};
 use crate::model::signal::Signal;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
 /// See [`Row::weights`].
@@ -126,7 +127,7 @@ impl Row {
 pub struct Series {
     /// What they measure.
     pub measure: Measure,
-    /// In the order of session and time.
+    /// A session's rows are in the order of time.
     pub rows: Vec<Row>,
 }
 
@@ -136,12 +137,25 @@ impl Series {
     /// In a test, a session weighs as the square root of its length. Sessions differ so much in
     /// length that a few marathons would otherwise decide it.
     pub fn new(measure: Measure, mut rows: Vec<Row>) -> Self {
+        rows.shrink_to_fit();
         rows.sort_unstable_by_key(|row| (row.session, row.hour, row.age));
         for session in rows.chunk_by_mut(|a, b| a.session == b.session) {
             let length: f64 = session.iter().map(|row| f64::from(row.whole)).sum();
             session.iter_mut().for_each(|row| row.test_weight = length.sqrt().recip() as f32);
         }
         Self { measure, rows }
+    }
+
+    /// Puts the sessions of each family and version next to each other. Reading a large fleet's
+    /// populations is then several times quicker.
+    pub fn grouped(mut self, catalog: &Catalog) -> Self {
+        let labels = [Label::FAMILY, Label::VERSION, Label::MODEL];
+        let place =
+            |own: &[Row]| (own[0].session, labels.map(|label| own[0].value(catalog, label)));
+        let places: FxHashMap<_, _> =
+            self.rows.chunk_by(|a, b| a.session == b.session).map(place).collect();
+        self.rows.sort_by_cached_key(|row| places[&row.session]);
+        self
     }
 }
 
@@ -174,8 +188,12 @@ pub fn divide<'a>(
     label: Label,
 ) -> BTreeMap<u32, Vec<&'a Row>> {
     let mut parts = BTreeMap::<_, Vec<_>>::new();
-    for row in rows {
-        parts.entry(row.value(catalog, label)).or_default().push(*row);
+    let is_same = |a: &&Row, b: &&Row| match label {
+        Label::Device(_) => a.device == b.device,
+        Label::Context(_) => a.context == b.context,
+    };
+    for same in rows.chunk_by(is_same) {
+        parts.entry(same[0].value(catalog, label)).or_default().extend(same);
     }
     parts.remove(&MISSING);
     parts
