@@ -36,7 +36,7 @@ function runApp(engine, { name, code }, isEs5) {
 for (const [app, engines] of Object.entries(ENGINES_BY_APP)) {
   const builds = {};
   for (const { name: engine } of ENGINES.filter(({ name }) => engines.includes(name))) {
-    it(`${app} on ${engine}: the planted functions lead, weighted as the page timed them`, async (t) => {
+    it(`${app} on ${engine}: the planted functions lead, as the page timed them`, async (t) => {
       const isEs5 = NEEDS_ES5.includes(engine);
       const built = (builds[isEs5] ??= await buildApp(app, { isEs5 }));
       const { facts, errors, summaries } = await runApp(engine, built, isEs5);

@@ -104,7 +104,7 @@ it('sees no stall in short tasks, however close together, and sets no timer for 
   assert.deepEqual(finish(), {});
 });
 
-it('wraps no global, restores the stack limit, and leaves the app working after a stop', async () => {
+it('wraps no global, restores the stack limit, and leaves the app working', async () => {
   const { page, task, finish } = await run('function draw() { block(100); return 7; }');
   page.evaluate('Error.stackTraceLimit = 1');
   await task('draw');
@@ -184,7 +184,11 @@ it('ends its runs on a page whose polyfills have checkpoints themselves', async 
   page.window.document.createTextNode = () => node;
   page.window.MutationObserver = class {
     constructor(callback) {
-      Object.defineProperty(node, 'data', { set: () => void queueMicrotask(callback) });
+      Object.defineProperty(node, 'data', {
+        set() {
+          queueMicrotask(callback);
+        },
+      });
     }
     observe() {}
   };

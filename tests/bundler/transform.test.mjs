@@ -14,7 +14,8 @@ const SEEDS = 300;
 const HELPERS = `
   var count = 0, lines = [];
   function log(value) {
-    lines.push(typeof value === 'object' ? JSON.stringify(value) : typeof value === 'function' ? '' : value);
+    var shown = typeof value === 'object' ? JSON.stringify(value) : value;
+    lines.push(typeof value === 'function' ? '' : shown);
     return value;
   }
   function fail() { throw 'failed'; }
@@ -35,7 +36,7 @@ async function behaviourOf(program, runtime) {
 }
 
 for (const isEs5 of [true, false]) {
-  it(`keeps what ${SEEDS} random ${isEs5 ? 'ES5' : 'modern'} programs do, and its order`, async () => {
+  it(`keeps what ${SEEDS} random ${isEs5 ? 'ES5' : 'modern'} programs do`, async () => {
     const hits = { enter: 0, leave: 0, loop: 0 };
     const runtime = () => (hits.enter++, () => void hits.leave++);
     runtime.loop = () => void hits.loop++;

@@ -1,4 +1,4 @@
-// Times the planted app in each frame of the page, in turns, and each piece of work in its own task.
+// Times the planted app in each frame of the page, in turns, each piece of work in its own task.
 /* global harness */
 window.onload = function () {
   var WARM_UP_TURNS = 10;

@@ -24,6 +24,7 @@ export function randomProgram(seed, isEs5) {
     const inner = () => expression({ ...scope, depth: scope.depth - 1 });
     const plain = () => functionOf(scope.depth);
     const generator = (isAsync) => functionOf(scope.depth, { canYield: true, canAwait: isAsync });
+    const withDefaults = () => functionOf(scope.depth, { hasDefaults: true });
     const async = () => functionOf(scope.depth, { canAwait: true });
     return pick([
       ...leaves,
@@ -40,8 +41,7 @@ export function randomProgram(seed, isEs5) {
         () => `log((() => ${plain().value()})())`,
         () => `log((() => ({ key: ${plain().value()} }))().key)`,
         () => `log((a => b => log(a, b))(1)(2))`,
-        () =>
-          `log(((a = (() => log(3))()) => ${functionOf(scope.depth, { hasDefaults: true }).body})())`,
+        () => `log(((a = (() => log(3))()) => ${withDefaults().body})())`,
         () => `log((() => (log(1), class {}))().name)`,
         () => `log([...function* () ${generator(false).body}()])`,
         () => `later((async () => ${async().value()})())`,

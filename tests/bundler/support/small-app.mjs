@@ -16,7 +16,13 @@ register(function drawHome() {
 });
 `,
   // As an editor on Windows saves it.
-  'src/catalog.js': `\ufeff// 📺\r\n\r\nexport function parseCatalog(ms) {\r\n  block(ms);\r\n  return ms + 1;\r\n}\r\n`,
+  'src/catalog.js': `\ufeff// 📺
+
+export function parseCatalog(ms) {
+  block(ms);
+  return ms + 1;
+}
+`.replaceAll('\n', '\r\n'),
   'node_modules/library/index.js': 'export function each(list, work) { return list.map(work); }',
 };
 
