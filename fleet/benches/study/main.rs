@@ -17,8 +17,8 @@ struct Args {
     /// How many fleets each case is tried on
     #[arg(long, default_value_t = 100)]
     runs: u64,
-    /// The first run's seed. The method was tuned on seeds under 1,000,000
-    #[arg(long, default_value_t = 1_000_000)]
+    /// The first run's seed. The method was tuned on lower ones
+    #[arg(long, default_value_t = 2_000_000)]
     seed: u64,
     /// Multiplies the number of sessions in a realistic fleet
     #[arg(long, default_value_t = 1.0)]
@@ -26,6 +26,9 @@ struct Args {
     /// Print what came out of each wrong run
     #[arg(long)]
     wrong: bool,
+    /// Print a row for each case, as docs/performance.md has them
+    #[arg(long, conflicts_with = "wrong")]
+    markdown: bool,
     /// Print the names of the cases, and run none
     #[arg(long)]
     list: bool,
@@ -54,6 +57,10 @@ fn run(case: &Case, args: &Args) -> Vec<(u64, Outcome)> {
     outcomes
 }
 
+fn percent_right(outcomes: &[(u64, Outcome)]) -> f64 {
+    100.0 * outcomes.iter().filter(|(_, each)| each.is_right).count() as f64 / outcomes.len() as f64
+}
+
 fn main() {
     let args = Args::parse();
     let is_chosen = |case: &&Case| {
@@ -64,13 +71,20 @@ fn main() {
             println!("{}", case.name);
             continue;
         }
-        for outcomes in run(case, &args).chunk_by(|a, b| a.1.question == b.1.question) {
-            let wrong: Vec<_> = outcomes.iter().filter(|(_, each)| !each.is_right).collect();
-            let (right, all) = (outcomes.len() - wrong.len(), outcomes.len());
-            let percent = 100.0 * right as f64 / all as f64;
-            let question = &outcomes[0].1.question;
-            println!("{percent:5.1}% {right:4} of {all:4}  {:28} {question}", case.name);
-            for (seed, outcome) in wrong.iter().filter(|_| args.wrong) {
+        let outcomes = run(case, &args);
+        let questions = outcomes.chunk_by(|a, b| a.1.question == b.1.question);
+        if args.markdown {
+            let score = |own: &[(u64, Outcome)]| {
+                format!("{}: {:.1}%", own[0].1.question, percent_right(own))
+            };
+            let scores: Vec<_> = questions.map(score).collect();
+            println!("| `{}` | {} |", case.name, scores.join("; "));
+            continue;
+        }
+        for own in questions {
+            let (percent, question) = (percent_right(own), &own[0].1.question);
+            println!("{percent:5.1}% of {:4}  {:28} {question}", own.len(), case.name);
+            for (seed, outcome) in own.iter().filter(|(_, each)| args.wrong && !each.is_right) {
                 println!("    seed {seed}: {}", outcome.answer.replace('\n', "\n        "));
             }
         }

@@ -112,6 +112,3 @@ fn cpu_is_not_compared_with_another_app() {
     let answer = folder.serve(&[]).get("/v1/resources?where=app%3Dtv-app", &[]).json();
     assert_eq!(answer["verdict"], "unknown");
 }
-
-#[path = "tiers.rs"]
-mod tiers;

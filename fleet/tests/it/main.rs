@@ -30,6 +30,7 @@ mod simulate;
 mod source_maps;
 mod study;
 mod support;
+mod tiers;
 mod timings;
 mod user_agent;
 mod webhook;

@@ -1,22 +1,45 @@
-//! A few seeded runs of the study in `benches/study`.
+//! A few seeded runs of each case of the study in `benches/study`.
 
 #[path = "../../benches/study/trials/mod.rs"]
 mod trials;
 
-use trials::Outcome;
+use rayon::prelude::*;
+use trials::Case;
 
-/// The outcomes of so many runs of each case whose name starts with `start`.
-fn outcomes(start: &str, runs: u64) -> Vec<Outcome> {
-    let cases = trials::cases().into_iter().filter(|case| case.name.starts_with(start));
-    let outcomes: Vec<_> =
-        cases.flat_map(|case| (0..runs).flat_map(move |seed| case.run(seed, 1.0))).collect();
-    assert!(!outcomes.is_empty(), "no case starts with {start}");
-    outcomes
+/// The cases that `docs/performance.md` shows to be right in under 90% of runs.
+const MISSED: &[&str] = &["family-of-"];
+
+fn is_about_intervals(case: &Case) -> bool {
+    case.name.starts_with("intervals/")
+}
+
+/// A case that is right nine times in ten is wrong on some seeds, so one that is wrong in its first
+/// run must be right in three of the next four.
+#[test]
+fn each_case_gets_its_right_answer() {
+    let mistakes = |case: &Case, seed| {
+        let wrong = case.run(seed, 1.0).into_iter().filter(|outcome| !outcome.is_right);
+        let lines =
+            wrong.map(|each| format!("{}, {}: {}\n", case.name, each.question, each.answer));
+        Some(lines.collect::<String>()).filter(|lines| !lines.is_empty())
+    };
+    let failure = |case: &Case| {
+        mistakes(case, 0)?;
+        (1..5).filter_map(|seed| mistakes(case, seed)).nth(1)
+    };
+    let mut cases = trials::cases();
+    cases.retain(|case| !is_about_intervals(case));
+    cases.retain(|case| !MISSED.iter().any(|start| case.name.starts_with(start)));
+    let failures: String = cases.par_iter().filter_map(failure).collect();
+    assert!(failures.is_empty(), "{failures}");
 }
 
 #[test]
-fn a_slower_model_gets_its_cause() {
-    for outcome in outcomes("independent/firmware", 1) {
-        assert!(outcome.is_right, "{}: {}", outcome.question, outcome.answer);
+fn intervals_cover_the_truth() {
+    for case in trials::cases().into_iter().filter(is_about_intervals) {
+        let runs = if case.name.contains("heavy") { 3 } else { 1 };
+        let outcomes: Vec<_> = (0..runs).flat_map(|seed| case.run(seed, 1.0)).collect();
+        let covered = outcomes.iter().filter(|outcome| outcome.is_right).count();
+        assert!(covered * 100 >= outcomes.len() * 92, "{}: {covered}", case.name);
     }
 }
