@@ -45,9 +45,13 @@ for (let press = 0; press < 4; press++) {
 const framesMs = await app.evaluate(async () => {
   for (const ms of [100, 240, 900]) window.probe.record('search-results', ms);
   await new Promise(window.probe.stop);
-  return window.framesMs;
+  // Two callbacks with one frame time are no new frame, and the plugin leaves them out too.
+  return window.framesMs.filter((ms) => ms > 0);
 });
 const lateShare = framesMs.filter((ms) => ms > 25).length / framesMs.length;
+
+const assertShowsLateShare = (text) =>
+  assert.ok(Math.abs(parseFloat(text) - 100 * lateShare) < 1, text);
 
 it("reports the app's own timing under the screen that was labelled for it", () => {
   const [row, ...others] = fleet.report('--signal', 'timing.search-results', '--by', 'screen');
@@ -61,7 +65,10 @@ it('reports the share of late frames that the page itself logged', () => {
   const [row] = fleet.report(...flags);
   assert.ok(lateShare > 0.1, 'the page did not stutter');
   assert.deepEqual([row.count, row.lateShare], [framesMs.length, lateShare]);
-  assert.match(fleet.run('report', ...flags), /\blate\b/);
+  const lines = fleet.run('report', ...flags).split('\n');
+  const header = lines.findIndex((line) => line.startsWith('group'));
+  const columnEnd = lines[header].indexOf(' late') + ' late'.length;
+  assertShowsLateShare(lines[header + 1].slice(0, columnEnd).split(' ').at(-1));
   assert.match(fleet.run('report', ...flags, '--format', 'csv'), new RegExp(`,${lateShare}\n$`));
 });
 
@@ -78,5 +85,7 @@ it('offers each timing on the dashboard, and shows the late frames', async (t) =
   const { texts } = await openPage(t, browser, url);
   assert.ok((await texts('select[name=signal] option')).includes('timing.search-results'));
   const tile = (await texts('dl.headline div')).find((text) => text.startsWith('Late'));
-  assert.ok(Math.abs(parseFloat(tile.slice('Late'.length)) - 100 * lateShare) < 1, tile);
+  assertShowsLateShare(tile.slice('Late'.length));
+  const column = (await texts('#figures thead th')).indexOf('Late');
+  assertShowsLateShare((await texts('#figures tbody tr > *'))[column]);
 });

@@ -128,6 +128,33 @@ it('waits for a screen that is aria-busy, though the viewer presses again', asyn
   assertReads(timings['screen-change'], [3008]);
 });
 
+it('does not charge the next screen for one that the viewer gave up on', async () => {
+  const timings = await timePress(({ page, probe }) => {
+    probe.setContext({ screen: 'details' });
+    page.isAriaBusy = true;
+    page.addElement();
+    page.after(1600, () => {
+      page.press();
+      page.isAriaBusy = false;
+      probe.setContext({ screen: 'home' });
+      page.addElement();
+    });
+  });
+  assertReads(timings['screen-change'], [16]);
+});
+
+it('keeps two screens apart when the first has a clock and keeps the thread busy', async () => {
+  const timings = await timePress(({ page, probe }) => {
+    const show = (screen) => (probe.setContext({ screen }), page.addElement());
+    const clock = page.element();
+    show('player');
+    page.after(50, () => page.workInSlices(2300, () => (page.press(), show('home'))));
+    for (const ms of [990, 1990]) page.after(ms, () => page.edit(clock));
+  });
+  assert.equal(timings['screen-change'].length, 2);
+  assert.ok(timings['screen-change'].every((ms) => ms <= 16));
+});
+
 it('lets a canvas app say when it is busy and when it has settled', async () => {
   const timings = await timePress(({ page, probe, plugin }) => {
     probe.setContext({ screen: 'details' });

@@ -48,11 +48,15 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
   }
 
   function begin(response: Response): void {
-    if (current && (nextPaint || current.isBusy)) overtaken.push(current);
+    if (current && (nextPaint || current.isLoading)) overtaken.push(current);
     else if (current) record(current);
     current = response;
     dom.start();
     checkIn(BUSY_CHECK_MS);
+  }
+
+  function beginPress(startMs: number): void {
+    begin({ startMs, activeMs: now(), paints: [], isPress: true });
   }
 
   function finish(): void {
@@ -69,7 +73,7 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
 
   function noteChange(edited?: Node[]): void {
     if (!current) return;
-    if (edited) tickers.learn(current, edited);
+    if (edited) tickers.learn(current, edited, now());
     if (current.isOver) return;
     if (isImmediate(current, now())) edited = undefined;
     if (tickers.cover(edited)) return;
@@ -94,7 +98,8 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
     if (paint.atMs - current.startMs > LONGEST_MS) return abandon();
     current.paints.push(paint);
     current.activeMs = paint.atMs;
-    current.isBusy = false;
+    current.hasShown = true;
+    current.isLoading = false;
     // An ordinary press has now been answered, and needs no look until its quiet time is up.
     if (!current.isScreenChange) checkIn(quietMs);
   }
@@ -117,10 +122,11 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
 
     tasks.post(() => {
       if (response !== current) return;
-      const isLoading = !!isScreenChange && !!document.querySelector('[aria-busy=true]');
-      response.isBusy = now() - postedMs > BUSY_WAIT_MS || isLoading;
+      const isAriaBusy = !!isScreenChange && !!document.querySelector('[aria-busy=true]');
+      const isAtWork = now() - postedMs > BUSY_WAIT_MS;
+      response.isLoading = isAriaBusy || (isAtWork && !response.hasShown);
       const hasChanged = nextPaint || response.activeMs >= postedMs;
-      if (quietLeftMs >= 1 || hasChanged || response.isBusy || response.isHeld) {
+      if (quietLeftMs >= 1 || hasChanged || isAtWork || isAriaBusy || response.isHeld) {
         return checkIn(BUSY_CHECK_MS);
       }
       if (!lastPaint(response, tickers)?.edited) return finish();
@@ -133,13 +139,24 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
     press(startMs) {
       if (current?.isPress && startMs - current.startMs < PRESS_SPACING_MS) return;
       // A viewer who presses again while a screen loads is still waiting for that screen.
-      if (current?.isScreenChange && (current.isBusy || current.isHeld)) return;
-      begin({ startMs, activeMs: now(), paints: [], isPress: true });
+      if (current?.isScreenChange && (current.isLoading || current.isHeld)) {
+        current.laterPressMs = startMs;
+      } else {
+        beginPress(startMs);
+      }
     },
     screenChanged() {
       const nowMs = now();
+      const laterPressMs = current?.laterPressMs;
+      // The viewer left a screen before it was ready. Its time would be filed under this one.
+      overtaken = overtaken.filter((response) => !response.isScreenChange);
+      if (laterPressMs) {
+        abandon();
+        beginPress(laterPressMs);
+      }
       if (!current || current.isOver) begin({ startMs: nowMs, activeMs: nowMs, paints: [] });
       current!.isScreenChange = true;
+      current!.hasShown = false;
       current!.activeMs = nowMs;
       checkIn(BUSY_CHECK_MS);
     },

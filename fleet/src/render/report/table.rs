@@ -24,7 +24,7 @@ pub fn render(report: &Report) -> String {
         let axis = shared_axis(&report.groups);
         let name: String =
             if report.by.is_empty() { "group".into() } else { printable(&report.by.join(" / ")) };
-        // No signal has both shares.
+        // For frames, their own late share takes the place of `lag`'s busy share.
         let share = if report.signal.times_frames() { "late" } else { "busy" };
         let figures = [
             "sessions", "p50", "p75", "p90", "p99", "max", share, "hang s/h", "hung", "unclean",
@@ -37,7 +37,7 @@ pub fn render(report: &Report) -> String {
         )]);
         let table = plain_table(
             header.collect(),
-            report.groups.iter().map(|row| cells(row, axis)),
+            report.groups.iter().map(|row| cells(row, report.signal, axis)),
             1..figures.len() + 1,
         );
         let _ = writeln!(
@@ -67,7 +67,7 @@ pub fn render(report: &Report) -> String {
     text
 }
 
-fn cells(row: &Row, axis: [f64; 2]) -> Vec<String> {
+fn cells(row: &Row, signal: Signal, axis: [f64; 2]) -> Vec<String> {
     let known = |ms: f64| if row.count > 0 { figure(ms) } else { "-".into() };
     let percentiles = PERCENTILES.iter().zip([row.p50, row.p75, row.p90, row.p99]).map(
         |((name, _), ms)| match row.intervals.get(name) {
@@ -77,7 +77,7 @@ fn cells(row: &Row, axis: [f64; 2]) -> Vec<String> {
     );
     let sessions = (row.sessions > 0).then(|| count(row.sessions));
     let rest = [
-        row.busy_share.or(row.late_share).map(percent),
+        if signal.times_frames() { row.late_share } else { row.busy_share }.map(percent),
         row.hang_rate.map(figure),
         row.hang_session_share.map(percent),
         row.unclean_share.map(percent),

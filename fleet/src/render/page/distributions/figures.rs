@@ -35,7 +35,7 @@ pub fn section(page: &Page) -> Markup {
         let is_sorted = page.address.request.sort.as_deref() == Some(sort);
         html! { th scope="col" aria-sort=[is_sorted.then_some(order)] { (link(href, html! { (text) })) } }
     };
-    // No signal has both shares.
+    // For frames, their own late share takes the place of `lag`'s busy share.
     let times_frames = page.data.groups.signal.times_frames();
     let columns = COLUMNS.map(|(text, sort)| match sort {
         "busyShare" if times_frames => ("Late", "lateShare"),
@@ -51,10 +51,10 @@ pub fn section(page: &Page) -> Markup {
                         @for (text, sort) in columns { (heading(text, sort)) }
                     } }
                     tbody {
-                        @for row in &page.data.groups.groups { (line(row, page.drill_href(row))) }
-                        @for row in &page.data.crashed { (line(row, None)) }
+                        @for row in &page.data.groups.groups { (line(row, times_frames, page.drill_href(row))) }
+                        @for row in &page.data.crashed { (line(row, times_frames, None)) }
                     }
-                    @if let Some(whole) = &page.data.whole { tfoot { (line(whole, None)) } }
+                    @if let Some(whole) = &page.data.whole { tfoot { (line(whole, times_frames, None)) } }
                 }
             }
             p.note {
@@ -68,8 +68,9 @@ pub fn section(page: &Page) -> Markup {
     }
 }
 
-fn line(row: &Row, href: Option<String>) -> Markup {
+fn line(row: &Row, times_frames: bool, href: Option<String>) -> Markup {
     let known = |ms: f64| if row.count > 0 { figure(ms) } else { "–".into() };
+    let share = if times_frames { row.late_share } else { row.busy_share };
     let cell = |text: Option<String>| html! { td { (text.as_deref().unwrap_or("–")) } };
     html! {
         tr {
@@ -85,7 +86,7 @@ fn line(row: &Row, href: Option<String>) -> Markup {
                 }
             }
             td { (known(row.max)) }
-            (cell(row.busy_share.or(row.late_share).map(percent)))
+            (cell(share.map(percent)))
             (cell(row.hang_rate.map(figure)))
             (cell(row.hang_session_share.map(percent)))
             (cell(row.unclean_share.map(percent)))
