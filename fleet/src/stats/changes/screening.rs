@@ -24,8 +24,8 @@ const FEWER_LEVELS: [Label; 3] = [Label::PLATFORM, Label::FAMILY, Label::SCREEN]
 pub struct Test {
     pub(super) population: Population,
     pub(super) factor: Factor,
-    /// 1 for worse, -1 for better.
-    pub(super) direction: f64,
+    /// In standard errors: above 0 for worse.
+    pub(super) score: f64,
     pub(super) p_value: f64,
     /// Its part of the chance of a false alarm.
     pub(super) weight: f64,
@@ -70,7 +70,7 @@ impl<'a> Subject<'a> {
                     tests.extend(estimate.map(|estimate| Test {
                         population: population.clone(),
                         factor: *factor,
-                        direction: estimate.difference().signum(),
+                        score: estimate.score(),
                         p_value: (estimate.p_value() * chances as f64).min(1.0),
                         weight,
                     }));

@@ -14,6 +14,9 @@ use std::collections::BTreeSet;
 /// A change that keeps this score with everything held constant may be measured with less held.
 const CONSISTENT_SCORE: f64 = 2.0;
 
+/// By chance alone, the best of a fleet's parts can score this much more than the fleet.
+const SCORE_BY_CHANCE: f64 = 1.0;
+
 /// A change that is real and large enough.
 #[derive(Clone, Debug)]
 pub struct Change {
@@ -54,25 +57,31 @@ impl Change {
 
 impl<'a> Subject<'a> {
     /// The changes that `tests` show with this chance of a false alarm (Bonferroni, by weight), given
-    /// what another series has shown to matter. Wide populations go first, so that a narrow one is
-    /// told only for what they leave unexplained.
+    /// what another series has shown to matter. The surest goes first, and the others are told
+    /// only for what it leaves unexplained.
     pub fn changes(&self, tests: &[Test], false_alarm_rate: f64, known: Held) -> Vec<Change> {
         let limit = false_alarm_rate / tests.iter().map(|test| test.weight).sum::<f64>();
         let mut found: Vec<_> =
             tests.iter().filter(|test| test.p_value <= limit * test.weight).collect();
         // An incident distorts every comparison that spans it, and a trend includes its releases.
         let turn = |test: &Test| match test.factor {
-            Factor::Incident { .. } => (test.population.depth(), 0),
-            Factor::Trend { .. } => (test.population.depth(), 1),
-            _ => (test.population.depth(), 2),
+            Factor::Incident { .. } => 0,
+            Factor::Trend { .. } => 1,
+            _ => 2,
         };
         found.sort_by(|a, b| turn(a).cmp(&turn(b)).then(a.p_value.total_cmp(&b.p_value)));
         let (fleet, mut told, mut tried) = (Population::default(), Vec::new(), Vec::new());
         for test in found {
             let known = if test.factor.is_time() { Held::default() } else { known };
-            // Where a change was discovered is partly chance, so its extent is sought from the top.
-            for population in [&fleet, &test.population] {
-                let question = (population, test.factor, test.direction);
+            // Where a change was discovered is partly chance. If the whole fleet shows it nearly as
+            // well, its extent is sought from there.
+            let is_as_clear = |other: &Test| {
+                (&other.population, other.factor) == (&fleet, test.factor)
+                    && other.score * test.score.signum() >= test.score.abs() - SCORE_BY_CHANCE
+            };
+            let wider = tests.iter().any(is_as_clear).then_some(&fleet);
+            for population in wider.into_iter().chain([&test.population]) {
+                let question = (population, test.factor, test.score > 0.0);
                 if !tried.contains(&question) {
                     tried.push(question);
                     self.explain(test, population, known, &mut told);
@@ -127,7 +136,7 @@ impl<'a> Subject<'a> {
 
     /// Adds to `told` what accounts for the discovery of `test` in `population`.
     fn explain(&self, test: &Test, population: &Population, given: Held, told: &mut Vec<Change>) {
-        let Test { factor, direction, .. } = *test;
+        let (factor, direction) = (test.factor, test.score.signum());
         let (rows, of_told) = self.untold(population, factor, direction, told);
         let (sample, known) = (self.sample(self.thin(rows)), given.and(of_told));
         let is_time = factor.is_time();

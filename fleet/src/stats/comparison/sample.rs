@@ -9,6 +9,8 @@ use crate::stats::significance::LeastEffect;
 use crate::stats::table::{Catalog, Measure, Reading, Row, clock_step_ms};
 use rustc_hash::FxHashMap;
 
+const POOLED_SESSIONS: usize = 1000;
+
 /// Rows, with what each has of each figure.
 pub struct Sample<'a> {
     /// Their labels.
@@ -63,7 +65,11 @@ impl<'a> Sample<'a> {
         rows: Vec<&'a Row>,
         figures: Vec<Figure>,
     ) -> Self {
-        let pooled = weighted_histogram(rows.iter().map(|row| (*row, row.weight.into())));
+        // A percentile is tested near its value, for which a thousand sessions are plenty.
+        let one_in =
+            (rows.chunk_by(|a, b| a.session == b.session).count() / POOLED_SESSIONS).max(1) as u64;
+        let some = rows.iter().filter(|row| (row.session >> 24).is_multiple_of(one_in));
+        let pooled = weighted_histogram(some.map(|row| (*row, row.weight.into())));
         let firsts: Vec<_> = figures.iter().map(|figure| figure.first_bucket(&pooled)).collect();
         let lowest = firsts.iter().copied().min().unwrap_or(0);
         let mut parts = vec![0.0; rows.len() * figures.len()];
