@@ -1,6 +1,7 @@
 //! The `loopscope` command.
 
-/// Summaries are parsed into many small strings on one thread and freed on another, which glibc does slowly.
+/// Summaries are parsed into many small strings on one thread and freed on another, which glibc
+/// does slowly.
 #[global_allocator]
 static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 

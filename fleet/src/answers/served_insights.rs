@@ -9,7 +9,8 @@ const MOST_INSIGHTS: usize = 500;
 /// Each budget is a scan of the store.
 const MOST_BUDGETS: usize = 20;
 
-/// What `loopscope insights` finds for `request` with the `standing` budgets added, bounded in number.
+/// What `loopscope insights` finds for `request` with the `standing` budgets added, bounded in
+/// number.
 pub fn find(
     store: &dyn Store,
     mut request: Request,
@@ -22,7 +23,8 @@ pub fn find(
     let known = store.label_names()?;
     let mut notes = Vec::new();
     for budget in standing {
-        // It may name a label that never came, or was deleted since the start. That must not cost every answer.
+        // It may name a label that never came, or was deleted since the start. That must not cost
+        // every answer.
         match Budget::parse(budget, &known) {
             Ok(_) if request.budgets.contains(budget) => {}
             Ok(_) => request.budgets.push(budget.clone()),

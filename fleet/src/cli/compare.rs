@@ -20,7 +20,8 @@ enum Format {
 
 #[derive(clap::Args)]
 #[command(
-    after_help = "Exits with 0 for no regression, 1 for one, 2 for an error and 3 for too little data."
+    after_help = "Exits with 0 for no regression, 1 for one, 2 for an error and 3 for too little \
+        data."
 )]
 pub struct Args {
     /// A version, or conditions such as build=abc or tags.arm=control, with commas between
@@ -40,7 +41,8 @@ pub struct Args {
     #[arg(long, value_name = "MS")]
     threshold_ms: Option<f64>,
     /// The least number of runs, or sessions, on each side
-    #[arg(long, value_name = "N", default_value_t = 5, value_parser = clap::value_parser!(u64).range(3..), alias = "min-sessions")]
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    #[arg(value_parser = clap::value_parser!(u64).range(3..), alias = "min-sessions")]
     min_runs: u64,
     /// What must be alike, beside the device. Default: every context label
     #[arg(long, value_name = "DIM[,DIM]", value_delimiter = ',')]

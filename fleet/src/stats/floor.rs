@@ -7,12 +7,14 @@ use statrs::distribution::ContinuousCDF;
 const BLOCKS: usize = 8;
 /// This share of the time is left out at the start, while caches fill and code is compiled.
 const WARM_UP_SHARE: f64 = 0.25;
-/// The fewest visits whose lowest readings show a line and its scatter, once the first is left out as warm-up.
+/// The fewest visits whose lowest readings show a line and its scatter, once the first is left out
+/// as warm-up.
 pub const LEAST_VISITS: usize = 4;
 const LEAST_HOURS: f64 = 10.0 / 3600.0;
 /// Fewer readings may all be from the launch, as when the engine's figure is frozen.
 const LEAST_LEVEL_READINGS: usize = 3;
-/// A rise with fewer falls may be garbage that no collection has visited yet, unless it is very large or very long.
+/// A rise with fewer falls may be garbage that no collection has visited yet, unless it is very
+/// large or very long.
 const LEAST_FALLS: usize = 2;
 const MOST_UNCOLLECTED_MB: f64 = 32.0;
 const MOST_UNCOLLECTED_HOURS: f64 = 0.5;
@@ -81,14 +83,16 @@ pub fn level(readings: &[Reading]) -> Option<f64> {
     lows.get(lows.len() / 2).map(|low| low.mb)
 }
 
-/// `None` if `readings`, in order of time, cannot show a floor. With `is_collected`, each was taken after a collection.
+/// `None` if `readings`, in order of time, cannot show a floor. With `is_collected`, each was taken
+/// after a collection.
 pub fn trend(readings: &[Reading], is_collected: bool) -> Option<Trend> {
     let settled = after_warm_up(readings);
     let hours = settled.last()?.hours - settled.first()?.hours;
     line_through(&lows(settled, BLOCKS), hours, readings, is_collected)
 }
 
-/// As [`trend`], from one visit to a screen to the next. What a visit takes and gives back does not show in it.
+/// As [`trend`], from one visit to a screen to the next. What a visit takes and gives back does not
+/// show in it.
 pub fn trend_over_visits(visits: &[Vec<Reading>], is_collected: bool) -> Option<Trend> {
     let of_visits: Vec<_> = visits.iter().filter_map(|visit| lowest(visit)).collect();
     let settled = &of_visits[(of_visits.len() as f64 * WARM_UP_SHARE).ceil() as usize..];
@@ -96,7 +100,8 @@ pub fn trend_over_visits(visits: &[Vec<Reading>], is_collected: bool) -> Option<
     line_through(&lows(settled, BLOCKS), hours, &visits.concat(), is_collected)
 }
 
-/// The trend of `lows`, if the `readings` that they were taken from are enough to call them a floor.
+/// The trend of `lows`, if the `readings` that they were taken from are enough to call them a
+/// floor.
 fn line_through(
     lows: &[Reading],
     hours: f64,
@@ -137,8 +142,8 @@ fn after_warm_up(readings: &[Reading]) -> &[Reading] {
 
 /// The lowest reading of each of `blocks` runs, once each.
 ///
-/// The runs are exactly equal, and overlap a little to be so: a longer one would have a lower lowest reading, and tilt
-/// the line.
+/// The runs are exactly equal, and overlap a little to be so: a longer one would have a lower
+/// lowest reading, and tilt the line.
 fn lows(readings: &[Reading], blocks: usize) -> Vec<Reading> {
     let length = readings.len().div_ceil(blocks);
     let last_start = (readings.len() - length) as f64;
@@ -155,8 +160,8 @@ pub fn lowest(readings: &[Reading]) -> Option<Reading> {
     readings.iter().copied().min_by(|a, b| a.mb.total_cmp(&b.mb))
 }
 
-/// The least-squares slope and its standard error. A median of slopes would read a slow sawtooth as a rise, since
-/// most of its steps go up.
+/// The least-squares slope and its standard error. A median of slopes would read a slow sawtooth as
+/// a rise, since most of its steps go up.
 fn fit(points: &[Reading]) -> Option<(f64, f64)> {
     let count = points.len() as f64;
     let sum = |term: &dyn Fn(&Reading) -> f64| points.iter().map(term).sum::<f64>();

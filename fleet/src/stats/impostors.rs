@@ -25,7 +25,8 @@ const MOST_VALUES: usize = 8;
 const LEAST_DESKTOP_SESSIONS: usize = 10;
 /// Platforms that are no TV. Many TVs send a phone's user agent, so only the first is proof.
 const NOT_TVS: [&str; 2] = ["desktop", "mobile"];
-/// Two models of one chipset may differ, and a release or a firmware that splits a model is a change.
+/// Two models of one chipset may differ, and a release or a firmware that splits a model is a
+/// change.
 const ORDINARY: [Label; 4] = [Label::MODEL, Label::CHIPSET, Label::VERSION, Label::FIRMWARE];
 /// A chipset gets no insight of its own when those of its models cover this share of its impostors.
 const COVERED_SHARE: f64 = 0.9;

@@ -1,9 +1,9 @@
 //! 95% intervals for percentiles and shares of time.
 //!
-//! The samples of a session are alike, and so are the sessions of a set, so whole groups of sets are
-//! left out in turn (a jackknife). That is done for the share of samples above a percentile, which
-//! is smooth, and not for the percentile, which jumps on a coarse clock and between modes. The
-//! share's interval is then read back through the distribution (Woodruff's method).
+//! The samples of a session are alike, and so are the sessions of a set, so whole groups of sets
+//! are left out in turn (a jackknife). That is done for the share of samples above a percentile,
+//! which is smooth, and not for the percentile, which jumps on a coarse clock and between modes.
+//! The share's interval is then read back through the distribution (Woodruff's method).
 
 use crate::model::histogram::{Histogram, bottom_micros, bucket_of};
 use statrs::distribution::{ContinuousCDF, StudentsT};
@@ -28,7 +28,8 @@ fn effective_count(terms: impl Iterator<Item = f64> + Clone) -> f64 {
     second * second / fourth
 }
 
-/// The standard error of the share of the weight from `first` up, and the distribution of its score.
+/// The standard error of the share of the weight from `first` up, and the distribution of its
+/// score.
 pub fn share_error(parts: &[&Histogram], first: u16) -> (f64, StudentsT) {
     let weights: Vec<_> =
         parts.iter().map(|part| (part.weight_from(first) as f64, part.total() as f64)).collect();

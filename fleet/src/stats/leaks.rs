@@ -7,15 +7,16 @@ use super::interval::jackknife_error;
 use super::significance::LEAST_GROUPS;
 use std::collections::BTreeMap;
 
-/// From this many sessions on, uncertainty is over sessions. Each is its own control, so fewer will do than for a
-/// comparison of two populations. Below it, only a blatant leak is told.
+/// From this many sessions on, uncertainty is over sessions. Each is its own control, so fewer will
+/// do than for a comparison of two populations. Below it, only a blatant leak is told.
 pub const LEAST_FIELD_SESSIONS: usize = 10;
 /// In MB an hour. A slower leak takes days to matter.
 const LEAST_RATE: f64 = 2.0;
 /// The least that the floor must rise in the mean session.
 const LEAST_RISE_MB: f64 = 1.0;
 const BLATANT_RISE_MB: f64 = 20.0;
-/// The share of a rise that must go on in the later half, and that must outlast the visit to a screen.
+/// The share of a rise that must go on in the later half, and that must outlast the visit to a
+/// screen.
 const LASTING_SHARE: f64 = 0.5;
 
 /// What one session shows.
@@ -32,7 +33,8 @@ pub struct Session {
 }
 
 impl Session {
-    /// Adds how the floor rose while one screen was showing, from the readings of each of its `visits`.
+    /// Adds how the floor rose while one screen was showing, from the readings of each of its
+    /// `visits`.
     pub fn add_each_visit(&mut self, visits: &[Vec<Reading>], is_collected: bool) {
         for (index, visit) in visits.iter().enumerate() {
             let Some(trend) = trend(visit, is_collected) else { continue };
@@ -138,7 +140,8 @@ fn over_sessions(sessions: &[&Session]) -> Growth {
     }
 }
 
-/// So few cannot show how sessions differ. At least half must each be blatant, and the interval spans all of theirs.
+/// So few cannot show how sessions differ. At least half must each be blatant, and the interval
+/// spans all of theirs.
 fn within_sessions(sessions: &[&Session]) -> Growth {
     let rate = total(sessions, Trend::rise_mb) / total(sessions, |trend| trend.hours);
     let bounds = sessions.iter().flat_map(|session| &session.trends).map(Trend::interval);

@@ -17,7 +17,8 @@ pub mod table;
 
 use crate::model::histogram::Histogram;
 
-/// The clock step, in milliseconds, to allow for: the coarsest that took a noticeable share of the samples.
+/// The clock step, in milliseconds, to allow for: the coarsest that took a noticeable share of the
+/// samples.
 pub fn clock_step_ms(clock_steps: &Histogram) -> f64 {
     if clock_steps.is_empty() { 0.0 } else { clock_steps.ms_at(0.98) }
 }

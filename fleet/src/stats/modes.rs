@@ -43,7 +43,8 @@ pub struct Explanation {
     pub share: f64,
 }
 
-/// A smoothed density over ln(ms + offset). The offset keeps readings of 0, 1 and 2 clock steps from lying far apart.
+/// A smoothed density over ln(ms + offset). The offset keeps readings of 0, 1 and 2 clock steps
+/// from lying far apart.
 struct Density {
     offset_ms: f64,
     start: f64,

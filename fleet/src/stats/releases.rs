@@ -44,7 +44,8 @@ impl Releases {
         }
         let sessions_of = |version: &str| by_version[version].values().sum::<f64>();
         let mut names: Vec<&str> = by_version.keys().copied().collect();
-        // A stray `dev` beside numbered releases is older than all of them. Without numbers, only time gives an order.
+        // A stray `dev` beside numbered releases is older than all of them. Without numbers, only
+        // time gives an order.
         if names.iter().filter(|name| is_numbered(name)).count() * 2 > names.len() {
             names.sort_by(|a, b| is_numbered(a).cmp(&is_numbered(b)).then(order::compare(a, b)));
         } else {

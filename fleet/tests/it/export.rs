@@ -1,4 +1,5 @@
-//! `export`, as its users run it. `tests/export/` at the root reads its figures back from real receivers.
+//! `export`, as its users run it. `tests/export/` at the root reads its figures back from real
+//! receivers.
 
 use crate::otlp_receiver::receiver;
 use crate::support::{BINARY, Folder, Server, eventually, sample, summary, terminate};

@@ -10,7 +10,8 @@ use loopscope::outputs::export::roster::{Advance, Roster};
 use loopscope_summary::Labels;
 use std::collections::BTreeSet;
 
-/// Takes in one hour with ten places. `weights` are by the value of `model`, or for `cpu` of `browser`.
+/// Takes in one hour with ten places. `weights` are by the value of `model`, or for `cpu` of
+/// `browser`.
 fn advance(roster: &mut Roster, signal: Signal, hour: i64, weights: &[(String, u64)]) -> Advance {
     let plan = plan(&["--interval", "1h", "--max-series", "10"], Temporality::Delta, MIDNIGHT_MS);
     let read = weights.iter().map(|(value, weight)| {

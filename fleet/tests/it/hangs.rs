@@ -1,4 +1,5 @@
-//! Hang signatures in `insights`, `report` and the trends of `hangs`, on fleets whose story is known.
+//! Hang signatures in `insights`, `report` and the trends of `hangs`, on fleets whose story is
+//! known.
 
 use crate::scenario::{Session, fleet};
 use crate::support::Folder;
@@ -15,7 +16,8 @@ pub fn is_new(session: &mut Session) -> bool {
     is_new
 }
 
-/// Gives the session a minute's evidence, in which each function blocks for about so many milliseconds.
+/// Gives the session a minute's evidence, in which each function blocks for about so many
+/// milliseconds.
 pub fn block(session: &mut Session, functions: &[(&str, f64)]) {
     let frames: Vec<_> = functions
         .iter()

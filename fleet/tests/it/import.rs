@@ -5,7 +5,8 @@ use flate2::{Compression, write::GzEncoder};
 use serde_json::{Value, json};
 use std::io::Write;
 
-/// Imports `content` as the file `in`. Returns stored, repeats, refused and skipped, and the messages.
+/// Imports `content` as the file `in`. Returns stored, repeats, refused and skipped, and the
+/// messages.
 pub fn import(folder: &Folder, content: impl AsRef<[u8]>, flags: &[&str]) -> ([u64; 4], String) {
     std::fs::write(folder.path("in"), content).unwrap();
     let output = folder.output(&[&["import", "in", "--format", "json"], flags].concat());

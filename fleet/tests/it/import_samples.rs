@@ -178,8 +178,8 @@ fn ids_and_free_text_do_not_become_dimensions() {
     let (counts, messages) =
         import(&folder, format!("trace,userId,Notes,Partner,User-Agent,latency\n{rows}"), &[]);
     assert_eq!((counts, messages.matches("left out the column").count()), ([11_000, 0, 0, 0], 3));
-    assert_eq!(
-        groups(&folder, "tags.partner,browser,tags.trace,tags.user_id"),
-        ["acme/Chromium 76// 11000 4.015"]
-    );
+    assert_eq!(groups(&folder, "tags.partner,browser"), ["acme/Chromium 76 11000 4.015"]);
+    for left_out in ["tags.trace", "tags.user_id", "tags.notes"] {
+        assert!(folder.fail(&["report", "--by", left_out]).contains("there is no dimension"));
+    }
 }

@@ -3,7 +3,8 @@
 use loopscope::stats::floor::{Reading, level, trend};
 use loopscope::stats::leaks::{Growth, Session, growth};
 
-/// Readings every 10 s or so: `floor` by the hour, under garbage that is collected every `cycle_minutes`.
+/// Readings every 10 s or so: `floor` by the hour, under garbage that is collected every
+/// `cycle_minutes`.
 fn sawtooth(
     dice: &mut fastrand::Rng,
     minutes: f64,

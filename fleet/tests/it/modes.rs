@@ -6,7 +6,8 @@ use loopscope::model::histogram::Histogram;
 use loopscope::stats::modes::find;
 use serde_json::json;
 
-/// The peaks and shares found in a mixture of log-normals, each given as its median, sigma and share.
+/// The peaks and shares found in a mixture of log-normals, each given as its median, sigma and
+/// share.
 fn modes_of(
     seed: u64,
     samples: u64,

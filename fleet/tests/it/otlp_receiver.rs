@@ -30,7 +30,8 @@ impl Post {
     }
 }
 
-/// Each of `script` is a status, then any headers, then after an empty line any body. After them it answers 200.
+/// Each of `script` is a status, then any headers, then after an empty line any body. After them it
+/// answers 200.
 pub fn receiver(script: &[&str]) -> (String, Receiver<Post>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let (url, (sender, posts)) = (format!("http://{}", listener.local_addr().unwrap()), channel());

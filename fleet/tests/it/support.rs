@@ -26,7 +26,8 @@ pub fn hdr(histogram: &Histogram<u64>) -> String {
     BASE64_STANDARD.encode(bytes)
 }
 
-/// A summary of 2026-03-01 whose one slice, on the home screen, has these `lag` values in microseconds.
+/// A summary of 2026-03-01 whose one slice, on the home screen, has these `lag` values in
+/// microseconds.
 pub fn summary(session: &str, seq: u32, model: &str, lag_micros: &[u64]) -> Value {
     json!({"v": 1, "session": session, "seq": seq, "start": 1_772_323_200_000u64, "durationMs": 5000,
         "app": {"name": "tv-app", "version": "2.4.0"}, "device": {"model": model},
@@ -43,8 +44,8 @@ pub fn eventually(mut holds: impl FnMut() -> bool) {
     }
 }
 
-/// Set by `npm test -- clickhouse`: each folder's store is then a new database there, made by `loopscope schema` with
-/// these arguments if it is a cluster.
+/// Set by `npm test -- clickhouse`: each folder's store is then a new database there, made by
+/// `loopscope schema` with these arguments if it is a cluster.
 const SERVERS: &str = "LOOPSCOPE_TEST_SERVERS";
 const SCHEMA_ARGS: &str = "LOOPSCOPE_TEST_SCHEMA";
 

@@ -155,7 +155,8 @@ impl Gate<'_> {
         (shifts.into_iter().map(judge).collect(), coverage)
     }
 
-    /// The verdict, with the series and the figure that decide it. The first series is the main one.
+    /// The verdict, with the series and the figure that decide it. The first series is the main
+    /// one.
     fn verdict<'c>(&self, all: &'c [Compared]) -> (Verdict, Reason, &'c Compared, Figure) {
         let (main, main_figure) = (&all[0], self.asked.unwrap_or(P90));
         let first_that_is = |outcome| {

@@ -23,8 +23,8 @@ pub struct Mix {
 }
 
 impl Mix {
-    /// Over the contexts among `alike`, in just the `watched` windows: that is the time in which their stalls
-    /// fell, and it bounds the work on a fleet of thousands of models.
+    /// Over the contexts among `alike`, in just the `watched` windows: that is the time in which
+    /// their stalls fell, and it bounds the work on a fleet of thousands of models.
     pub fn load<'a>(
         store: &dyn Store,
         filter: &Filter,

@@ -1,4 +1,5 @@
-//! Says how each signature has moved since earlier versions: by a test where there are the sessions for one.
+//! Says how each signature has moved since earlier versions: by a test where there are the sessions
+//! for one.
 
 use super::growth::{Blocking, Growth};
 use super::id::Id;
@@ -10,7 +11,8 @@ use crate::stats::table::{Catalog, Label, Row};
 use serde::Serialize;
 use std::collections::BTreeMap;
 
-/// Without a test, a rate must differ from the earlier ones' mean by this factor to have a direction.
+/// Without a test, a rate must differ from the earlier ones' mean by this factor to have a
+/// direction.
 const UNTESTED_FACTOR: f64 = 1.25;
 
 /// How a signature's rate compares with earlier versions.
@@ -55,7 +57,8 @@ impl Trends {
         }
     }
 
-    /// The trend of a signature that now has `rate`, and the earlier rate that it was compared with.
+    /// The trend of a signature that now has `rate`, and the earlier rate that it was compared
+    /// with.
     pub fn judge(&self, id: Id, rate: f64, references: &[Reference]) -> (Trend, Option<f64>) {
         if self.are_tested {
             let Some(growth) = self.growths.get(&id).filter(|growth| growth.is_tested) else {

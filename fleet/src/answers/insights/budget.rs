@@ -62,7 +62,8 @@ fn limit(figure: Figure, number: f64, unit: &str) -> Result<f64> {
 }
 
 impl Budget {
-    /// Reads `FIGURE [on PLACE] under LIMIT`. A place is a screen, or conditions with commas between.
+    /// Reads `FIGURE [on PLACE] under LIMIT`. A place is a screen, or conditions with commas
+    /// between.
     pub fn parse(text: &str, known: &BTreeSet<String>) -> Result<Self> {
         Self::read(text.trim(), known)
             .with_context(|| format!("cannot read the budget {:?}", excerpt(text)))

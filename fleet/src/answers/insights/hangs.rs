@@ -58,7 +58,8 @@ pub fn explain(
             && is_shown
     });
     leads.sort_by(|a, b| b.1.gain().total_cmp(&a.1.gain()));
-    // A greater gain that failed its test may still be the real one, so then none is called the most.
+    // A greater gain that failed its test may still be the real one, so then none is called the
+    // most.
     insight.has_leading_signature = leads.first().is_some_and(|first| first.1.gain() == greatest);
     let named = leads.iter().take(MOST_NAMED);
     insight.signatures = named.map(|(each, growth)| grown(catalog, each, change, growth)).collect();

@@ -48,7 +48,8 @@ pub fn test(store: &dyn Store, filter: &Filter) -> Result<Vec<Test>> {
     Ok(tests)
 }
 
-/// What the sessions show on each screen and, under `None`, as a whole; and the time that they stand for.
+/// What the sessions show on each screen and, under `None`, as a whole; and the time that they
+/// stand for.
 fn by_screen(
     sessions: &[Session],
     source: Source,
@@ -78,7 +79,8 @@ fn by_screen(
     places
 }
 
-/// One insight for each version and screen that leaks. A version is named alone only if no screen takes the blame.
+/// One insight for each version and screen that leaks. A version is named alone only if no screen
+/// takes the blame.
 pub fn insights(scope: &Scope, tests: &[Test], false_alarm_rate: f64) -> Vec<Symptom> {
     let limit = false_alarm_rate / tests.len() as f64;
     let mut found = BTreeMap::<_, Vec<_>>::new();
@@ -90,7 +92,8 @@ pub fn insights(scope: &Scope, tests: &[Test], false_alarm_rate: f64) -> Vec<Sym
     let told =
         found.iter().filter(|((version, screen), _)| screen.is_some() || !has_screen(*version));
     told.filter_map(|(_, tests)| {
-        // Rates from different sources and engines do not add up, so the most widely seen one speaks for the rest.
+        // Rates from different sources and engines do not add up, so the most widely seen one
+        // speaks for the rest.
         let widest = tests.iter().max_by(|a, b| a.affected_ms.total_cmp(&b.affected_ms))?;
         let same_source = tests.iter().filter(|test| test.source == widest.source);
         let affected_ms = same_source.clone().map(|test| test.affected_ms).sum::<f64>() as u64;

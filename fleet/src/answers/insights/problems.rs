@@ -71,8 +71,8 @@ impl Symptom {
     }
 }
 
-/// The insights of `symptoms` in the order of [`super::Insights::insights`], each with the id of its
-/// problem's main symptom.
+/// The insights of `symptoms` in the order of [`super::Insights::insights`], each with the id of
+/// its problem's main symptom.
 pub fn gather(mut symptoms: Vec<Symptom>) -> Vec<Insight> {
     symptoms.sort_by_cached_key(|Symptom { insight, rank, event }| {
         let harm = event.as_ref().map(|event| event.harm);

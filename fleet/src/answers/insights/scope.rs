@@ -207,8 +207,8 @@ impl Scope {
 }
 
 impl Insight {
-    /// Its id if it were about `population`. `subject` is what sets it apart from a later one of its
-    /// kind. Webhooks remember ids, so this must never change.
+    /// Its id if it were about `population`. `subject` is what sets it apart from a later one of
+    /// its kind. Webhooks remember ids, so this must never change.
     pub(super) fn id_for(&self, signal: &str, population: &Labels, subject: &str) -> String {
         hash(&json!([self.app, self.kind, self.cause, signal, population, subject]))
     }

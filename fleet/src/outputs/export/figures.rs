@@ -67,7 +67,8 @@ impl Point {
     }
 }
 
-/// The labels of the overflow series that takes `labels`. Even there, what cannot be compared is not merged.
+/// The labels of the overflow series that takes `labels`. Even there, what cannot be compared is
+/// not merged.
 pub fn overflow_of(signal: Signal, labels: &Labels) -> Labels {
     let apart = comparable_within(signal);
     let kept = labels

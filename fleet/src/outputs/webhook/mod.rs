@@ -1,4 +1,5 @@
-//! Posts each new problem to a webhook once. The URL is a secret: no error and no row of the store holds it.
+//! Posts each new problem to a webhook once. The URL is a secret: no error and no row of the store
+//! holds it.
 
 mod message;
 
@@ -32,8 +33,8 @@ impl Webhook {
         Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki), url })
     }
 
-    /// Posts the problems of `answer` that this webhook has not had, in order, and returns how many.
-    /// Stops at a failure.
+    /// Posts the problems of `answer` that this webhook has not had, in order, and returns how
+    /// many. Stops at a failure.
     pub fn post_new(&self, answer: &Insights, dashboard: &str, store: &dyn Store) -> Result<usize> {
         let key = format!("{:032x}", xxhash_rust::xxh3::xxh3_128(self.url.to_string().as_bytes()));
         let posted = store.posted(&key)?;

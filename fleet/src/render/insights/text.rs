@@ -22,7 +22,8 @@ pub fn affected(insight: &Insight) -> String {
     format!("{} hours affected", figure(insight.affected_ms as f64 / HOUR_MS as f64))
 }
 
-/// The signatures to list under it. One that is about a signature has said it all, but for the place of its source.
+/// The signatures to list under it. One that is about a signature has said it all, but for the
+/// place of its source.
 pub fn leads(insight: &Insight) -> &[Grown] {
     let has_source = insight.signatures.iter().any(|each| each.name.source_lines.is_some());
     if insight.signal == HANGS && !has_source { &[] } else { &insight.signatures }

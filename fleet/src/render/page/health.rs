@@ -18,17 +18,29 @@ pub fn render(address: &Address, health: &Health) -> String {
             header { h1 { (TITLE) (synthetic_badge(health.synthetic)) } }
             p.verdict { (summary(health)) }
             div.scroll { table {
-                thead { tr { @for name in ["Resource", "Utilisation", "Saturation", "Errors"] { th scope="col" { (name) } } } }
+                thead {
+                    tr {
+                        @for name in ["Resource", "Utilisation", "Saturation", "Errors"] {
+                            th scope="col" { (name) }
+                        }
+                    }
+                }
                 tbody {
                     @for resource in resources(health) {
                         tr {
                             th scope="row" { (resource.name) }
-                            @for readings in [&resource.utilisation, &resource.saturation, &resource.errors] { (cell(readings)) }
+                            @for readings in
+                                [&resource.utilisation, &resource.saturation, &resource.errors] {
+                                    (cell(readings))
+                                }
                         }
                     }
                 }
             } }
-            p.note { "A dash means that nothing was measured. Memory needs the plugin in loopscope/memory." }
+            p.note {
+                "A dash means that nothing was measured. Memory needs the plugin in \
+                 loopscope/memory."
+            }
         }
     };
     Frame {
@@ -43,7 +55,9 @@ pub fn render(address: &Address, health: &Health) -> String {
 fn cell(readings: &[Reading]) -> Markup {
     html! {
         td {
-            @for reading in readings { div { b { (reading.text()) } " " span { (printable(&reading.name)) } } }
+            @for reading in readings {
+                div { b { (reading.text()) } " " span { (printable(&reading.name)) } }
+            }
             @if readings.is_empty() { "–" }
         }
     }

@@ -31,7 +31,9 @@ pub fn render(address: &Address, answer: &Insights, standing: &[String]) -> Stri
         section.card id="notes" {
             header {
                 h2 { "Notes" }
-                a href=(Address::distributions(address.request.clone()).href()) { "Browse this data" }
+                a href=(Address::distributions(address.request.clone()).href()) {
+                    "Browse this data"
+                }
             }
             ul.notes {
                 @for note in &answer.notes { li { (words::note(note)) } }
@@ -65,6 +67,7 @@ fn amount(insight: &Insight) -> String {
 fn entry(insight: &Insight) -> Markup {
     let kind = format!("{:?}", insight.kind);
     let is_change = matches!(insight.kind, Kind::Regression | Kind::Improvement | Kind::Trend);
+    let source = insight.signatures.first().and_then(|lead| lead.name.source_lines.as_ref());
     let cause = match insight.cause {
         Cause::App => "Cause: app",
         Cause::Firmware => "Cause: firmware",
@@ -80,9 +83,13 @@ fn entry(insight: &Insight) -> Markup {
             div {
                 p { (words::summary(insight)) (synthetic_badge(insight.synthetic)) }
                 @for lead in words::leads(insight) {
-                    div.lead { "Hang signature " a href=(words::signature_link(insight, lead)) { (words::function(lead)) } " " (words::change(lead)) }
+                    div.lead {
+                        "Hang signature "
+                        a href=(words::signature_link(insight, lead)) { (words::function(lead)) }
+                        " " (words::change(lead))
+                    }
                 }
-                @if let Some(lines) = insight.signatures.first().and_then(|lead| lead.name.source_lines.as_ref()) {
+                @if let Some(lines) = source {
                     pre { (listing(lines, "")) }
                 }
                 a href=(words::link(insight)) { (words::link_text(insight)) }

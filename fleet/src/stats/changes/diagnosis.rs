@@ -1,8 +1,8 @@
 //! Decides what a discovered change follows: the app, the firmware or time.
 //!
-//! Each possible cause is tested while another is held constant. The true one keeps its effect and a
-//! bystander loses it. The difference of their squared scores is twice the log of their likelihood
-//! ratio.
+//! Each possible cause is tested while another is held constant. The true one keeps its effect and
+//! a bystander loses it. The difference of their squared scores is twice the log of their
+//! likelihood ratio.
 
 use super::factor::{Factor, best_period, firmware_updates, releases};
 use crate::stats::comparison::{Estimate, Held, Sample};
@@ -11,7 +11,8 @@ use crate::stats::table::Row;
 /// The lead that decides between app and firmware: odds of about 3 to 1. With less, they are
 /// confounded.
 const LEAD: f64 = 2.0;
-/// Time needs more: its day was picked to fit, and a release on that very day is the likelier story.
+/// Time needs more: its day was picked to fit, and a release on that very day is the likelier
+/// story.
 const TIME_LEAD: f64 = 8.0;
 /// A score that shows an effect of its own, whatever the other's.
 pub(super) const OWN_EFFECT: f64 = 3.7;

@@ -12,7 +12,8 @@ const CLEAR_SCORE: f64 = 3.0;
 const SHARED_EFFECT: f64 = 1.0 / 3.0;
 /// A figure shows a change well if it has this share of the best score.
 const TELLING_SHARE: f64 = 0.6;
-/// A further name must add this much to the squared score, or one chipset is told and not its models.
+/// A further name must add this much to the squared score, or one chipset is told and not its
+/// models.
 const COST_OF_A_NAME: f64 = 10.0;
 /// A smaller part cannot show a change.
 const LEAST_PART_SESSIONS: u64 = 20;

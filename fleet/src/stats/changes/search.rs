@@ -56,9 +56,9 @@ impl Change {
 }
 
 impl<'a> Subject<'a> {
-    /// The changes that `tests` show with this chance of a false alarm (Bonferroni, by weight), given
-    /// what another series has shown to matter. The surest goes first, and the others are told
-    /// only for what it leaves unexplained.
+    /// The changes that `tests` show with this chance of a false alarm (Bonferroni, by weight),
+    /// given what another series has shown to matter. The surest goes first, and the others are
+    /// told only for what it leaves unexplained.
     pub fn changes(&self, tests: &[Test], false_alarm_rate: f64, known: Held) -> Vec<Change> {
         let limit = false_alarm_rate / tests.iter().map(|test| test.weight).sum::<f64>();
         let mut found: Vec<_> =
@@ -91,8 +91,8 @@ impl<'a> Subject<'a> {
         told
     }
 
-    /// Whether two factors are the same release or the same firmware, as far as can be told: a small
-    /// population may have too few sessions of the versions in between.
+    /// Whether two factors are the same release or the same firmware, as far as can be told: a
+    /// small population may have too few sessions of the versions in between.
     fn is_same_event(&self, one: Factor, other: Factor) -> bool {
         let span = |factor| match factor {
             Factor::Release { before, after } | Factor::Trend { before, after } => {

@@ -1,7 +1,7 @@
 //! Tests the difference of a rate between two matched sides.
 //!
-//! Each stratum has the same weight on both sides (Mantel and Haenszel's). The error is a jackknife's
-//! over the groups of sets, each of which is left out of both sides together.
+//! Each stratum has the same weight on both sides (Mantel and Haenszel's). The error is a
+//! jackknife's over the groups of sets, each of which is left out of both sides together.
 
 use super::like_for_like::{Matched, Sided, information};
 use crate::model::record::SESSION_GROUPS;

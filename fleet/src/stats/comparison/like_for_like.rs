@@ -1,7 +1,8 @@
 //! The one definition of like for like.
 //!
 //! Rows are sorted into strata, such as one family on one screen in the first quarter of an hour on
-//! a weekday. Only strata that both sides have are compared, so a shift in the mix is no difference.
+//! a weekday. Only strata that both sides have are compared, so a shift in the mix is no
+//! difference.
 
 use crate::model::query::{Dimension, comparable_within};
 use crate::stats::table::{Catalog, Label, MISSING, Measure, Row};
@@ -51,7 +52,8 @@ impl Alike {
             [Label::APP, Label::ENV, Label::PLATFORM, Label::CHIPSET, Label::FAMILY, Label::BOOT];
         let given = further.iter().chain(&within).filter_map(|each| catalog.label(&each.0));
         let day = further.iter().any(|dimension| dimension.0 == "day");
-        // Sets differ far more in speed than in how often they fail, so only speed is worth pairing.
+        // Sets differ far more in speed than in how often they fail, so only speed is worth
+        // pairing.
         let cohort = matches!(measure, Measure::Latency(_) | Measure::Blocked);
         let labels = always.into_iter().chain(given).collect();
         Self { labels, age: true, time_of_week: true, day, cohort }

@@ -1,7 +1,7 @@
 //! The one comparison of two sides, which serves insights, the gate and hang trends.
 //!
-//! `like_for_like` sorts rows into strata, `estimate` tests the difference within them, and `figure`
-//! says what is compared and how large a change must be. A [`Sample`] joins the three.
+//! `like_for_like` sorts rows into strata, `estimate` tests the difference within them, and
+//! `figure` says what is compared and how large a change must be. A [`Sample`] joins the three.
 
 mod estimate;
 mod figure;

@@ -1,4 +1,5 @@
-//! What every store must do. `cargo test` runs it on SQLite, and `npm test -- clickhouse` on each ClickHouse.
+//! What every store must do. `cargo test` runs it on SQLite, and `npm test -- clickhouse` on each
+//! ClickHouse.
 
 mod cache;
 mod labels;

@@ -33,7 +33,9 @@ pub fn section(page: &Page) -> Markup {
             .map(|href| href + "#figures");
         let order = if sort == "key" { "ascending" } else { "descending" };
         let is_sorted = page.address.request.sort.as_deref() == Some(sort);
-        html! { th scope="col" aria-sort=[is_sorted.then_some(order)] { (link(href, html! { (text) })) } }
+        html! {
+            th scope="col" aria-sort=[is_sorted.then_some(order)] { (link(href, html! { (text) })) }
+        }
     };
     // For frames, their own late share takes the place of `lag`'s busy share.
     let times_frames = page.data.groups.signal.times_frames();
@@ -51,10 +53,14 @@ pub fn section(page: &Page) -> Markup {
                         @for (text, sort) in columns { (heading(text, sort)) }
                     } }
                     tbody {
-                        @for row in &page.data.groups.groups { (line(row, times_frames, page.drill_href(row))) }
+                        @for row in &page.data.groups.groups {
+                            (line(row, times_frames, page.drill_href(row)))
+                        }
                         @for row in &page.data.crashed { (line(row, times_frames, None)) }
                     }
-                    @if let Some(whole) = &page.data.whole { tfoot { (line(whole, times_frames, None)) } }
+                    @if let Some(whole) = &page.data.whole {
+                        tfoot { (line(whole, times_frames, None)) }
+                    }
                 }
             }
             p.note {

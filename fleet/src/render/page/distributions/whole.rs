@@ -1,4 +1,5 @@
-//! Everything that passes the filters as one distribution: its headline figures, histogram and modes.
+//! Everything that passes the filters as one distribution: its headline figures, histogram and
+//! modes.
 
 use super::page::Page;
 use crate::answers::report::{PERCENTILES, Row};
@@ -32,7 +33,8 @@ pub fn section(page: &Page, row: &Row) -> Result<Markup> {
                     p.note {
                         "Samples in each bin; percentiles in ms."
                         @if row.clock_step_ms >= NOTABLE_STEP_MS {
-                            " Readings are spread over the clock's step of " (figure(row.clock_step_ms)) " ms."
+                            " Readings are spread over the clock's step of "
+                            (figure(row.clock_step_ms)) " ms."
                         }
                     }
                 }
@@ -59,11 +61,15 @@ fn headline(row: &Row) -> Markup {
             @for (name, share) in PERCENTILES {
                 (tile(name, figure(row.histogram.ms_at(share)), "ms", interval(name).unwrap_or("no interval".into())))
             }
-            @if let Some(share) = row.busy_share { (tile("Busy", percent(share), "", "waits over 50 ms".into())) }
+            @if let Some(share) = row.busy_share {
+                (tile("Busy", percent(share), "", "waits over 50 ms".into()))
+            }
             @if let Some(share) = row.late_share {
                 (tile("Late", percent(share), "", "frames over 25 ms".into()))
             }
-            @if let Some(rate) = row.hang_rate { (tile("Hang rate", figure(rate), "s/h", "waits over 250 ms".into())) }
+            @if let Some(rate) = row.hang_rate {
+                (tile("Hang rate", figure(rate), "s/h", "waits over 250 ms".into()))
+            }
         }
     }
 }
