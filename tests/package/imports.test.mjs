@@ -2,16 +2,15 @@ import assert from 'node:assert/strict';
 import { cpSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { gzipSync } from 'node:zlib';
 import { emptyProject, install, pack, succeed, tool } from './support/consumer.mjs';
 import { SUBPATHS } from './support/subpaths.mjs';
-
-/** Under a third of the smallest engine. */
-const FURTHER_IMPORT_LIMIT_BYTES = 12_000;
 
 const folder = emptyProject();
 await install(folder, (await pack()).tarball);
 cpSync(new URL('support/watch-import.mjs', import.meta.url), join(folder, 'watch-import.mjs'));
 
+const shipped = (file) => readFileSync(join(folder, 'node_modules/loopscope/dist', file), 'utf8');
 const load = async (way, specifier) =>
   JSON.parse(await succeed(folder, [process.execPath, 'watch-import.mjs', way, specifier]));
 
@@ -26,10 +25,14 @@ for (const { name, specifier, hasEngine } of SUBPATHS) {
 
   if (hasEngine) continue;
   test(`${specifier} pulls in no engine`, () => {
-    for (const file of [`esm/${name}.js`, `cjs/${name}.js`, `loopscope.${name}.min.js`]) {
-      const code = readFileSync(join(folder, 'node_modules/loopscope/dist', file), 'utf8');
+    for (const form of ['esm/NAME.js', 'cjs/NAME.js', 'loopscope.NAME.min.js']) {
+      const [file, smallestEngine] = [name, 'wasm'].map((each) => form.replace('NAME', each));
+      const code = shipped(file);
       assert.doesNotMatch(code, /WebAssembly|\brequire\(|\bimport\s*[({"'*]|\bfrom\s*["']\./, file);
-      assert.ok(code.length < FURTHER_IMPORT_LIMIT_BYTES, `${file} has ${code.length} bytes`);
+      const [bytes, ofEngine] = [code, shipped(smallestEngine)].map(
+        (text) => gzipSync(text).length,
+      );
+      assert.ok(bytes < ofEngine / 3, `${file} has ${bytes} bytes gzipped`);
     }
   });
 }

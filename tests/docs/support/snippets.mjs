@@ -23,7 +23,10 @@ export const NOT_RUN = [
   { match: /^scrape_configs:/, why: 'it needs Prometheus' },
   { match: /^while \(place < kept/, why: 'it quotes one line of an example' },
   { match: /^\{("format":1|"unclean":true),/, why: 'it is an abridged record' },
-  { match: /^(Regression, cause|Loopscope: (lag in|loading))/, why: 'it is output' },
+  {
+    match: /^(1\. The app got|The device, at least|Loopscope: (lag in|loading))/,
+    why: 'it is output',
+  },
   { match: /^TV: +schedule/, why: 'it is a diagram' },
 ];
 
