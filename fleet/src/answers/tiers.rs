@@ -9,7 +9,9 @@ use crate::stats::comparison::Figure;
 use crate::stats::grades::worst_grade;
 use crate::stats::interval::quantile_interval;
 use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
-use crate::stats::table::{Catalog, Label, Measure, Row, clock_step_ms, count_sessions, divide};
+use crate::stats::table::{
+    Catalog, Label, Measure, Row, clock_step_ms, count_sessions, divide, divide_all,
+};
 use crate::store::Store;
 use anyhow::Result;
 use rayon::prelude::*;
@@ -149,7 +151,7 @@ pub fn build(store: &dyn Store, filter: &Filter) -> Result<Table> {
     let data = loader.read(store, filter)?.finish();
     let (catalog, rows) = (&data.catalog, data.series[0].rows.iter().collect::<Vec<_>>());
     let (mut odd, mut real) = (Vec::new(), Vec::new());
-    for rows in divide(catalog, &rows, Label::APP).into_values() {
+    for rows in divide_all(catalog, &rows, Label::APP).into_values() {
         let impostors = Impostors::find(catalog, lag, &rows, &identities);
         for row in rows {
             let is_marked =

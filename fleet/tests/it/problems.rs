@@ -151,3 +151,21 @@ fn a_budget_is_for_the_latest_version_and_can_fail_a_pipeline() {
         assert!(folder.fail(&["insights", "--budget", budget]).contains(advice), "{budget}");
     }
 }
+
+#[test]
+fn raw_samples_that_name_no_app_get_insights() {
+    let row = |number: usize| {
+        let (session, is_new) = (number / 20, number / 20 % 2 == 1);
+        let (version, ms) =
+            if is_new { ("2.0", 60 + number % 13) } else { ("1.0", 40 + number % 13) };
+        format!("2026-03-02T10:00:00Z,s{session},A,{version},{ms}\n")
+    };
+    let (folder, rows) = (Folder::new(), (0..4000).map(row).collect::<String>());
+    let table = format!("time,session,model,version,latency_ms\n{rows}");
+    std::fs::write(folder.path("raw.csv"), table).unwrap();
+    folder.run(&["import", "raw.csv"]);
+    assert_eq!(
+        told(&folder.json(&["insights", "--signal", "task"])),
+        ["regression task {model:A}"]
+    );
+}

@@ -8,7 +8,9 @@ use crate::model::text::figure;
 use crate::stats::budget::{self, Standing};
 use crate::stats::changes::Population;
 use crate::stats::significance::LEAST_SESSIONS;
-use crate::stats::table::{Catalog, Label, Row, Series, count_sessions, divide, represented_ms};
+use crate::stats::table::{
+    Catalog, Label, Row, Series, count_sessions, divide, divide_all, represented_ms,
+};
 use rayon::prelude::*;
 use serde_json::json;
 use std::collections::BTreeMap;
@@ -20,10 +22,7 @@ const LEVELS: [Label; 3] = [Label::MODEL, Label::FAMILY, Label::CHIPSET];
 
 /// The rows of each platform's latest version: stores approve a release at their own pace.
 fn of_latest_versions<'a>(scope: &Scope, catalog: &Catalog, rows: Vec<&'a Row>) -> Vec<&'a Row> {
-    let mut platforms = BTreeMap::<_, Vec<_>>::new();
-    for row in &rows {
-        platforms.entry(row.value(catalog, Label::PLATFORM)).or_default().push(*row);
-    }
+    let platforms = divide_all(catalog, &rows, Label::PLATFORM);
     let versions = scope.versions(catalog);
     let latest = |rows: &Vec<&Row>| {
         let parts = divide(catalog, rows, Label::VERSION);

@@ -6,7 +6,7 @@ use crate::answers::table::{Impostors, Table, identity_dimensions};
 use crate::model::query::{BadRequest, Condition, Dimension, Filter};
 use crate::stats::changes::{Cause, Population};
 use crate::stats::releases::Releases;
-use crate::stats::table::{Catalog, Label, MISSING, Row, Series, divide};
+use crate::stats::table::{Catalog, Label, MISSING, Row, Series, divide_all};
 use anyhow::{Result, ensure};
 use loopscope_summary::Labels;
 use serde_json::{Value, json};
@@ -65,8 +65,8 @@ impl Scope {
     /// are counted in `sessions`, which has a row for each.
     pub fn all(plan: &Plan, table: &Table, sessions: &Series) -> Result<Vec<Self>> {
         let (catalog, main) = (&table.catalog, &table.series[0]);
-        let mut of_apps = divide(catalog, &main.rows.iter().collect::<Vec<_>>(), Label::APP);
-        let apps = divide(catalog, &sessions.rows.iter().collect::<Vec<_>>(), Label::APP);
+        let mut of_apps = divide_all(catalog, &main.rows.iter().collect::<Vec<_>>(), Label::APP);
+        let apps = divide_all(catalog, &sessions.rows.iter().collect::<Vec<_>>(), Label::APP);
         let mut scopes = Vec::new();
         for (number, sessions) in &apps {
             let app = catalog.text(Label::APP, *number);

@@ -3,7 +3,8 @@
 //! Each stratum has the same weight on both sides (Mantel and Haenszel's). The error is a
 //! jackknife's over the groups of sets, each of which is left out of both sides together.
 
-use super::like_for_like::{Matched, Sided, information};
+use super::like_for_like::Matched;
+use super::sides::{Sided, information};
 use crate::model::record::SESSION_GROUPS;
 use crate::stats::interval::{jackknife_error, student};
 use statrs::distribution::ContinuousCDF;

@@ -4,14 +4,14 @@
 //! a weekday. Only strata that both sides have are compared, so a shift in the mix is no
 //! difference.
 
-use crate::model::query::{Dimension, comparable_within};
-use crate::stats::table::{Catalog, Label, MISSING, Measure, Row};
-use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet, FxHasher};
+use super::alike::{Alike, Held};
+use super::sides::{LEAST_KEPT_SHARE, Sided, Totals, information, place, sizes, sum, totals};
+use super::time_match::TimeMatch;
+use crate::stats::table::{Catalog, Label, MISSING, Row};
+use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::iter::repeat_n;
 
-/// A finer match is taken if it keeps this share of the information that a coarser one has.
-const LEAST_KEPT_SHARE: f64 = 0.25;
 /// Contexts with less of the time than this, such as screens with an id in their name, are
 /// compared as one.
 const RARE_CONTEXT_SHARE: f64 = 0.002;
@@ -21,137 +21,6 @@ const ONE_SIDED_FACTOR: f64 = 20.0;
 /// lacks, with any firmware. On a long tail, much of the time is on such.
 const RARE_DEVICE_SHARE: f64 = 0.005;
 const OTHER_CONTEXTS: u64 = 0;
-const HOURS_PER_BLOCK: u32 = 6;
-const HOURS_PER_WEEK: u32 = 7 * 24;
-
-/// What must be alike in every comparison of one analysis.
-#[derive(Clone, Debug)]
-pub struct Alike {
-    /// The device's and the context's.
-    pub labels: Vec<Label>,
-    /// Whether the band of the session's age must be.
-    pub age: bool,
-    /// Whether the time of the week must be.
-    pub time_of_week: bool,
-    /// Whether even the day must be.
-    pub day: bool,
-    /// Whether the cohort must be, where that leaves enough to compare.
-    pub cohort: bool,
-}
-
-impl Alike {
-    /// The app, the hardware, the session's age, the time of the week, and `further` dimensions.
-    pub fn new(catalog: &Catalog, measure: Measure, further: &[Dimension]) -> Self {
-        let within = match measure {
-            Measure::Latency(signal) => comparable_within(signal),
-            // The browser decides what kind of evidence there is.
-            Measure::Blocked => vec![Dimension::named("browser")],
-            _ => Vec::new(),
-        };
-        let always =
-            [Label::APP, Label::ENV, Label::PLATFORM, Label::CHIPSET, Label::FAMILY, Label::BOOT];
-        let given = further.iter().chain(&within).filter_map(|each| catalog.label(&each.0));
-        let day = further.iter().any(|dimension| dimension.0 == "day");
-        // Sets differ far more in speed than in how often they fail, so only speed is worth
-        // pairing.
-        let cohort = matches!(measure, Measure::Latency(_) | Measure::Blocked);
-        let labels = always.into_iter().chain(given).collect();
-        Self { labels, age: true, time_of_week: true, day, cohort }
-    }
-}
-
-/// The possible causes of a change that one comparison holds constant.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Held {
-    /// The app's version, or whatever else divides a gate's two sides.
-    pub version: bool,
-    /// The firmware, and the browser that comes with it.
-    pub firmware: bool,
-    /// The day.
-    pub day: bool,
-    /// The hour of the week, if the sides did not run side by side and both have it.
-    pub hour_of_week: bool,
-    /// The first and the last day of an incident, which are compared only among themselves.
-    pub incident: Option<(u32, u32)>,
-}
-
-impl Held {
-    /// What either holds.
-    pub fn and(self, other: Self) -> Self {
-        Self {
-            version: self.version || other.version,
-            firmware: self.firmware || other.firmware,
-            day: self.day || other.day,
-            hour_of_week: self.hour_of_week || other.hour_of_week,
-            incident: self.incident.or(other.incident),
-        }
-    }
-}
-
-/// How the two sides' times were made alike.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum TimeMatch {
-    /// They ran side by side. Weekends are compared with weekends.
-    SideBySide,
-    /// One followed the other, so the same hours of different weeks are compared.
-    SameHoursOfWeek,
-    /// There is no such week, so only weekends and weekdays are kept apart.
-    SameKindOfDay,
-    /// One side has only weekends, and the other only weekdays.
-    Unmatched,
-}
-
-impl TimeMatch {
-    fn slot(self, hour: u32) -> u32 {
-        match self {
-            Self::SideBySide | Self::SameKindOfDay => is_weekend(hour / 24).into(),
-            Self::SameHoursOfWeek => hour % HOURS_PER_WEEK / HOURS_PER_BLOCK,
-            Self::Unmatched => 0,
-        }
-    }
-
-    /// From the weight that each side has in each hour.
-    fn choose(hours: &Totals, held: Held) -> Self {
-        let overlaps = |slot: &dyn Fn(u32) -> u32| {
-            let mut slots = Totals::default();
-            hours
-                .iter()
-                .for_each(|(hour, sides)| add(&mut slots, slot(*hour as u32).into(), *sides));
-            let kept: f64 = slots.values().map(|sides| information(*sides)).sum();
-            kept >= LEAST_KEPT_SHARE * information(sum(slots.values()))
-        };
-        if overlaps(&|hour| hour / 24) {
-            return Self::SideBySide;
-        }
-        let coarser = held.hour_of_week.then_some(Self::SameHoursOfWeek).into_iter();
-        let mut coarser = coarser.chain([Self::SameKindOfDay]);
-        coarser.find(|level| overlaps(&|hour| level.slot(hour))).unwrap_or(Self::Unmatched)
-    }
-}
-
-/// The first day of 1970 was a Thursday.
-fn is_weekend(day: u32) -> bool {
-    matches!(day % 7, 2 | 3)
-}
-
-/// A row on one of two sides. It has copies of what a test reads, since strata scatter the rows.
-#[derive(Clone, Copy)]
-pub(super) struct Sided<'a> {
-    pub row: &'a Row,
-    /// Its position among the rows that were given.
-    pub index: u32,
-    /// The position of its session's first row.
-    pub session: u32,
-    pub is_after: bool,
-    pub group: u8,
-    pub whole: f32,
-    pub weight: f32,
-    pub test_weight: f32,
-    stratum: u64,
-}
-
-/// The weight of each side under each key.
-type Totals = FxHashMap<u64, [f64; 2]>;
 
 /// Two sides in strata.
 pub struct Matched<'a> {
@@ -172,52 +41,6 @@ pub struct Matched<'a> {
     pub without_context: f64,
     /// The share of the later side on hardware, or at an age, that the earlier side lacks.
     pub left_out: f64,
-}
-
-/// What two sides of these sizes can tell: Mantel and Haenszel's weight of a stratum.
-pub(super) fn information([before, after]: [f64; 2]) -> f64 {
-    if before > 0.0 && after > 0.0 { before * after / (before + after) } else { 0.0 }
-}
-
-fn sum<'a>(parts: impl IntoIterator<Item = &'a [f64; 2]>) -> [f64; 2] {
-    parts.into_iter().fold([0.0; 2], |all, part| [all[0] + part[0], all[1] + part[1]])
-}
-
-fn add(totals: &mut Totals, key: u64, sides: [f64; 2]) {
-    let total = totals.entry(key).or_default();
-    *total = sum([&*total, &sides]);
-}
-
-/// The weight of each side.
-pub(super) fn sizes(members: &[Sided]) -> [f64; 2] {
-    let mut sizes = [0.0; 2];
-    for member in members {
-        sizes[usize::from(member.is_after)] += f64::from(member.whole * member.weight);
-    }
-    sizes
-}
-
-/// The rows for which `is_after` has an answer.
-fn place<'a>(rows: &[&'a Row], is_after: impl Fn(&Row) -> Option<bool>) -> Vec<Sided<'a>> {
-    let (mut members, mut session) = (Vec::new(), 0);
-    for (&row, index) in rows.iter().zip(0..) {
-        let Row { group, whole, weight, test_weight, .. } = *row;
-        if row.session != rows[session as usize].session {
-            session = index;
-        }
-        members.extend(is_after(row).map(|is_after| Sided {
-            row,
-            index,
-            session,
-            is_after,
-            group,
-            whole,
-            weight,
-            test_weight,
-            stratum: 0,
-        }));
-    }
-    members
 }
 
 /// The labels that both sides must share. One that a release introduced or dropped would leave them
@@ -263,17 +86,6 @@ fn common_contexts(totals: &Totals) -> (FxHashSet<u64>, f64) {
         }
     }
     (common, without_counterpart)
-}
-
-/// The weight of each side under each of `keys`, which has one for each member.
-fn totals(members: &[Sided], keys: &[u64]) -> Totals {
-    let mut totals = Totals::default();
-    // The rows of a session mostly have the same key.
-    let mut rest = members;
-    for same in keys.chunk_by(|a, b| a == b) {
-        add(&mut totals, same[0], sizes(rest.split_off(..same.len()).unwrap_or_default()));
-    }
-    totals
 }
 
 /// Hashes of what each member must share with its counterparts.

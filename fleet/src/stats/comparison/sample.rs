@@ -1,8 +1,10 @@
 //! Some rows of one series, made ready for any number of comparisons among them.
 
+use super::alike::{Alike, Held};
 use super::estimate::{Estimate, estimate};
 use super::figure::{Figure, Shift};
-use super::like_for_like::{Alike, Held, Matched, Sided, information, sizes};
+use super::like_for_like::Matched;
+use super::sides::{Sided, information, sizes};
 use crate::model::histogram::{BUCKETS, Histogram};
 use crate::stats::interval::quantile_bounds;
 use crate::stats::significance::LeastEffect;

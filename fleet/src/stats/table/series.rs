@@ -181,8 +181,8 @@ pub fn clock_step_ms<'a>(catalog: &Catalog, rows: impl IntoIterator<Item = &'a R
     micros / samples.max(1.0) / 1000.0
 }
 
-/// The rows of each value of `label`, without those that lack it.
-pub fn divide<'a>(
+/// The rows of each value of `label`, with those that lack it under [`MISSING`].
+pub fn divide_all<'a>(
     catalog: &Catalog,
     rows: &[&'a Row],
     label: Label,
@@ -195,6 +195,16 @@ pub fn divide<'a>(
     for same in rows.chunk_by(is_same) {
         parts.entry(same[0].value(catalog, label)).or_default().extend(same);
     }
+    parts
+}
+
+/// Likewise, without those that lack it.
+pub fn divide<'a>(
+    catalog: &Catalog,
+    rows: &[&'a Row],
+    label: Label,
+) -> BTreeMap<u32, Vec<&'a Row>> {
+    let mut parts = divide_all(catalog, rows, label);
     parts.remove(&MISSING);
     parts
 }

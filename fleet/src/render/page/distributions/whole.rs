@@ -59,7 +59,8 @@ fn headline(row: &Row) -> Markup {
         dl.headline {
             (tile("Sessions", sessions, "", format!("{} samples", count(row.count))))
             @for (name, share) in PERCENTILES {
-                (tile(name, figure(row.histogram.ms_at(share)), "ms", interval(name).unwrap_or("no interval".into())))
+                @let interval = interval(name).unwrap_or("no interval".into());
+                (tile(name, figure(row.histogram.ms_at(share)), "ms", interval))
             }
             @if let Some(share) = row.busy_share {
                 (tile("Busy", percent(share), "", "waits over 50 ms".into()))
@@ -79,8 +80,9 @@ fn describe(page: &Page, mode: &Mode) -> Markup {
         b { (figure(mode.peak_ms)) " ms" } " · " (percent(mode.share)) " of samples"
         small {
             @if let Some(explanation) = &mode.explained_by {
-                @let conditions = explanation.context.iter()
-                    .map(|(key, value)| Condition::equals(Dimension(format!("{CONTEXT}{key}")), value));
+                @let conditions = explanation.context.iter().map(|(key, value)| {
+                    Condition::equals(Dimension(format!("{CONTEXT}{key}")), value)
+                });
                 (percent(explanation.share)) " is "
                 (link(page.href(page.address.narrowed(conditions)), html! { (context_of(mode)) }))
             } @else {

@@ -1,0 +1,86 @@
+//! Rows on two sides, and how much each side has.
+
+use crate::stats::table::Row;
+use rustc_hash::FxHashMap;
+
+/// A finer match is taken if it keeps this share of the information that a coarser one has.
+pub(super) const LEAST_KEPT_SHARE: f64 = 0.25;
+
+/// A row on one of two sides. It has copies of what a test reads, since strata scatter the rows.
+#[derive(Clone, Copy)]
+pub(super) struct Sided<'a> {
+    pub row: &'a Row,
+    /// Its position among the rows that were given.
+    pub index: u32,
+    /// The position of its session's first row.
+    pub session: u32,
+    pub is_after: bool,
+    pub group: u8,
+    pub whole: f32,
+    pub weight: f32,
+    pub test_weight: f32,
+    pub stratum: u64,
+}
+
+/// The weight of each side under each key.
+pub(super) type Totals = FxHashMap<u64, [f64; 2]>;
+
+/// What two sides of these sizes can tell: Mantel and Haenszel's weight of a stratum.
+pub(super) fn information([before, after]: [f64; 2]) -> f64 {
+    if before > 0.0 && after > 0.0 { before * after / (before + after) } else { 0.0 }
+}
+
+pub(super) fn sum<'a>(parts: impl IntoIterator<Item = &'a [f64; 2]>) -> [f64; 2] {
+    parts.into_iter().fold([0.0; 2], |all, part| [all[0] + part[0], all[1] + part[1]])
+}
+
+pub(super) fn add(totals: &mut Totals, key: u64, sides: [f64; 2]) {
+    let total = totals.entry(key).or_default();
+    *total = sum([&*total, &sides]);
+}
+
+/// The weight of each side.
+pub(super) fn sizes(members: &[Sided]) -> [f64; 2] {
+    let mut sizes = [0.0; 2];
+    for member in members {
+        sizes[usize::from(member.is_after)] += f64::from(member.whole * member.weight);
+    }
+    sizes
+}
+
+/// The rows for which `is_after` has an answer.
+pub(super) fn place<'a>(
+    rows: &[&'a Row],
+    is_after: impl Fn(&Row) -> Option<bool>,
+) -> Vec<Sided<'a>> {
+    let (mut members, mut session) = (Vec::new(), 0);
+    for (&row, index) in rows.iter().zip(0..) {
+        let Row { group, whole, weight, test_weight, .. } = *row;
+        if row.session != rows[session as usize].session {
+            session = index;
+        }
+        members.extend(is_after(row).map(|is_after| Sided {
+            row,
+            index,
+            session,
+            is_after,
+            group,
+            whole,
+            weight,
+            test_weight,
+            stratum: 0,
+        }));
+    }
+    members
+}
+
+/// The weight of each side under each of `keys`, which has one for each member.
+pub(super) fn totals(members: &[Sided], keys: &[u64]) -> Totals {
+    let mut totals = Totals::default();
+    // The rows of a session mostly have the same key.
+    let mut rest = members;
+    for same in keys.chunk_by(|a, b| a == b) {
+        add(&mut totals, same[0], sizes(rest.split_off(..same.len()).unwrap_or_default()));
+    }
+    totals
+}
