@@ -64,7 +64,7 @@ export async function listFlags(command) {
   const help = await command.run(['-h']);
   const section = /^Commands:\n([^]*?)\n\n/m.exec(help)[1];
   const flags = { loopscope: flagsIn(help) };
-  for (const [, name] of section.matchAll(/^ {2}(?!help)([a-z]+)/gm)) {
+  for (const [, name] of section.matchAll(/^ {2}(?!help)([a-z-]+)/gm)) {
     flags[name] = flagsIn(await command.run([name, '-h']));
   }
   return flags;
