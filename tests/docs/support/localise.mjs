@@ -5,6 +5,7 @@ import { SESSIONS } from './scratch.mjs';
 /** The docs' placeholders and made-up names, as the synthetic fleet has them. */
 const NAMES = {
   SIGNATURE: 'layOut',
+  'tv-app': 'synthetic-tv',
   withoutRepeats: 'layOut',
   '1.0.0': '2.9.0',
   '1.1.0': '2.11.0',
