@@ -45,7 +45,8 @@ async function answers(t, store) {
   for (const path of PATHS) {
     const response = await fetch(new URL(path, dashboardUrl));
     assert.equal(response.status, 200, path);
-    all.push(await response.text());
+    // A page says when it was worked out.
+    all.push((await response.text()).replace(/<time .*?<\/time>/, ''));
   }
   return [...all, gate];
 }

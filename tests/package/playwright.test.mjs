@@ -46,6 +46,6 @@ test('the budget example fails when the probe fails', async (t) => {
 });
 
 test('the budget example fails when the app does not use the recorder', async (t) => {
-  const output = await failureAfterEdit(t, 'app/main.js', 'window.recorder ?', 'false ?');
+  const output = await failureAfterEdit(t, 'app/main.js', '= window.recorder', '= false');
   assert.match(output, /the probe never ran/);
 });
