@@ -6,7 +6,7 @@ mod trials;
 use rayon::prelude::*;
 use trials::Case;
 
-/// The cases that `docs/performance.md` shows to be right in under 90% of runs.
+/// The cases that the search often misses altogether. `docs/performance.md` has their scores.
 const MISSED: &[&str] = &["family-of-"];
 
 fn is_about_intervals(case: &Case) -> bool {
