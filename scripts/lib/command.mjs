@@ -3,24 +3,25 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { ROOT, run } from './run.mjs';
-import { rustEnvironment } from './toolchain.mjs';
+import { run } from './run.mjs';
+import { rustEnvironment, TARGET_FOLDER } from './toolchain.mjs';
 
 /**
- * The dev profile is optimised enough for a demo, builds sooner, and shares its work with the tests.
+ * The dev profile is quick enough for a demo, builds sooner, and shares its work with the tests.
+ * `LOOPSCOPE_COMMAND` names a program to take in place of building one, such as a packed release.
  * @param {'dev' | 'release'} [profile]
  * @returns {string} The program's path.
  */
 export function buildCommand(profile = 'dev') {
-  const target = resolve(ROOT, process.env.CARGO_TARGET_DIR || 'target');
+  if (process.env.LOOPSCOPE_COMMAND) return resolve(process.env.LOOPSCOPE_COMMAND);
   run(
     'cargo',
-    ['build', '--locked', '-p', 'loopscope', '--profile', profile, '--target-dir', target],
+    ['build', '--locked', '-p', 'loopscope', '--profile', profile, '--target-dir', TARGET_FOLDER],
     {
       env: rustEnvironment(),
     },
   );
-  return resolve(target, profile === 'dev' ? 'debug' : profile, 'loopscope');
+  return resolve(TARGET_FOLDER, profile === 'dev' ? 'debug' : profile, 'loopscope');
 }
 
 /**

@@ -1,14 +1,15 @@
 // Installs the pinned Rust tools, outside the checkout, and gives the environment that finds them.
 import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
-import { delimiter, dirname, join } from 'node:path';
+import { delimiter, dirname, join, resolve } from 'node:path';
 import { giveUp, output, ROOT, run, say, which } from './run.mjs';
 
 /** Pinned, because the device build uses unstable flags and its size is enforced. */
-const RUST = '1.96.0';
+export const RUST = '1.96.0';
 const WASM_PACK = '0.14.0';
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 
+export const TARGET_FOLDER = resolve(ROOT, process.env.CARGO_TARGET_DIR || 'target');
 export const CACHE =
   process.env.LOOPSCOPE_CACHE ||
   join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'loopscope');

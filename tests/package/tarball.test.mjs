@@ -38,7 +38,14 @@ test('the tarball holds the files of each import and nothing else', () => {
     /^dist\/(cjs|esm)\/types\/.+\.d\.ts$|^README\.md$/.test(file);
   assert.deepEqual(
     files.filter((file) => !isDeclarationOrReadme(file)),
-    [...expected, 'LICENSE', 'package.json', 'dist/esm/package.json'].sort(),
+    [
+      ...expected,
+      'bin/find-command.cjs',
+      'bin/loopscope.cjs',
+      'LICENSE',
+      'package.json',
+      'dist/esm/package.json',
+    ].sort(),
   );
 });
 
