@@ -37,9 +37,13 @@ pub fn parse_delay(text: &str) -> Result<Duration> {
     duration.try_into().ok().with_context(|| format!("{text:?} must not be negative"))
 }
 
-/// A date or a time, in UTC unless it has an offset, or an age that counts back from `now_ms`.
+/// A date or a time, in UTC unless it has an offset, `now`, or an age that counts back from
+/// `now_ms`.
 pub fn parse_moment(text: &str, now_ms: i64) -> Result<i64> {
     let text = text.trim();
+    if text.eq_ignore_ascii_case("now") {
+        return Ok(now_ms);
+    }
     let in_utc = || text.parse::<DateTime>().and_then(|civil| TimeZone::UTC.to_timestamp(civil));
     match text.parse::<Timestamp>().or_else(|_| in_utc()) {
         Ok(moment) => Ok(moment.as_millisecond()),

@@ -12,10 +12,14 @@ const LIMITS: [(Figure, [f64; 2]); 3] = [
     (Figure::HangRate, [36.0, 144.0]),
 ];
 
+/// The greatest value of `figure` in the best grade and in the middle one, if it is graded.
+pub fn limits(figure: Figure) -> Option<[f64; 2]> {
+    LIMITS.iter().find(|(own, _)| *own == figure).map(|(_, limits)| *limits)
+}
+
 /// From 0, the best, to 2.
 pub fn grade(figure: Figure, lag: &Histogram) -> usize {
-    let limits = LIMITS.iter().filter(|(own, _)| *own == figure).flat_map(|(_, limits)| limits);
-    limits.filter(|limit| figure.of(lag) > **limit).count()
+    limits(figure).into_iter().flatten().filter(|limit| figure.of(lag) > *limit).count()
 }
 
 /// The worst grade of any figure, and the first figure that has it.

@@ -5,6 +5,7 @@ use crate::model::query::CONTEXT;
 use loopscope_summary::Labels;
 use serde::Serialize;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 /// The grid of the density, in natural log units.
 const GRID: f64 = 0.02;
@@ -142,13 +143,22 @@ pub fn find(
         let weight_of = |histogram: &Histogram| {
             (histogram.weight_from(edges[0]) - histogram.weight_from(edges[1])) as f64
         };
+        let peak_ms = among_samples(density.ms_at(*peak), histogram, edges[0]..edges[1]);
         Mode {
-            peak_ms: (density.ms_at(*peak) * 1000.0).round() / 1000.0,
+            peak_ms: (peak_ms * 1000.0).round() / 1000.0,
             share: weight_of(histogram) / histogram.total() as f64,
             explained_by: explain(by_context, weight_of),
         }
     });
     modes.filter(|mode| mode.share >= LEAST_SHARE).collect()
+}
+
+/// Smoothing for a clock that is far coarser than the samples moves a peak to where none of them
+/// is. This brings it back to the middle 80% of those in `buckets`.
+fn among_samples(peak_ms: f64, histogram: &Histogram, buckets: Range<u16>) -> f64 {
+    let own: Histogram =
+        histogram.buckets().filter(|(bucket, _)| buckets.contains(bucket)).collect();
+    peak_ms.max(own.ms_at(0.1)).min(own.ms_at(0.9))
 }
 
 fn explain(

@@ -106,6 +106,8 @@ pub struct Insight {
     pub has_leading_signature: bool,
     pub synthetic: bool,
     pub evidence: Evidence,
+    /// The request that found it, as a URL's parameters. Another could give other figures.
+    pub asked: Vec<(&'static str, String)>,
 }
 
 /// A signature that grew. Rates are blocked seconds an hour.

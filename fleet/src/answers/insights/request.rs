@@ -6,6 +6,7 @@ use crate::answers::table::alike_dimensions;
 use crate::model::query::{Dimension, Filter, Parameters, Selection, parse_signal};
 use crate::model::signal::Signal;
 use anyhow::{Result, anyhow};
+use jiff::Timestamp;
 use std::collections::BTreeSet;
 
 /// What to look for, as the user wrote it.
@@ -34,6 +35,8 @@ pub struct Plan {
     pub(super) latest: Option<String>,
     pub(super) alike: Vec<Dimension>,
     pub(super) known: BTreeSet<String>,
+    /// The request as a URL's parameters.
+    pub(super) asked: Vec<(&'static str, String)>,
 }
 
 impl Request {
@@ -51,6 +54,21 @@ impl Request {
         }
     }
 
+    /// Its times are those of `filter`, so that "7d" means the same days when a link is opened.
+    fn parameters(&self, filter: &Filter) -> Vec<(&'static str, String)> {
+        let moment = |ms: Option<i64>| Some(Timestamp::from_millisecond(ms?).ok()?.to_string());
+        let all = [
+            ("where", self.selection.conditions.clone()),
+            ("since", Vec::from_iter(moment(filter.since_ms))),
+            ("until", Vec::from_iter(moment(filter.until_ms))),
+            ("signal", Vec::from_iter(self.signal.clone())),
+            ("latest", Vec::from_iter(self.latest.clone())),
+            ("alike", self.alike.clone()),
+            ("budget", self.budgets.clone()),
+        ];
+        all.into_iter().flat_map(|(name, values)| std::iter::repeat(name).zip(values)).collect()
+    }
+
     /// Checks it against the names of a store's labels.
     pub fn plan(&self, known: &BTreeSet<String>, now_ms: i64) -> Result<Plan> {
         let name = self.signal.as_deref().map(str::trim);
@@ -58,8 +76,10 @@ impl Request {
             .into_iter()
             .find(|other| name.is_some_and(|name| name.eq_ignore_ascii_case(other)));
         let signal = name.filter(|_| other.is_none()).map(parse_signal).transpose();
+        let filter = self.selection.resolve(known, now_ms)?;
         Ok(Plan {
-            filter: self.selection.resolve(known, now_ms)?,
+            asked: self.parameters(&filter),
+            filter,
             signal: signal.map_err(|error| anyhow!("{error}, {}", OTHER_SIGNALS.join(", ")))?,
             other,
             budgets: self

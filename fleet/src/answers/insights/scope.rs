@@ -31,6 +31,7 @@ pub struct Scope {
     pub impostors: Impostors,
     pub releases: Releases,
     is_latest_given: bool,
+    asked: Vec<(&'static str, String)>,
 }
 
 /// An id that stays the same for the same `identity`.
@@ -88,6 +89,7 @@ impl Scope {
                     impostors: impostors.clone(),
                     releases: Releases::default(),
                     is_latest_given: false,
+                    asked: plan.asked.clone(),
                 };
                 scope.order_versions(catalog, sessions, plan.latest.as_deref());
                 scopes.push(scope);
@@ -202,6 +204,7 @@ impl Scope {
             has_leading_signature: false,
             synthetic: self.is_synthetic,
             evidence,
+            asked: self.asked.clone(),
         }
     }
 }

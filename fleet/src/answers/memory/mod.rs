@@ -1,5 +1,6 @@
 //! Memory figures for a part of the fleet, from the evidence of the memory plugin.
 
+pub mod course;
 mod evidence;
 pub(crate) mod sessions;
 

@@ -17,7 +17,8 @@ pub const SCREEN: &str = "context.screen";
 pub const BYTES_PER_MB: f64 = 1e6;
 
 pub struct Point {
-    ms: f64,
+    /// How long the session had been measuring.
+    pub ms: f64,
     pub value: f64,
     screen: Rc<str>,
     /// Grows whenever the screen changes.
