@@ -6,6 +6,7 @@ import { rustEnvironment, WASM_TARGET } from './lib/toolchain.mjs';
 
 const CHECKS = [
   'cargo fmt --all --check',
+  'cargo fmt --check --manifest-path scripts/bindgen/Cargo.toml',
   'node scripts/layers.mjs',
   'cargo clippy --locked --workspace --all-targets --all-features -- -D warnings',
   `cargo clippy --locked --target ${WASM_TARGET} -- -D warnings`,

@@ -2,8 +2,9 @@
 // `build/engine/`.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { giveUp, output, ROOT, run } from '../lib/run.mjs';
-import { rustEnvironment } from '../lib/toolchain.mjs';
+import { installBindgen } from '../lib/bindgen.mjs';
+import { giveUp, output, ROOT, run, runAsync } from '../lib/run.mjs';
+import { rustEnvironment, TARGET_FOLDER, WASM_TARGET } from '../lib/toolchain.mjs';
 import { binaryModule, glueModule, translationModule } from './embed.mjs';
 
 const RUST_FLAGS = [
@@ -19,9 +20,8 @@ const RUST_FLAGS = [
   '-Zfmt-debug=none',
 ];
 
-const WASM_PACK_ARGS = [
-  '--quiet build --mode no-install --no-opt --no-pack --no-typescript --target bundler',
-  '--profile device --out-dir build/bindgen --out-name probe . -- --locked',
+const CARGO_ARGS = [
+  `build --quiet --locked --lib --profile device --target ${WASM_TARGET}`,
   // The prebuilt standard library uses instructions that old TVs lack, so it is rebuilt.
   '-Zbuild-std=std,panic_abort -Zbuild-std-features=optimize_for_size',
 ].join(' ');
@@ -54,10 +54,12 @@ const read = (path) => readFileSync(join(ROOT, path));
 /** @type {(name: string, code: string) => void} */
 const write = (name, code) => writeFileSync(join(ROOT, OUT, name), code);
 
-export function buildEngine() {
+export async function buildEngine() {
   // A stable compiler takes the -Z flags only with the bootstrap variable.
   const env = { ...rustEnvironment(), RUSTC_BOOTSTRAP: '1', RUSTFLAGS: RUST_FLAGS.join(' ') };
-  run('wasm-pack', WASM_PACK_ARGS.split(' '), { env });
+  await runAsync('cargo', [...CARGO_ARGS.split(' '), '--target-dir', TARGET_FOLDER], { env });
+  const wasm = join(TARGET_FOLDER, WASM_TARGET, 'device/loopscope_probe.wasm');
+  run(await installBindgen(), [wasm, 'build/bindgen', 'probe']);
 
   mkdirSync(join(ROOT, OUT), { recursive: true });
   binaryen(`wasm-opt ${COMPILED} ${LOWER_TO_MVP} -o ${LOWERED}`);

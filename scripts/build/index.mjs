@@ -12,6 +12,7 @@ const ENGINE_INPUTS = [
   'Cargo.lock',
   'src',
   'summary/src',
+  'scripts/bindgen/Cargo.lock',
   'scripts/build/engine.mjs',
   'scripts/build/embed.mjs',
 ];
@@ -26,7 +27,7 @@ const PACKAGE_INPUTS = [
 export async function build() {
   await unlessUpToDate('build/engine/.stamp', ENGINE_INPUTS, () => {
     say('compiling the probe to WebAssembly');
-    buildEngine();
+    return buildEngine();
   });
   // The folders for webpack 4 are outputs too, but lie outside `dist/`.
   if (ENTRIES.some(({ name }) => name !== 'index' && !existsSync(join(ROOT, name)))) {

@@ -3,25 +3,39 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { resolve } from 'node:path';
 import { createInterface } from 'node:readline';
-import { run } from './run.mjs';
+import { run, runAsync } from './run.mjs';
 import { rustEnvironment, TARGET_FOLDER } from './toolchain.mjs';
+
+/** A program to take in place of building one, such as a packed release. */
+const PREBUILT = process.env.LOOPSCOPE_COMMAND;
+
+/** @param {'dev' | 'release'} profile */
+function buildPlan(profile) {
+  const options = ['--locked', '-p', 'loopscope', '--profile', profile];
+  return {
+    args: ['build', ...options, '--target-dir', TARGET_FOLDER],
+    program: resolve(TARGET_FOLDER, profile === 'dev' ? 'debug' : profile, 'loopscope'),
+  };
+}
 
 /**
  * The dev profile is quick enough for a demo, builds sooner, and shares its work with the tests.
- * `LOOPSCOPE_COMMAND` names a program to take in place of building one, such as a packed release.
  * @param {'dev' | 'release'} [profile]
  * @returns {string} The program's path.
  */
 export function buildCommand(profile = 'dev') {
-  if (process.env.LOOPSCOPE_COMMAND) return resolve(process.env.LOOPSCOPE_COMMAND);
-  run(
-    'cargo',
-    ['build', '--locked', '-p', 'loopscope', '--profile', profile, '--target-dir', TARGET_FOLDER],
-    {
-      env: rustEnvironment(),
-    },
-  );
-  return resolve(TARGET_FOLDER, profile === 'dev' ? 'debug' : profile, 'loopscope');
+  if (PREBUILT) return resolve(PREBUILT);
+  const { args, program } = buildPlan(profile);
+  run('cargo', args, { env: rustEnvironment() });
+  return program;
+}
+
+/** As `buildCommand`, but in silence, and with the processor time that other work leaves. */
+export async function buildCommandInBackground() {
+  if (PREBUILT) return resolve(PREBUILT);
+  const { args, program } = buildPlan('dev');
+  await runAsync('cargo', [...args, '--quiet'], { env: rustEnvironment(), isBackground: true });
+  return program;
 }
 
 /**

@@ -1,10 +1,13 @@
 // Runs other programs for the project's scripts.
-import { spawnSync } from 'node:child_process';
+import { spawn, spawnSync } from 'node:child_process';
 import { accessSync, constants } from 'node:fs';
+import { setPriority } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 
 export const ROOT = fileURLToPath(new URL('../../', import.meta.url));
+
+const LOWEST_PRIORITY = 19;
 
 /**
  * Progress goes to standard error, which leaves standard output to `npm pack --json` and the like.
@@ -37,6 +40,30 @@ export function run(program, args, options = {}) {
   });
   if (status !== 0)
     giveUp(`\`${program} ${args.join(' ')}\` failed${error ? `: ${error.message}` : ''}`);
+}
+
+/**
+ * As `run`, but this process goes on meanwhile, and ends the program if it exits first.
+ * @param {string} program
+ * @param {string[]} args
+ * @param {import('node:child_process').SpawnOptions & { isBackground?: boolean }} [options] A
+ *   program in the background gets only the processor time that others leave.
+ * @returns {Promise<void>}
+ */
+export function runAsync(program, args, { isBackground, ...options } = {}) {
+  const child = spawn(program, args, { cwd: ROOT, stdio: ['ignore', 2, 2], ...options });
+  if (isBackground && child.pid) setPriority(child.pid, LOWEST_PRIORITY);
+  const kill = () => void child.kill();
+  process.once('exit', kill);
+  const failed = `\`${program} ${args.join(' ')}\` failed`;
+  return new Promise((resolve) => {
+    child.on('error', (error) => giveUp(`${failed}: ${error.message}`));
+    child.on('exit', (status) => {
+      process.off('exit', kill);
+      if (status !== 0) giveUp(failed);
+      resolve();
+    });
+  });
 }
 
 /**

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { ROOT } from './run.mjs';
 
 /** @param {string[]} inputs files and folders, from the project's root */
-function fingerprint(inputs) {
+export function fingerprint(inputs) {
   const hash = createHash('sha256');
   /** @param {string} path */
   function add(path) {

@@ -1,12 +1,11 @@
-// Installs the pinned Rust tools, outside the checkout, and gives the environment that finds them.
-import { existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Installs the pinned Rust, outside the checkout, and gives the environment that finds it.
+import { existsSync, rmSync, writeFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { giveUp, output, ROOT, run, say, which } from './run.mjs';
 
 /** Pinned, because the device build uses unstable flags and its size is enforced. */
 export const RUST = '1.96.0';
-const WASM_PACK = '0.14.0';
 export const WASM_TARGET = 'wasm32-unknown-unknown';
 
 export const TARGET_FOLDER = resolve(ROOT, process.env.CARGO_TARGET_DIR || 'target');
@@ -63,57 +62,17 @@ function rustFolder() {
     const packages = ['rust', `rust-std-${WASM_TARGET}`, 'rust-src'].map(
       (name) => `${name}=${RUST}`,
     );
-    run('micromamba', [
-      'create',
-      '-q',
-      '-y',
-      '-p',
-      prefix,
-      '-c',
-      'conda-forge',
-      ...packages,
-      `wasm-pack=${WASM_PACK}`,
-    ]);
+    run('micromamba', ['create', '-q', '-y', '-p', prefix, '-c', 'conda-forge', ...packages]);
     writeFileSync(stamp, '');
   }
   return join(prefix, 'bin');
 }
 
-/**
- * Builds a tool from crates.io unless that version is at hand, and puts it on `env.PATH`.
- * @param {NodeJS.ProcessEnv} env
- * @param {{ crate: string, program: string, version: string }} tool
- */
-function addTool(env, { crate, program, version }) {
-  const root = join(CACHE, `${program}-${version}`);
-  env.PATH = join(root, 'bin') + delimiter + env.PATH;
-  if (output(program, ['--version'], env)?.split(' ')[1] === version) return;
-  say(`building ${program} ${version} into ${root} (once; a few minutes)`);
-  const install = [
-    'install',
-    '--quiet',
-    '--debug',
-    '--force',
-    `${crate}@${version}`,
-    '--bin',
-    program,
-    '--root',
-    root,
-  ];
-  // A tool's newest dependencies come to need a newer Rust than the pinned one, and a mirror may lack its locked ones.
-  if (output('cargo', [...install, '--locked'], env) === undefined) run('cargo', install, { env });
-}
-
-/** The environment in which `cargo`, `wasm-pack` and `wasm-bindgen` are the pinned ones. */
+/** The environment in which `cargo` is the pinned one. It installs Rust if it has to. */
 export function rustEnvironment() {
   if (!which('cc'))
     giveUp(
       'A C compiler is missing: run `sudo apt-get install build-essential` or `xcode-select --install`.',
     );
-  const env = { ...process.env, PATH: rustFolder() + delimiter + process.env.PATH };
-  const bindgen =
-    /^wasm-bindgen = "=(.+)"/m.exec(readFileSync(join(ROOT, 'Cargo.toml'), 'utf8'))?.[1] ?? '';
-  addTool(env, { crate: 'wasm-pack', program: 'wasm-pack', version: WASM_PACK });
-  addTool(env, { crate: 'wasm-bindgen-cli', program: 'wasm-bindgen', version: bindgen });
-  return env;
+  return { ...process.env, PATH: rustFolder() + delimiter + process.env.PATH };
 }
