@@ -11,10 +11,5 @@ fn main() -> Result<()> {
     let [wasm, folder, name] = &args[..] else {
         bail!("usage: bindgen WASM FOLDER NAME");
     };
-    Bindgen::new()
-        .input_path(wasm)
-        .bundler(true)?
-        .typescript(false)
-        .out_name(name)
-        .generate(folder)
+    Bindgen::new().input_path(wasm).bundler(true)?.typescript(false).out_name(name).generate(folder)
 }
