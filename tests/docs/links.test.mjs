@@ -9,6 +9,17 @@ import { PAGES, readPage } from './support/pages.mjs';
 const SOURCE_PATH =
   /(?<![\w/.-])(?:bench|docs|examples|fleet|pkg-template|scripts|tests|www)\/[\w/.-]*[\w/]/g;
 
+/** For maintainers, beside the code. */
+const GUIDES = [
+  'bench',
+  'bundler',
+  'fleet',
+  'fleet/benches/study',
+  'fleet/src/stats',
+  'src',
+  'tests',
+].map((folder) => readPage(`${folder}/README.md`));
+
 const exists = (path) => existsSync(join(ROOT, path));
 
 /** As GitHub makes them. */
@@ -32,7 +43,7 @@ function linksOf({ path, prose }) {
     });
 }
 
-for (const page of PAGES) {
+for (const page of [...PAGES, ...GUIDES]) {
   it(page.path, () => {
     const broken = linksOf(page)
       .filter(({ file, anchor }) => !exists(file) || (anchor && !anchorsOf(file).includes(anchor)))
@@ -49,8 +60,10 @@ for (const page of PAGES) {
       ),
     );
 
-    const manifest = [join(folder, 'package.json'), 'package.json'].find(exists);
-    const { scripts } = JSON.parse(readFileSync(join(ROOT, manifest), 'utf8'));
+    const scripts = [join(folder, 'package.json'), 'package.json']
+      .filter(exists)
+      .map((manifest) => JSON.parse(readFileSync(join(ROOT, manifest), 'utf8')).scripts)
+      .find(Boolean);
     for (const [call, name] of code.matchAll(/\bnpm (?:run |(?=start|test))([\w:-]+)/g)) {
       if (!scripts[name]) broken.push(call);
     }

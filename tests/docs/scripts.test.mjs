@@ -1,6 +1,8 @@
 // Runs the docs' JavaScript and HTML against the built package, on a simulated page.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { it } from 'node:test';
+import { ROOT } from '../../scripts/lib/run.mjs';
 import { plain } from '../support/simulated-page.mjs';
 import { AppPage } from './support/app-page.mjs';
 import { furnishedFolder, loopscope } from './support/scratch.mjs';
@@ -23,7 +25,7 @@ const APP_NAMES = {
   url: 'http://127.0.0.1/v1/summaries',
   analytics: { post: sink },
   video: {},
-  renderer: { on() {} },
+  Blits: { Application: ({ hooks }) => [true, false].forEach(hooks.idle) },
   webapis: { avplay: { setListener() {} } },
   catalog: [],
   buildRows: () => [],
@@ -48,10 +50,18 @@ async function runModule(code) {
     Device: { make: async () => 'Acme', model: async () => 'Box 1' },
   };
   page.modules['@playwright/test'] = playwright(page, results);
+  page.modules['node:fs'] = {
+    readFileSync: (path) => readFileSync(path.replace('node_modules/loopscope', ROOT), 'utf8'),
+  };
   const { start, httpSink } = page.require('loopscope');
   // A fragment may go on from the README's first lines.
   Object.assign(page.window, { start, httpSink });
   if (/\bprobe\./.test(code) && !/\bprobe =/.test(code)) page.window.probe = start(options);
+
+  if (/\bresponses\./.test(code)) {
+    page.window.responses = page.require('loopscope/interactions').interactions();
+    start({ ...options, plugins: [page.window.responses] });
+  }
 
   // A sink or a plugin shows its faults only in a probe.
   const plugin = /^const (\w+) = \{\n {2}name:/m.exec(code)?.[1];

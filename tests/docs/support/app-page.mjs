@@ -7,7 +7,7 @@ import { Page } from '../../support/simulated-page.mjs';
 
 const nodeRequire = createRequire(import.meta.url);
 /** None of them can reach the network. */
-const FROM_NODE = ['hdr-histogram-js', 'node:fs', 'node:module'];
+const FROM_NODE = ['hdr-histogram-js'];
 const nothing = () => {};
 
 /** It answers as every vendor does on success, and nothing leaves the process. */
@@ -68,8 +68,7 @@ export class AppPage extends Page {
   };
 
   runModule(code) {
-    const define = { 'import.meta.url': JSON.stringify(import.meta.url) };
-    this.#load(transformSync(code, { format: 'cjs', define }).code);
+    this.#load(transformSync(code, { format: 'cjs' }).code);
   }
 
   #load(code) {

@@ -7,7 +7,7 @@ export const NOT_RUN = [
     match: /^(\w+=\S+ )*npm /,
     why: 'it installs or builds; the `package` and `demo` suites do that',
   },
-  { match: /^cargo /, why: 'it compiles; the `package` suite installs the command' },
+
   {
     match: /^node (--test|examples\/|bench\/)/,
     why: 'it is another suite, or takes a browser and minutes',
@@ -21,13 +21,7 @@ export const NOT_RUN = [
   { match: /^\/\/ vite\.config\.js/, why: 'the `bundler` suite runs it in Vite' },
   { match: /^\[Unit\]/, why: 'it needs systemd' },
   { match: /^scrape_configs:/, why: 'it needs Prometheus' },
-  { match: /^while \(place < kept/, why: 'it quotes one line of an example' },
-  { match: /^\{("format":1|"unclean":true),/, why: 'it is an abridged record' },
-  {
-    match: /^(1\. The app got|The device, at least|Loopscope: (lag in|loading))/,
-    why: 'it is output',
-  },
-  { match: /^TV: +schedule/, why: 'it is a diagram' },
+  { match: /^Loopscope: loading/, why: 'it is output' },
 ];
 
 const KINDS = {
@@ -55,12 +49,17 @@ function linesOf({ language, code }) {
       .replace(/\\\n\s*/g, '')
       .split('\n')
       .map((line) => line.replace(/(^|\s)#.*/, '').trim())
+      // The command is on the tests' PATH already.
+      .map((line) => line.replace(/\bnpx (?=loopscope )/, ''))
       .filter(Boolean)
       .map((line) => ({ code: line, alternative, excuse: excuseFor(line) })),
   );
 }
 
-export const BLOCKS = PAGES.flatMap((page) => page.blocks).map((block) => {
+/** tests/package/tutorial.test.mjs runs every block of the tutorial. */
+const SNIPPET_PAGES = PAGES.filter(({ path }) => path !== 'docs/tutorial.md');
+
+export const BLOCKS = SNIPPET_PAGES.flatMap((page) => page.blocks).map((block) => {
   const kind = kindOf(block);
   return kind === 'shell'
     ? { ...block, kind, lines: linesOf(block) }
