@@ -93,3 +93,18 @@ export function pythonEnvironment(...requirements) {
     ]);
   });
 }
+
+/**
+ * Installs a program from conda-forge.
+ * @param {string} name
+ * @param {string} version
+ * @returns {string} The folder that holds its `bin/`.
+ */
+export function condaPackage(name, version) {
+  if (!which('micromamba')) giveUp(`${name} comes from conda-forge: get micromamba.`);
+  const folder = cached(`${name}-${version}`, (folder) => {
+    const where = ['-p', join(folder, 'env'), '-c', 'conda-forge'];
+    run('micromamba', ['create', '-q', '-y', ...where, `${name}=${version}`]);
+  });
+  return join(folder, 'env');
+}
