@@ -1,9 +1,13 @@
 //! The signals that tell a long-running command to end.
 
 use anyhow::{Context, Result};
+#[cfg(unix)]
 use tokio::signal::unix::{Signal, SignalKind, signal};
+#[cfg(windows)]
+use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
 
 /// The same number on Linux and macOS.
+#[cfg(unix)]
 const SIGXFSZ: i32 = 25;
 
 /// Who asked.
@@ -15,13 +19,22 @@ pub enum Ending {
     Terminate,
 }
 
+#[cfg(unix)]
 pub struct Signals {
     interrupt: Signal,
     terminate: Signal,
 }
 
+/// Windows has no SIGTERM. The nearest thing is that the console closes.
+#[cfg(windows)]
+pub struct Signals {
+    interrupt: CtrlC,
+    terminate: CtrlClose,
+}
+
 impl Signals {
     /// From now on, none of them kills the process.
+    #[cfg(unix)]
     pub fn catch() -> Result<Self> {
         // With a handler, a limit on file size fails the write, as a full disk does. The handler
         // outlives its stream.
@@ -30,6 +43,11 @@ impl Signals {
             interrupt: signal(SignalKind::interrupt())?,
             terminate: signal(SignalKind::terminate())?,
         })
+    }
+
+    #[cfg(windows)]
+    pub fn catch() -> Result<Self> {
+        Ok(Self { interrupt: ctrl_c()?, terminate: ctrl_close()? })
     }
 
     pub async fn next(&mut self) -> Ending {
