@@ -15,6 +15,7 @@ const PARTS = {
   checkpoints: () => import('./device/parts/checkpoints.mjs'),
   fleet: () => import('./fleet/peers.mjs'),
   scale: () => import('./fleet/scale.mjs'),
+  start: () => import('./start.mjs'),
 };
 const DEFAULT_PARTS = ['size', 'startup', 'steady', 'plugins', 'accuracy'];
 
