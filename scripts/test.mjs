@@ -1,5 +1,6 @@
 // `npm test`: sets up, builds and runs the Rust and Chromium tests. With arguments, runs those folders of `tests/`.
 import { readdirSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { ensureChromium } from './lib/chromium.mjs';
 import { prepare } from './lib/prepare.mjs';
@@ -20,6 +21,9 @@ const DEFAULT_SUITES = [
   'docs',
 ];
 
+/** The others go one file at a time: browsers that measure latency must not compete. */
+const SUITES_WITHOUT_REAL_TIME = ['build', 'simulated'];
+
 await prepare();
 ensureChromium();
 const env = rustEnvironment();
@@ -31,10 +35,10 @@ for (const suite of process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_SU
     const files = readdirSync(join(ROOT, 'tests', suite)).filter((name) =>
       name.endsWith('.test.mjs'),
     );
-    // One file at a time: browsers that measure latency must not compete.
+    const concurrency = SUITES_WITHOUT_REAL_TIME.includes(suite) ? availableParallelism() : 1;
     const args = [
       '--test',
-      '--test-concurrency=1',
+      `--test-concurrency=${concurrency}`,
       '--test-reporter=spec',
       ...files.map((name) => `tests/${suite}/${name}`),
     ];
