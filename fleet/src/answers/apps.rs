@@ -1,6 +1,6 @@
 //! The apps in a store, and their recent versions.
 
-use crate::model::query::{Dimension, Filter, Query, Selection};
+use crate::model::query::{Detail, Dimension, Filter, Query, Selection};
 use crate::model::signal::Signal;
 use crate::stats::releases::Releases;
 use crate::store::Store;
@@ -43,10 +43,9 @@ pub fn list(store: &dyn Store, selection: &Selection, now_ms: i64) -> Result<App
 /// The apps that have samples of `signal`.
 pub(super) fn load(store: &dyn Store, filter: &Filter, signal: Signal) -> Result<Vec<App>> {
     let by = ["app", "version", "day"].map(Dimension::named);
-    let scan = |by: &[Dimension]| {
-        store.groups(&Query { filter: filter.clone(), by: by.into(), signal, with_contexts: false })
-    };
-    let (mut daily, totals) = (scan(&by)?, scan(&by[..2])?);
+    let query = |by: &[Dimension]| Query::new(filter.clone(), by.into(), signal, Detail::Counts);
+    let mut answers = store.groups_of_each(&[query(&by), query(&by[..2])])?.into_iter();
+    let [mut daily, totals] = std::array::from_fn(|_| answers.next().unwrap_or_default());
     daily.retain(|group| group.samples > 0);
     let totals: BTreeMap<_, _> = totals.iter().map(|group| (&group.key[..], group)).collect();
     let apps = daily.chunk_by(|a, b| a.key[0] == b.key[0]).map(|groups| {

@@ -1,13 +1,13 @@
 //! Turns the groups of each device and version into a metric's points.
 
 use crate::answers::report::PERCENTILES;
+use crate::model::group::Group;
 use crate::model::query::{BadRequest, comparable_within, parse_signal};
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
 use crate::model::time::HOUR_MS;
 use crate::stats::clock_step_ms;
 use crate::stats::interval::{quantile_interval, share_interval};
-use crate::store::Group;
 use anyhow::{Context, Result};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS, Labels};
 use serde::Serialize;

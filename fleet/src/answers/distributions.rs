@@ -2,7 +2,7 @@
 //! overlay.
 
 use super::report::{Report, Request, Row};
-use crate::model::query::{BadRequest, Condition, Dimension, Filter};
+use crate::model::query::{BadRequest, Condition, Detail, Dimension, Filter};
 use crate::stats::order;
 use crate::store::Store;
 use anyhow::{Result, ensure};
@@ -102,7 +102,7 @@ pub fn load(
         all.plan(&known, now_ms)?.run(store)?.groups.into_iter().max_by_key(|row| row.count);
     let whole = whole.filter(|row| row.count > 0);
     let mut by_day = Request { by: vec!["day".into()], ..all }.plan(&known, now_ms)?;
-    by_day.query.with_contexts = false;
+    by_day.query.detail = Detail::Cohorts;
     let mut days = by_day.run(store)?.groups;
     days.retain(|day| day.count > 0);
     days.retain(|day| whole.as_ref().is_some_and(|whole| day.values().skip(1).eq(whole.values())));

@@ -4,11 +4,14 @@
 use super::datasets::{Device, Measure, Metric};
 use super::{apps, served_insights};
 use crate::answers::insights::{self, Insight, Kind, Note};
-use crate::model::query::{Condition, Dimension, Filter, Query, Selection, comparable_within};
+use crate::model::group::Group;
+use crate::model::query::{
+    Condition, Detail, Dimension, Filter, Query, Selection, comparable_within,
+};
 use crate::model::query::{NotFound, Parameters, bad_request};
 use crate::model::signal::Signal;
 use crate::model::text::excerpt;
-use crate::store::{Group, Store};
+use crate::store::Store;
 use anyhow::{Result, anyhow, ensure};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -255,8 +258,7 @@ fn is(dimension: &str, value: &str) -> Condition {
 fn scan(store: &dyn Store, filter: &Filter, signal: Signal, by: &[&str]) -> Result<Vec<Group>> {
     let by =
         by.iter().map(|name| Dimension::named(name)).chain(comparable_within(signal)).collect();
-    let mut groups =
-        store.groups(&Query { filter: filter.clone(), by, signal, with_contexts: false })?;
+    let mut groups = store.groups(&Query::new(filter.clone(), by, signal, Detail::Cohorts))?;
     groups.retain(|group| group.samples > 0);
     Ok(groups)
 }

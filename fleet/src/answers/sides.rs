@@ -1,7 +1,7 @@
 //! The two distributions behind an insight.
 
 use super::report::{Request, Row};
-use crate::model::query::{BadRequest, Parameters, bad_request};
+use crate::model::query::{BadRequest, Detail, Parameters, bad_request};
 use crate::model::time::parse_moment;
 use crate::store::Store;
 use anyhow::{Result, bail};
@@ -49,7 +49,7 @@ pub fn load(store: &dyn Store, given: &Parameters, now_ms: i64) -> Result<Vec<Si
         let (mut request, conditions) = (shared.clone(), given.all(parameter));
         request.selection.conditions.extend(conditions.iter().cloned());
         let mut plan = request.plan(&known, now_ms)?;
-        plan.query.with_contexts = false;
+        plan.query.detail = Detail::Cohorts;
         // A split outside the shared span of time must not widen it.
         if let Some(split_ms) = split_ms {
             let filter = &mut plan.query.filter;

@@ -1,5 +1,6 @@
 //! `loopscope labels`.
 
+use super::format::{Format, FormatArg};
 use super::io::{emit, to_json};
 use super::store_arg::StoreArg;
 use crate::answers::report::labels;
@@ -7,12 +8,6 @@ use crate::render::report as render;
 use crate::store::IfMissing;
 use anyhow::Result;
 use std::process::ExitCode;
-
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-}
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -22,16 +17,15 @@ pub struct Args {
     /// Free the places of this label, so that new values are kept again. * is a wildcard
     #[arg(long, value_name = "LABEL", conflicts_with = "format")]
     clear: Option<String>,
-    /// How to write it
-    #[arg(long, default_value = "table", ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    output: FormatArg,
     #[command(flatten)]
     store: StoreArg,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let (store, app) = (args.store.open(IfMissing::Refuse)?, args.app.as_deref());
-    let text = match (&args.clear, args.format) {
+    let text = match (&args.clear, args.output.format) {
         (Some(pattern), _) => render::labels::cleared(&labels::clear(&*store, app, pattern)?),
         (None, Format::Table) => render::labels::usage(&labels::usage(&*store, app)?),
         (None, Format::Json) => {

@@ -1,5 +1,6 @@
 //! `loopscope memory`.
 
+use super::format::{Format, FormatArg};
 use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
 use super::store_arg::StoreArg;
@@ -10,12 +11,6 @@ use crate::store::IfMissing;
 use anyhow::Result;
 use std::process::ExitCode;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    Json,
-}
-
 #[derive(clap::Args)]
 pub struct Args {
     /// Rows for each value, or each combination: version, screen, model and so on
@@ -23,9 +18,8 @@ pub struct Args {
     by: Vec<String>,
     #[command(flatten)]
     selection: SelectionArgs,
-    /// How to write it
-    #[arg(long, default_value = "table", ignore_case = true)]
-    format: Format,
+    #[command(flatten)]
+    output: FormatArg,
     #[command(flatten)]
     store: StoreArg,
 }
@@ -40,7 +34,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         &Selection::from(args.selection).resolve(&known, crate::model::time::now_ms())?,
         &by,
     )?;
-    let text = match args.format {
+    let text = match args.output.format {
         Format::Table => memory::text(&answer, &by),
         Format::Json => {
             // As in a report, keys have the names that the user wrote.

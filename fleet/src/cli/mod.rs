@@ -3,6 +3,7 @@
 mod compare;
 mod copy;
 mod export;
+mod format;
 mod hangs;
 mod import;
 mod insights;

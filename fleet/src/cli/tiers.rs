@@ -1,5 +1,6 @@
 //! `loopscope tiers`.
 
+use super::format::{Format, FormatArg};
 use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
 use super::store_arg::StoreArg;
@@ -10,19 +11,11 @@ use crate::store::IfMissing;
 use anyhow::Result;
 use std::process::ExitCode;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Format {
-    Table,
-    /// What the probe's `tiers` option takes
-    Json,
-}
-
 #[derive(clap::Args)]
 pub struct Args {
-    /// How to write it
-    #[arg(long, default_value = "table", ignore_case = true)]
-    format: Format,
-    /// Leave the evidence out of the JSON, to ship it in an app
+    #[command(flatten)]
+    output: FormatArg,
+    /// Leave the evidence out of the JSON, to ship it in an app as the probe's `tiers` option
     #[arg(long)]
     no_evidence: bool,
     #[command(flatten)]
@@ -38,7 +31,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
         &Selection::from(args.selection)
             .resolve(&store.label_names()?, crate::model::time::now_ms())?,
     )?;
-    let text = match args.format {
+    let text = match args.output.format {
         Format::Table => render::tiers::text(&table),
         Format::Json if args.no_evidence => to_json(&Table { evidence: Vec::new(), ..table })?,
         Format::Json => to_json(&table)?,

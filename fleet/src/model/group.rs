@@ -104,10 +104,12 @@ pub struct Group {
     /// How many samples there are, unweighted.
     pub samples: u64,
     /// The weighted samples of each jackknife group that has any, by ascending group number.
+    /// If the query asked for one histogram, all are in group 0.
     pub by_session_group: Vec<(u8, Histogram)>,
     /// The weighted samples of each context, in order, if the query asked for them.
     pub by_context: Vec<(Labels, Histogram)>,
-    /// The steps of the clocks that took the samples, counted once for each sample.
+    /// The steps of the clocks that took the samples, counted once for each sample. Empty if
+    /// the query asked only for counts.
     pub clock_steps: Histogram,
     /// From `lag`, whichever signal was asked for.
     pub lag: LagTimes,
@@ -127,10 +129,7 @@ pub struct Group {
     pub sessions_with_gap: u64,
     /// What was left out here.
     pub losses: Losses,
-    /// For each jackknife group that counts errors, its windows by their number of errors, as if
-    /// that were microseconds.
-    pub error_windows: Vec<(u8, Histogram)>,
-    /// The uncaught errors in those windows.
+    /// The uncaught errors in the windows that count them.
     pub errors: u64,
     /// Their total length.
     pub error_time_ms: u64,

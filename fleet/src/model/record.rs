@@ -3,6 +3,8 @@
 use crate::model::histogram::Histogram;
 use crate::model::signal::Signal;
 use loopscope_summary::{Dropped, Labels};
+use serde_json::value::RawValue;
+use std::collections::BTreeMap;
 
 /// How many jackknife groups there are, over which uncertainty is estimated.
 pub const SESSION_GROUPS: usize = 32;
@@ -88,6 +90,11 @@ pub struct RecordSlice {
     pub active_ms: u64,
     /// Unweighted counts. None is empty.
     pub signals: Vec<(Signal, Histogram)>,
+}
+
+/// Each plugin's part of [`Record::evidence`]. Evidence that is not an object is no plugin's.
+pub fn evidence_by_plugin(json: &str) -> Option<BTreeMap<String, &RawValue>> {
+    serde_json::from_str(json).ok()
 }
 
 /// A hash of a session's id that never changes, since stores keep it.

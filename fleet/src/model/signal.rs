@@ -27,38 +27,43 @@ pub struct TimingName(ArrayString<{ TIMING_PREFIX.len() + MAX_TIMING_CHARS }>);
 
 impl Signal {
     /// Every signal but the timings. SQLite stores keep their positions, so those never change.
-    pub const ALL: [Self; 8] = [
-        Self::Lag,
-        Self::Task,
-        Self::Microtask,
-        Self::Raf,
-        Self::Frame,
-        Self::Input,
-        Self::Cpu,
-        Self::Launch,
-    ];
+    pub const ALL: [Self; BuiltIn::ALL.len()] = {
+        let (mut all, mut at) = ([Self::Lag; _], 0);
+        while at < all.len() {
+            all[at] = Self::of(BuiltIn::ALL[at]);
+            at += 1;
+        }
+        all
+    };
+
+    /// The summary's list decides which signals there are, and their names and order. One that is
+    /// added there does not compile until it has a variant here.
+    const fn of(built_in: BuiltIn) -> Self {
+        match built_in {
+            BuiltIn::Lag => Self::Lag,
+            BuiltIn::Task => Self::Task,
+            BuiltIn::Microtask => Self::Microtask,
+            BuiltIn::Raf => Self::Raf,
+            BuiltIn::Frame => Self::Frame,
+            BuiltIn::Input => Self::Input,
+            BuiltIn::Cpu => Self::Cpu,
+            BuiltIn::Launch => Self::Launch,
+        }
+    }
 
     /// The signal's key in a summary.
     pub fn name(&self) -> &str {
-        let built_in = match self {
-            Self::Lag => BuiltIn::Lag,
-            Self::Task => BuiltIn::Task,
-            Self::Microtask => BuiltIn::Microtask,
-            Self::Raf => BuiltIn::Raf,
-            Self::Frame => BuiltIn::Frame,
-            Self::Input => BuiltIn::Input,
-            Self::Cpu => BuiltIn::Cpu,
-            Self::Launch => BuiltIn::Launch,
-            Self::Timing(TimingName(name)) => return name,
-        };
-        built_in.name()
+        if let Self::Timing(TimingName(name)) = self {
+            return name;
+        }
+        BuiltIn::ALL.into_iter().find(|each| Self::of(*each) == *self).map_or("", BuiltIn::name)
     }
 
     /// The signal with exactly this key. A timing's own name is 1 to 64 letters, digits, `-` or
     /// `_`, and its case matters.
     pub fn from_name(name: &str) -> Option<Self> {
         let Some(own_name) = name.strip_prefix(TIMING_PREFIX) else {
-            return Self::ALL.into_iter().find(|signal| signal.name() == name);
+            return BuiltIn::from_name(name).map(Self::of);
         };
         let is_allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_".contains(&byte);
         let is_valid = !own_name.is_empty() && own_name.bytes().all(is_allowed);

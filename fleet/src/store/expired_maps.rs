@@ -1,7 +1,7 @@
 //! Finds the source maps that retention can drop.
 
 use super::interface::Store;
-use crate::model::query::{Dimension, Filter, Query};
+use crate::model::query::{Detail, Dimension, Filter, Query};
 use crate::model::signal::Signal;
 use crate::model::source_map::StoredMap;
 use anyhow::Result;
@@ -15,7 +15,8 @@ pub fn expired_maps(store: &dyn Store, time_ms: i64) -> Result<Vec<StoredMap>> {
             filter: Filter { since_ms: Some(time_ms), ..Filter::default() },
             by: ["app", "version"].map(Dimension::named).into(),
             signal: Signal::Lag,
-            with_contexts: false,
+            detail: Detail::Counts,
+            only: None,
         })?;
         let serves = |map: &StoredMap, key: &[String]| {
             let own = [&map.app, &map.version];

@@ -17,6 +17,8 @@ use std::time::Duration;
 
 /// Receives groups, from any number of threads at once. An error ends the scan.
 pub type GroupVisitor<'a> = dyn Fn(Group) -> Result<()> + Sync + 'a;
+/// The same for several queries: each group comes with the position of its query.
+pub type SharedVisitor<'a> = dyn Fn(usize, Group) -> Result<()> + Sync + 'a;
 
 /// A fleet's data. Any number of threads and processes can use one at the same time.
 pub trait Store: Send + Sync {
@@ -59,18 +61,29 @@ pub trait Store: Send + Sync {
     /// their number, since only a few are in their full size at a time.
     fn for_each_group(&self, query: &Query, visit: &GroupVisitor) -> Result<()>;
 
-    /// The same groups at once, in the order of their keys, if there are at most [`MAX_GROUPS`].
+    /// The same for several queries, which a store may answer from one pass over its data.
+    fn for_each_group_of_all(&self, queries: &[Query], visit: &SharedVisitor) -> Result<()> {
+        let mut queries = queries.iter().enumerate();
+        queries.try_for_each(|(at, query)| self.for_each_group(query, &|group| visit(at, group)))
+    }
+
+    /// A query's groups at once, in the order of their keys, if there are at most [`MAX_GROUPS`].
     fn groups(&self, query: &Query) -> Result<Vec<Group>> {
-        let groups = Mutex::new(Vec::new());
-        self.for_each_group(query, &|group| {
-            let mut groups = lock(&groups);
+        Ok(self.groups_of_each(std::slice::from_ref(query))?.pop().unwrap_or_default())
+    }
+
+    /// The same for each of several queries.
+    fn groups_of_each(&self, queries: &[Query]) -> Result<Vec<Vec<Group>>> {
+        let answers = Mutex::new(vec![Vec::new(); queries.len()]);
+        self.for_each_group_of_all(queries, &|at, group| {
+            let groups = &mut lock(&answers)[at];
             ensure!(groups.len() < MAX_GROUPS, TooManyGroups);
             groups.push(group);
             Ok(())
         })?;
-        let mut groups = std::mem::take(&mut *lock(&groups));
-        groups.sort_by(|a, b| a.key.cmp(&b.key));
-        Ok(groups)
+        let mut answers = std::mem::take(&mut *lock(&answers));
+        answers.iter_mut().for_each(|groups| groups.sort_by(|a, b| a.key.cmp(&b.key)));
+        Ok(answers)
     }
 
     /// Visits each window that the query takes, in no order.

@@ -12,7 +12,6 @@ mod sqlite;
 mod threads;
 
 pub use crate::model::attachment::{Attachment, Attachments};
-pub use crate::model::group::{Group, TooManyGroups};
 pub use clickhouse::{DEFAULT_DATABASE, Layout};
 pub use copy::{Copied, Source};
 pub use interface::{GroupVisitor, IfMissing, Outcome, Store, Unavailable};

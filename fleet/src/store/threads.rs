@@ -2,7 +2,7 @@
 
 use crate::store::interface::lock;
 use anyhow::Result;
-use std::sync::Mutex;
+use std::sync::{Mutex, mpsc};
 
 /// Each thread has sums of its own, and they share one connection, so more would gain little.
 const MOST_THREADS: usize = 4;
@@ -27,4 +27,23 @@ pub fn for_each_on_threads<T>(
 ) -> Result<()> {
     let (count, items) = (items.len(), Mutex::new(items));
     on_threads(count, || std::iter::from_fn(|| lock(&items).next()).try_for_each(&work)).map(drop)
+}
+
+/// Visits `items` in order, while another thread makes the next. The first error ends both.
+pub fn read_ahead<T: Send>(
+    items: impl Iterator<Item = Result<T>> + Send,
+    mut visit: impl FnMut(T) -> Result<()>,
+) -> Result<()> {
+    std::thread::scope(|scope| {
+        let (sender, receiver) = mpsc::sync_channel(1);
+        scope.spawn(move || {
+            for item in items {
+                let is_last = item.is_err();
+                if sender.send(item).is_err() || is_last {
+                    break;
+                }
+            }
+        });
+        receiver.into_iter().try_for_each(|item| visit(item?))
+    })
 }

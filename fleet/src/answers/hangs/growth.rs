@@ -4,6 +4,7 @@ use super::id::Id;
 use super::load::Hangs;
 use super::past::Past;
 use super::stacks::{Name, Stack, Version, label};
+use crate::model::attachment::Attachment;
 use crate::model::dimensions::age_band_index;
 use crate::model::record::session_hash;
 use crate::model::time::HOUR_MS;
@@ -12,7 +13,6 @@ use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS, LeastEffect};
 use crate::stats::table::{
     Catalog, Device, Measure, NO_CONTEXT, Reading, Row, Series, count_sessions,
 };
-use crate::store::Attachment;
 use std::collections::BTreeMap;
 
 /// Only the heaviest signatures are compared. Each further one would cost the others power.

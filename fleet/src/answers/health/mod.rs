@@ -8,7 +8,7 @@ pub use past::{History, Step};
 
 use crate::answers::memory;
 use crate::model::histogram::{Histogram, bucket_of};
-use crate::model::query::{Filter, Query};
+use crate::model::query::{Detail, Filter, Query};
 use crate::model::signal::Signal;
 use crate::model::time::HOUR_MS;
 use crate::stats::comparison::{Figure, Shift};
@@ -95,12 +95,11 @@ fn judge(lag: &Histogram, others: Option<&Shift>, [waits, cpu]: [&History; 2]) -
 
 /// The figures of the data that `filter` accepts.
 pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
-    let whole = |signal| {
-        let query = Query { filter: filter.clone(), by: Vec::new(), signal, with_contexts: false };
-        anyhow::Ok(store.groups(&query)?.pop().unwrap_or_default())
-    };
-    let main = whole(Signal::Lag)?;
-    let (frames, input) = (whole(Signal::Frame)?.histogram(), whole(Signal::Input)?.histogram());
+    let whole = |signal| Query::new(filter.clone(), Vec::new(), signal, Detail::Histogram);
+    let mut answers =
+        store.groups_of_each(&[Signal::Lag, Signal::Frame, Signal::Input].map(whole))?;
+    let [main, frames, input] = std::array::from_fn(|at| answers[at].pop().unwrap_or_default());
+    let (frames, input) = (frames.histogram(), input.histogram());
     let against_others = others::compare_cpu(store, filter)?;
     let [lag_history, cpu_history] = past::compare(store, filter)?;
     let memory = memory::figures(store, filter, &[])?;

@@ -1,12 +1,13 @@
 //! Joins the evidence of each session's summaries into series of readings, grouped as asked.
 
 use super::evidence::{self, Gauge, Source};
+use crate::model::attachment::Attachment;
 use crate::model::query::{Dimension, Filter};
 use crate::model::record::is_synthetic;
 use crate::model::time::HOUR_MS;
 use crate::stats::floor::{self, Reading};
 use crate::stats::leaks;
-use crate::store::{Attachment, Store};
+use crate::store::Store;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use std::collections::BTreeMap;

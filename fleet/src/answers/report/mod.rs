@@ -5,6 +5,8 @@ pub mod labels;
 mod ranking;
 mod request;
 mod rows;
+mod run;
 
 pub use request::{Plan, Request};
 pub use rows::*;
+pub use run::run_all;

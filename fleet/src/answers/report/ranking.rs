@@ -2,31 +2,7 @@
 
 use super::rows::{Row, Statistic};
 use crate::model::group::{Group, Losses};
-use crate::model::signal::Signal;
 use crate::stats::order::compare_keys;
-
-/// With a limit up to this, whole groups are kept, and only the winners get their costly figures.
-const MOST_KEPT_GROUPS: usize = 200;
-
-/// A row that may be shown.
-pub struct Candidate {
-    key: Vec<String>,
-    row: Row,
-    /// If the row still lacks its costly figures.
-    group: Option<Group>,
-}
-
-impl Candidate {
-    /// This is most of the work, and needs no lock.
-    pub fn new(row: Row, group: Group, signal: Signal, limit: usize) -> Self {
-        let key = group.key.clone();
-        if limit <= MOST_KEPT_GROUPS {
-            Self { key, row, group: Some(group) }
-        } else {
-            Self { key, row: row.completed(&group, signal), group: None }
-        }
-    }
-}
 
 /// Of all groups, shown or not.
 #[derive(Default)]
@@ -48,40 +24,37 @@ impl Totals {
     }
 }
 
+/// The first rows in an order, each with the key of its group.
 pub struct Ranking {
     /// `None` sorts by key.
     sort: Option<Statistic>,
     limit: usize,
-    candidates: Vec<Candidate>,
+    rows: Vec<(Vec<String>, Row)>,
 }
 
 impl Ranking {
     pub fn new(sort: Option<Statistic>, limit: usize) -> Self {
-        Self { sort, limit, candidates: Vec::new() }
+        Self { sort, limit, rows: Vec::new() }
     }
 
-    pub fn add(&mut self, candidate: Candidate) {
-        self.candidates.push(candidate);
-        if self.candidates.len() > self.limit.saturating_mul(2) {
+    pub fn add(&mut self, key: Vec<String>, row: Row) {
+        self.rows.push((key, row));
+        if self.rows.len() > self.limit.saturating_mul(2) {
             self.keep_the_first();
         }
     }
 
-    pub fn into_rows(mut self, signal: Signal) -> Vec<Row> {
+    pub fn into_first(mut self) -> impl Iterator<Item = (Vec<String>, Row)> {
         self.keep_the_first();
-        let complete = |Candidate { row, group, .. }| match group {
-            Some(group) => row.completed(&group, signal),
-            None => row,
-        };
-        self.candidates.into_iter().map(complete).collect()
+        self.rows.into_iter()
     }
 
     fn keep_the_first(&mut self) {
-        let figure = |each: &Candidate| self.sort.and_then(|read| read(&each.row)).unwrap_or(-1.0);
-        self.candidates.sort_by(|a, b| {
-            let by_key = || compare_keys(&a.key, &b.key).then_with(|| a.key.cmp(&b.key));
+        let figure = |row: &Row| self.sort.and_then(|read| read(row)).unwrap_or(-1.0);
+        self.rows.sort_by(|(a_key, a), (b_key, b)| {
+            let by_key = || compare_keys(a_key, b_key).then_with(|| a_key.cmp(b_key));
             figure(b).total_cmp(&figure(a)).then_with(by_key)
         });
-        self.candidates.truncate(self.limit);
+        self.rows.truncate(self.limit);
     }
 }

@@ -1,18 +1,12 @@
-//! Checks what is asked for, asks the store, and chooses the rows to show.
+//! Checks what is asked for.
 
-use super::evidence::Evidence;
-use super::ranking::{Candidate, Ranking, Totals};
-use super::rows::{Report, Row, STATISTICS, Statistic};
-use crate::model::query::Dimension;
+use super::rows::{OF_HISTOGRAMS, STATISTICS, Statistic};
 use crate::model::query::{
-    Parameters, Query, Selection, bad_request, comparable_within, ensure_distinct,
-    parse_dimensions, parse_signal,
+    Detail, Dimension, Parameters, Query, Selection, bad_request, comparable_within,
+    ensure_distinct, parse_dimensions, parse_signal,
 };
-use crate::model::record::PLUGINS_LABEL;
-use crate::store::Store;
 use anyhow::{Context, Result};
 use std::collections::BTreeSet;
-use std::sync::{Mutex, PoisonError};
 
 /// What to report, as the user wrote it.
 #[derive(Clone, Debug, Default)]
@@ -36,9 +30,11 @@ pub struct Request {
 pub struct Plan {
     /// What is asked of the store.
     pub query: Query,
-    request: Request,
+    pub(super) request: Request,
     /// `None` sorts by key.
-    sort: Option<Statistic>,
+    pub(super) sort: Option<Statistic>,
+    /// The least that the order can be found from.
+    pub(super) sort_detail: Detail,
 }
 
 impl Request {
@@ -83,63 +79,10 @@ impl Request {
                 format!("cannot sort by {sort_name:?}; choose from {choices}, key")
             })
         });
-        let query = Query {
-            filter: self.selection.resolve(known, now_ms)?,
-            by,
-            signal,
-            with_contexts: true,
-        };
-        Ok(Plan { query, request, sort: sort.transpose()? })
-    }
-}
-
-impl Plan {
-    /// Makes the report, with each group's memory and hang signatures.
-    pub fn run_with_evidence(&self, store: &dyn Store) -> Result<Report> {
-        // Even finding no evidence can take a pass over the store.
-        if !store.label_names()?.contains(PLUGINS_LABEL) {
-            return self.run(store);
-        }
-        std::thread::scope(|scope| {
-            let evidence = scope.spawn(|| Evidence::load(store, &self.query));
-            let mut report = self.run(store)?;
-            let evidence =
-                evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            if !report.groups.is_empty() {
-                evidence.add_to(&mut report);
-            }
-            Ok(report)
-        })
-    }
-
-    /// Makes the report from the histograms alone.
-    pub fn run(&self, store: &dyn Store) -> Result<Report> {
-        let by: Vec<String> = self.request.by.iter().map(|name| name.trim().into()).collect();
-        let limit = self.request.limit.unwrap_or(usize::MAX);
-        let is_whole = self.query.is_by_whole_windows();
-        let seen = Mutex::new((Totals::default(), Ranking::new(self.sort, limit)));
-        let lock = || seen.lock().unwrap_or_else(PoisonError::into_inner);
-        store.for_each_group(&self.query, &|group| {
-            lock().0.add(&group);
-            if Row::is_made_of(&group) && group.sessions >= self.request.min_sessions {
-                let row = Row::outline(&by, self.query.signal, &group, is_whole);
-                let candidate = Candidate::new(row, group, self.query.signal, limit);
-                lock().1.add(candidate);
-            }
-            Ok(())
-        })?;
-        let (totals, ranking) = seen.into_inner().unwrap_or_else(PoisonError::into_inner);
-        let groups = ranking.into_rows(self.query.signal);
-        Ok(Report {
-            v: 1,
-            signal: self.query.signal,
-            synthetic: totals.is_synthetic,
-            by,
-            omitted_groups: totals.rows - groups.len(),
-            unclean_sessions_without_samples: totals.exits_without_samples,
-            dropped: is_whole.then_some(totals.losses),
-            evidence_one_in: None,
-            groups,
-        })
+        let needs_histograms = OF_HISTOGRAMS.iter().any(|name| plain(name) == plain(sort_name));
+        let sort_detail = if needs_histograms { Detail::Histogram } else { Detail::Counts };
+        let filter = self.selection.resolve(known, now_ms)?;
+        let query = Query::new(filter, by, signal, Detail::Contexts);
+        Ok(Plan { query, request, sort: sort.transpose()?, sort_detail })
     }
 }

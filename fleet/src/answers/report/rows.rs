@@ -39,6 +39,9 @@ pub const STATISTICS: [(&str, Statistic); 14] = [
     ("lateShare", |row| row.late_share),
 ];
 
+/// Those of them that counts alone do not give.
+pub(super) const OF_HISTOGRAMS: [&str; 6] = ["p50", "p75", "p90", "p99", "max", "lateShare"];
+
 /// The percentiles of a row without samples are not numbers.
 fn is_unknown(ms: &f64) -> bool {
     ms.is_nan()
@@ -162,7 +165,7 @@ impl Row {
             p99,
             max: histogram.ms_at(1.0),
             busy_share: ratio(lag.busy_ms, lag.observed_ms),
-            late_share: late_frames.and_then(|late| ratio(late, group.samples)),
+            late_share: late_frames.and_then(|late| ratio(late, histogram.total())),
             hang_rate: ratio(lag.hang_ms, lag.observed_ms).map(|share| share * 3600.0),
             hang_session_share: ratio(group.sessions_with_hang, group.sessions)
                 .filter(|_| lag.observed_ms > 0),

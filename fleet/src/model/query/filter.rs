@@ -3,6 +3,7 @@
 use super::condition::Condition;
 use super::dimension::Dimension;
 use crate::model::signal::Signal;
+use std::collections::BTreeSet;
 
 /// Which data counts.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +23,15 @@ impl Filter {
         narrower.conditions.push(condition);
         narrower
     }
+
+    /// The id of the one session that it accepts, if it names one. A store can look that up.
+    pub fn only_session(&self) -> Option<&str> {
+        let named = self.conditions.iter().filter(|each| each.dimension.0 == "session");
+        named.filter(|each| !each.is_negated).find_map(|each| match &each.parts[..] {
+            [id] if !id.is_empty() => Some(id.as_str()),
+            _ => None,
+        })
+    }
 }
 
 /// Asks for merged distributions.
@@ -33,11 +43,36 @@ pub struct Query {
     pub by: Vec<Dimension>,
     /// Whose histograms.
     pub signal: Signal,
-    /// Whether each group is also divided by context, to explain its modes.
-    pub with_contexts: bool,
+    /// How finely their samples are kept apart.
+    pub detail: Detail,
+    /// The keys of the groups that are wanted, unless all are.
+    pub only: Option<BTreeSet<Vec<String>>>,
+}
+
+/// What is worked out for each group. Each level adds to those before it, and costs more.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Detail {
+    /// Sessions, samples, times, errors and losses.
+    Counts,
+    /// One histogram, for percentiles.
+    Histogram,
+    /// One for each jackknife group, for intervals.
+    Cohorts,
+    /// And one for each context, to explain modes.
+    Contexts,
 }
 
 impl Query {
+    /// Asks for all groups.
+    pub fn new(filter: Filter, by: Vec<Dimension>, signal: Signal, detail: Detail) -> Self {
+        Self { filter, by, signal, detail, only: None }
+    }
+
+    /// Whether the group with this key is wanted.
+    pub fn wants(&self, key: &[String]) -> bool {
+        self.only.as_ref().is_none_or(|keys| keys.contains(key))
+    }
+
     /// Whether it asks nothing about contexts. Only then do errors and unclean exits count, since
     /// nobody knows in which context a session died or an error was thrown.
     pub fn is_by_whole_windows(&self) -> bool {

@@ -2,10 +2,11 @@
 
 use super::exponential::Exponential;
 use super::plan::Plan;
-use crate::model::query::{Dimension, Filter, Query, comparable_within};
+use crate::model::group::{Group, TooManyGroups};
+use crate::model::query::{Detail, Dimension, Filter, Query, comparable_within};
 use crate::model::record::SYNTHETIC_LABEL;
 use crate::model::signal::Signal;
-use crate::store::{Group, Store, TooManyGroups};
+use crate::store::Store;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use serde::{Deserialize, Serialize};
@@ -82,7 +83,7 @@ pub fn overflow_of(signal: Signal, labels: &Labels) -> Labels {
 fn query(plan: &Plan, signal: Signal, start_ms: i64, by: Vec<Dimension>) -> Query {
     let (since_ms, until_ms) = (Some(start_ms), Some(start_ms + plan.interval_ms));
     let filter = Filter { since_ms, until_ms, conditions: plan.conditions.clone() };
-    Query { filter, by, signal, with_contexts: false }
+    Query::new(filter, by, signal, Detail::Histogram)
 }
 
 fn labels_of(group: &Group, by: &[Dimension]) -> Labels {

@@ -6,11 +6,9 @@ use crate::model::dimensions::age_band;
 use crate::model::group::LagTimes;
 use crate::model::histogram::wire::write_varint;
 use crate::model::histogram::{Histogram, bucket_of};
-use crate::model::record::{Record, RecordSlice, is_synthetic, session_hash};
+use crate::model::record::{Record, RecordSlice, evidence_by_plugin, is_synthetic, session_hash};
 use crate::model::signal::Signal;
 use anyhow::Result;
-use serde_json::value::RawValue;
-use std::collections::BTreeMap;
 
 /// A summary's `session` and `seq`, as 128 bits. Stores keep it, so it never changes.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -133,8 +131,8 @@ fn append_map<'a>(entries: impl Iterator<Item = (&'a str, &'a str)> + Clone, byt
 /// By plugin. Evidence that is not an object is kept whole, under no name.
 fn split_evidence(record: &Record) -> Vec<(String, &str)> {
     let Some(json) = &record.evidence else { return Vec::new() };
-    match serde_json::from_str::<BTreeMap<String, &RawValue>>(json) {
-        Ok(plugins) => plugins.into_iter().map(|(name, json)| (name, json.get())).collect(),
-        Err(_) => vec![(String::new(), json)],
+    match evidence_by_plugin(json) {
+        Some(plugins) => plugins.into_iter().map(|(name, json)| (name, json.get())).collect(),
+        None => vec![(String::new(), json)],
     }
 }

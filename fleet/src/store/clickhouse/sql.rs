@@ -1,8 +1,10 @@
 //! Writes dimensions and filters as SQL over `slices`. Users' text enters only through [`literal`].
 
 use crate::model::query::{Condition, Dimension, Filter};
+use crate::model::record::session_hash;
 use crate::model::signal::Signal;
 use crate::model::time::HOUR_MS;
+use std::collections::BTreeSet;
 
 /// The labels that have a column each, beside `family`. The others share two arrays.
 pub const LABEL_COLUMNS: [&str; 12] = [
@@ -12,6 +14,7 @@ pub const LABEL_COLUMNS: [&str; 12] = [
 
 /// Keeps a statement under the default `max_query_size` of 256 KiB.
 const IDS_IN_A_LIST: usize = 10_000;
+const MOST_LIST_BYTES: usize = 100_000;
 /// How far apart the times of two copies can be, for the earlier still to hide the later from a
 /// span of time.
 const COPY_DISTANCE_MS: i64 = HOUR_MS;
@@ -99,6 +102,7 @@ pub fn rows(filter: &Filter, early: Option<&str>) -> String {
         // skipped.
         after.push(format!("greatest(time_ms, {since}) = time_ms"));
     }
+    before.extend(filter.only_session().map(|id| format!("session_hash = {}", session_hash(id))));
     // The earliest copy stays, so a later one is never missed.
     before.extend(filter.until_ms.map(|until| format!("time_ms < {until}")));
     after.extend(filter.conditions.iter().map(holds));
@@ -115,6 +119,20 @@ pub fn window_rows(filter: &Filter, early: Option<&str>) -> String {
     let mut filter = filter.clone();
     filter.conditions.retain(|condition| !condition.dimension.is_context());
     rows(&filter, early)
+}
+
+/// A condition that spares the server most of the groups without these keys. A list that would make
+/// the statement too long is left out.
+pub fn among(by: &[Dimension], keys: &BTreeSet<Vec<String>>) -> String {
+    let mut condition = "1".to_owned();
+    for (at, dimension) in by.iter().enumerate() {
+        let values: BTreeSet<_> = keys.iter().map(|key| literal(&key[at])).collect();
+        let list = Vec::from_iter(values).join(", ");
+        if !list.is_empty() && condition.len() + list.len() < MOST_LIST_BYTES {
+            condition += &format!(" AND {} IN ({list})", value(dimension));
+        }
+    }
+    condition
 }
 
 /// The columns that tell groups apart.

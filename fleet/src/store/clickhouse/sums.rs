@@ -4,10 +4,10 @@
 
 use super::binary::{Decode, take_numbers};
 use super::client::Client;
-use super::sql::{Key, SignalColumns, rows};
+use super::sql::{Key, SignalColumns, among, rows};
 use crate::model::group::{Group, LagTimes, Losses};
 use crate::model::histogram::{BUCKETS, Histogram};
-use crate::model::query::Query;
+use crate::model::query::{Detail, Query};
 use crate::model::record::SESSION_GROUPS;
 use crate::model::time::DAY_MS;
 use crate::store::interface::{GroupVisitor, first_day_of_exits};
@@ -46,27 +46,35 @@ struct Unread<'a> {
 }
 
 pub fn for_each_group(client: &Client, query: &Query, visit: &GroupVisitor) -> Result<()> {
-    let (key, rows) = (Key::new(&query.by), rows(&query.filter, None));
-    let totals = client.answer(&totals_sql(query, &key, &rows))?;
-    let mut groups = HashMap::<_, Unread>::new();
-    let mut answer = &totals[..];
-    while !answer.is_empty() {
-        groups.entry(key.take(&mut answer)?).or_default().add_totals(&mut answer)?;
+    let (key, mut rows) = (Key::new(&query.by), rows(&query.filter, None));
+    if let Some(keys) = &query.only {
+        rows += &format!(" AND {}", among(&query.by, keys));
     }
-    client.for_each_row(&sessions_sql(query, &key, &rows), |row| {
-        take_sessions(&mut groups.entry(key.take(row)?).or_default().group, row)
-    })?;
-    let contexts = match query.with_contexts {
-        true => client.answer(&contexts_sql(query, &key, &rows))?,
-        false => Vec::new(),
+    let answer_from = |least: Detail, sql: fn(&Query, &Key, &str) -> String| {
+        if query.detail < least { Ok(Vec::new()) } else { client.answer(&sql(query, &key, &rows)) }
     };
+    let histograms = answer_from(Detail::Histogram, histograms_sql)?;
+    let contexts = answer_from(Detail::Contexts, contexts_sql)?;
+    let counts = answer_from(Detail::Counts, counts_sql)?;
+
+    let mut groups = HashMap::<_, Unread>::new();
+    let mut answer = &counts[..];
+    while !answer.is_empty() {
+        take_counts(&mut groups.entry(key.take(&mut answer)?).or_default().group, &mut answer)?;
+    }
+    let mut answer = &histograms[..];
+    while !answer.is_empty() {
+        groups.entry(key.take(&mut answer)?).or_default().add_histograms(&mut answer)?;
+    }
     let mut answer = &contexts[..];
     while !answer.is_empty() {
         let group = groups.entry(key.take(&mut answer)?).or_default();
         let (names, values) = Decode::decode(&mut answer)?;
         group.by_context.push((names, values, take_histogram(&mut answer)?));
     }
-    groups.retain(|_, unread| unread.group.samples > 0 || unread.group.unclean_exits > 0);
+    groups.retain(|key, Unread { group, .. }| {
+        query.wants(key) && (group.samples > 0 || group.unclean_exits > 0)
+    });
     for_each_on_threads(groups.into_iter(), |(key, unread)| {
         client.check_cancel()?;
         visit(Group { key, ..unread.read()? })
@@ -74,56 +82,25 @@ pub fn for_each_group(client: &Client, query: &Query, visit: &GroupVisitor) -> R
 }
 
 /// One row for each jackknife group of each group.
-fn totals_sql(query: &Query, key: &Key, rows: &str) -> String {
+fn histograms_sql(query: &Query, key: &Key, rows: &str) -> String {
     let SignalColumns { samples, buckets, weights } = SignalColumns::of(&query.signal);
-    let is_whole = u8::from(query.is_by_whole_windows());
-    let has_errors = format!("toUInt64(has_errors AND NOT is_unclean AND {is_whole})");
-    let once = format!("slice = 0 AND {is_whole}");
+    let count = if query.detail >= Detail::Cohorts { SESSION_GROUPS } else { 1 };
     let Key { columns, names, .. } = key;
     format!(
         "SELECT {columns}
-            toUInt8(if(is_sessionless, 0, if(has_cohort, cohort, session_hash) % {SESSION_GROUPS}))
+            toUInt8(if(is_sessionless, 0, if(has_cohort, cohort, session_hash) % {count}))
                 AS session_group,
-            {HISTOGRAM}ArrayState({buckets}, {weights}), sum({samples}),
-            {HISTOGRAM}State(clock_step_bucket, {samples}),
-            max(is_sessionless AND {samples} > 0), max(NOT has_cohort AND {samples} > 0),
-            max(is_synthetic AND ({samples} > 0 OR is_unclean)),
-            sum(observed_ms), sum(busy_ms), sum(hang_ms),
-            sum(bitShiftRight(represented_ms, 32)), sum(bitAnd(represented_ms, 4294967295)),
-            sumIf(dropped_gaps, {once}), sumIf(toUInt64(dropped_gap_ms + 0.5), {once}),
-            sumIf(dropped_hidden, {once}), sumIf(dropped_summaries, {once}),
-            {HISTOGRAM}State(errors_bucket, {has_errors}),
-            sum(errors * {has_errors}), sum(duration_ms * {has_errors})
-         {rows} GROUP BY {names}session_group"
+            {HISTOGRAM}ArrayState({buckets}, {weights}),
+            {HISTOGRAM}State(clock_step_bucket, {samples})
+         {rows} AND {samples} > 0 GROUP BY {names}session_group"
     )
 }
 
 impl<'a> Unread<'a> {
-    fn add_totals(&mut self, row: &mut &'a [u8]) -> Result<()> {
-        let group = &mut self.group;
-        let (number, histogram) = (u8::decode(row)?, take_histogram(row)?);
-        let (samples, clock_steps): (u64, Histogram) = Decode::decode(row)?;
-        self.by_session_group.extend((samples > 0).then_some((number, histogram)));
-        group.samples += samples;
-        group.clock_steps = group.clock_steps.buckets().chain(clock_steps.buckets()).collect();
-
-        let (has_sessionless, has_cohortless, has_synthetic): (u8, u8, u8) = Decode::decode(row)?;
-        group.has_sessionless |= has_sessionless > 0;
-        group.has_cohortless |= has_cohortless > 0;
-        group.has_synthetic |= has_synthetic > 0;
-
-        // The server's sums wrap around, so this one comes in halves.
-        let (observed_ms, busy_ms, hang_ms, high, low): (_, _, _, u64, u64) = Decode::decode(row)?;
-        let represented_ms = high.saturating_mul(1 << 32).saturating_add(low);
-        group.lag.add(LagTimes { observed_ms, busy_ms, hang_ms, represented_ms });
-
-        let (gap, gap_ms, hidden, summaries) = Decode::decode(row)?;
-        group.losses.add(Losses { gap, gap_ms, hidden, summaries });
-
-        let (windows, errors, time_ms): (Histogram, u64, u64) = Decode::decode(row)?;
-        group.error_windows.extend((!windows.is_empty()).then_some((number, windows)));
-        group.errors += errors;
-        group.error_time_ms += time_ms;
+    fn add_histograms(&mut self, row: &mut &'a [u8]) -> Result<()> {
+        self.by_session_group.push((u8::decode(row)?, take_histogram(row)?));
+        let (steps, more) = (&mut self.group.clock_steps, Histogram::decode(row)?);
+        *steps = steps.buckets().chain(more.buckets()).collect();
         Ok(())
     }
 
@@ -137,50 +114,76 @@ impl<'a> Unread<'a> {
             group.by_context.push((context, Histogram::decode(&mut histogram)?));
         }
         group.by_session_group.sort_by_key(|(number, _)| *number);
-        group.error_windows.sort_by_key(|(number, _)| *number);
         group.by_context.sort_by(|a, b| a.0.cmp(&b.0));
         Ok(group)
     }
 }
 
-/// One row for each group. A session can lose its cohort, and so be in two rows of the totals.
-fn sessions_sql(query: &Query, key: &Key, rows: &str) -> String {
+/// One row for each group, from one for each of its sessions.
+fn counts_sql(query: &Query, key: &Key, rows: &str) -> String {
     let samples = SignalColumns::of(&query.signal).samples;
     let first_day = first_day_of_exits(&query.filter);
-    let (exit_here, gap, unclean_everywhere) = if query.is_by_whole_windows() {
-        let exits = format!("receipts WHERE is_unclean = 1 AND day >= {first_day}");
-        ("is_unclean", "dropped_gaps > 0", exits)
+    let (exit_here, unclean_everywhere) = if query.is_by_whole_windows() {
+        ("is_unclean", format!("receipts WHERE is_unclean = 1 AND day >= {first_day}"))
     } else {
         let exits = format!(
             "slices WHERE is_unclean AND slice = 0 AND empty(context_names) AND time_ms >= {}",
             i64::from(first_day) * DAY_MS
         );
-        ("is_unclean AND notEmpty(context_names)", "0", exits)
+        ("is_unclean AND notEmpty(context_names)", exits)
     };
-    let is_about_contexts = u8::from(!query.is_by_whole_windows());
+    let is_whole = u8::from(query.is_by_whole_windows());
+    let once = format!("slice = 0 AND {is_whole}");
+    let has_errors = format!("has_errors AND NOT is_unclean AND {is_whole}");
     let Key { columns, names, .. } = key;
+    // Sums wrap around, so the represented time comes in halves.
+    let sessions = format!(
+        "SELECT {columns}session_hash, NOT is_sessionless AS is_session,
+            sum({samples}) AS samples, sum(observed_ms) AS observed, sum(busy_ms) AS busy,
+            sum(hang_ms) AS hang, sum(bitShiftRight(represented_ms, 32)) AS high,
+            sum(bitAnd(represented_ms, 4294967295)) AS low,
+            sumIf(dropped_gaps, {once}) AS gaps,
+            sumIf(toUInt64(dropped_gap_ms + 0.5), {once}) AS gap_ms,
+            sumIf(dropped_hidden, {once}) AS hidden, sumIf(dropped_summaries, {once}) AS lost,
+            sumIf(errors, {has_errors}) AS all_errors, sumIf(duration_ms, {has_errors}) AS error_ms,
+            max(NOT has_cohort AND {samples} > 0) AS lacks_cohort,
+            max(is_synthetic AND ({samples} > 0 OR is_unclean)) AS is_made_up,
+            max({exit_here}) AS has_exit_here, max(is_unclean) AS has_exit,
+            max(session_hash GLOBAL IN (SELECT session_hash FROM {unclean_everywhere}))
+                AS is_unclean_everywhere
+         {rows} GROUP BY {names}session_hash, is_session"
+    );
+    let belongs = "is_session AND (samples > 0 OR has_exit_here)";
     format!(
-        "SELECT {names}count(), countIf(belongs), countIf(belongs AND has_hang), countIf(has_gap),
-            countIf(is_unclean_everywhere OR has_exit_here AND {is_about_contexts}),
-            countIf(has_exit)
-         FROM (
-            SELECT {columns}session_hash, max({samples} > 0 OR {exit_here}) AS belongs,
-                max(hang_ms > 0) AS has_hang, max({gap}) AS has_gap,
-                max({exit_here}) AS has_exit_here, max(is_unclean) AS has_exit,
-                max(session_hash GLOBAL IN (SELECT session_hash FROM {unclean_everywhere}))
-                    AS is_unclean_everywhere
-            {rows} AND NOT is_sessionless GROUP BY {names}session_hash
-         ) {}",
+        "SELECT {names}sum(samples), sum(observed), sum(busy), sum(hang), sum(high), sum(low),
+            sum(gaps), sum(gap_ms), sum(hidden), sum(lost), sum(all_errors), sum(error_ms),
+            max(NOT is_session AND samples > 0), max(lacks_cohort), max(is_made_up),
+            countIf(is_session), countIf({belongs}), countIf({belongs} AND hang > 0),
+            countIf(is_session AND gaps > 0),
+            countIf(is_session AND (is_unclean_everywhere OR has_exit_here AND NOT {is_whole})),
+            countIf(is_session AND has_exit)
+         FROM ({sessions}) {}",
         key.group_by()
     )
 }
 
-fn take_sessions(group: &mut Group, row: &mut &[u8]) -> Result<()> {
+fn take_counts(group: &mut Group, row: &mut &[u8]) -> Result<()> {
+    group.samples = Decode::decode(row)?;
+    let (observed_ms, busy_ms, hang_ms, high, low): (_, _, _, u64, u64) = Decode::decode(row)?;
+    let represented_ms = high.saturating_mul(1 << 32).saturating_add(low);
+    group.lag = LagTimes { observed_ms, busy_ms, hang_ms, represented_ms };
+    let (gap, gap_ms, hidden, summaries) = Decode::decode(row)?;
+    group.losses = Losses { gap, gap_ms, hidden, summaries };
+    (group.errors, group.error_time_ms) = Decode::decode(row)?;
+    for flag in [&mut group.has_sessionless, &mut group.has_cohortless, &mut group.has_synthetic] {
+        *flag = u8::decode(row)? > 0;
+    }
     (group.all_sessions, group.sessions, group.sessions_with_hang) = Decode::decode(row)?;
     (group.sessions_with_gap, group.unclean_sessions, group.unclean_exits) = Decode::decode(row)?;
     Ok(())
 }
 
+/// One row for each context of each group.
 fn contexts_sql(query: &Query, key: &Key, rows: &str) -> String {
     let SignalColumns { samples, buckets, weights } = SignalColumns::of(&query.signal);
     let Key { columns, names, .. } = key;

@@ -8,6 +8,7 @@ use super::sql::{SignalColumns, window_rows};
 use crate::model::record::is_sampled;
 use crate::model::window::{Slices, Window, WindowLabels, WindowQuery};
 use crate::store::contexts::accepts_context;
+use crate::store::threads::read_ahead;
 use anyhow::{Result, ensure};
 use loopscope_summary::{Dropped, Labels};
 use rustc_hash::FxHashMap;
@@ -56,7 +57,8 @@ pub fn for_each(
     let (label_ids, context_ids) = Default::default();
     let slices = Slices::new(query.signals.len());
     let mut reader = Reader { query, rates: &rates, slices, label_ids, context_ids };
-    (0..pages).try_for_each(|page| reader.read_page(&client.answer(&page_sql(page))?, visit))
+    let answers = (0..pages).map(|page| client.answer(&page_sql(page)));
+    read_ahead(answers, |page| reader.read_page(&page, visit))
 }
 
 struct Reader<'a> {

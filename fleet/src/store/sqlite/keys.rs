@@ -4,20 +4,19 @@
 
 use super::blocks::columns::Block;
 use super::blocks::reader::Snapshot;
-use crate::model::query::{Dimension, Filter};
+use crate::model::query::{Dimension, Filter, Query};
 use crate::store::contexts::{accepts_context, context_value};
 use anyhow::Result;
-use loopscope_summary::Labels;
 use rustc_hash::FxHashMap;
 use std::borrow::Borrow;
-use std::collections::HashMap;
 use std::collections::hash_map::Entry;
 use std::hash::Hash;
+use std::ops::Range;
 
 /// Numbers distinct values from 0, in the order of first sight.
 #[derive(Default)]
 struct Numbering<T> {
-    numbers: HashMap<T, u32>,
+    numbers: FxHashMap<T, u32>,
     values: Vec<T>,
 }
 
@@ -95,85 +94,92 @@ fn accepted(block: &Block, filter: &Filter) -> Result<Vec<bool>> {
     Ok(all)
 }
 
-/// A slice that the filter accepts.
-pub struct Found {
-    /// Counts from 0 in the order of first sight.
+/// Slices of one window that are in one group.
+pub struct Run {
+    /// A position in [`SliceKeys::keys`].
     pub group: usize,
     /// Its positions in the block.
     pub window: usize,
-    pub slice: usize,
-    pub has_context: bool,
+    pub slices: Range<usize>,
+    /// Whether the query asks about contexts, and this is in one.
+    pub is_in_context: bool,
 }
 
 /// Groups slices.
 pub struct SliceKeys<'q> {
-    by: &'q [Dimension],
+    query: &'q Query,
     windows: WindowKeys<'q>,
     context_keys: Numbering<Vec<String>>,
-    /// Each context that was met, with its number in `context_keys` if the filter accepts it.
-    contexts: FxHashMap<i64, (Labels, Option<u32>)>,
-    /// By the group of the window and the key of the context.
-    groups: FxHashMap<(u32, u32), usize>,
+    /// By id: the number in `context_keys`, and whether it has any labels. `None` where the filter
+    /// rejects the context.
+    contexts: FxHashMap<i64, Option<(u32, bool)>>,
+    /// By the group of the window and the key of the context. `None` for one that is not wanted.
+    groups: FxHashMap<(u32, u32), Option<usize>>,
+    /// The key of each group that was met.
+    pub keys: Vec<Vec<String>>,
 }
 
 impl<'q> SliceKeys<'q> {
-    pub fn new(filter: &'q Filter, by: &'q [Dimension]) -> Self {
-        let (context_keys, contexts, groups) = Default::default();
-        Self { by, windows: WindowKeys::new(filter, by), context_keys, contexts, groups }
+    pub fn new(query: &'q Query) -> Self {
+        let windows = WindowKeys::new(&query.filter, &query.by);
+        let (context_keys, contexts, groups, keys) = Default::default();
+        Self { query, windows, context_keys, contexts, groups, keys }
     }
 
-    pub fn for_each_slice(
-        &mut self,
-        snapshot: &Snapshot,
-        block: &Block,
-        mut visit: impl FnMut(Found) -> Result<()>,
-    ) -> Result<()> {
+    /// The slices of `block` that the query takes. A run is a whole window, unless the query asks
+    /// about contexts.
+    pub fn runs_in(&mut self, snapshot: &Snapshot, block: &Block) -> Result<Vec<Run>> {
+        let is_by_whole_windows = self.query.is_by_whole_windows();
+        let mut runs = Vec::with_capacity(block.windows.len());
         for (window, window_group) in self.windows.groups_in(block)?.into_iter().enumerate() {
             let Some(window_group) = window_group else { continue };
-            for slice in block.windows[window].slices.clone() {
-                let (context, key) = self.context(snapshot, block.slices[slice].context)?;
-                let (has_context, Some(key)) = (!context.is_empty(), *key) else { continue };
-                let next = self.groups.len();
-                let group = *self.groups.entry((window_group, key)).or_insert(next);
-                visit(Found { group, window, slice, has_context })?;
+            let slices = block.windows[window].slices.clone();
+            if is_by_whole_windows {
+                let group = self.group(window_group, 0);
+                runs.extend(group.map(|group| Run { group, window, slices, is_in_context: false }));
+                continue;
+            }
+            for slice in slices {
+                if let Some((key, is_in_context)) =
+                    self.context(snapshot, block.slices[slice].context)?
+                    && let Some(group) = self.group(window_group, key)
+                {
+                    runs.push(Run { group, window, slices: slice..slice + 1, is_in_context });
+                }
             }
         }
-        Ok(())
+        Ok(runs)
     }
 
-    fn context(&mut self, snapshot: &Snapshot, id: i64) -> Result<&(Labels, Option<u32>)> {
+    fn context(&mut self, snapshot: &Snapshot, id: i64) -> Result<Option<(u32, bool)>> {
         Ok(match self.contexts.entry(id) {
-            Entry::Occupied(known) => known.into_mut(),
+            Entry::Occupied(known) => *known.get(),
             Entry::Vacant(unknown) => {
                 let context = snapshot.context(id)?;
-                let key = accepts_context(self.windows.filter, &context).then(|| {
-                    let own = self.by.iter().filter(|dimension| dimension.is_context());
+                *unknown.insert(accepts_context(&self.query.filter, &context).then(|| {
+                    let own = self.query.by.iter().filter(|dimension| dimension.is_context());
                     let key: Vec<_> =
                         own.map(|each| context_value(&context, each).to_owned()).collect();
-                    self.context_keys.number(key.as_slice())
-                });
-                unknown.insert((context, key))
+                    (self.context_keys.number(key.as_slice()), !context.is_empty())
+                }))
             }
         })
     }
 
-    /// The key of each group, by its number.
-    pub fn keys(&self) -> Vec<Vec<String>> {
-        let mut keys = vec![Vec::new(); self.groups.len()];
-        for (&(window_group, context_key), &group) in &self.groups {
+    fn group(&mut self, window_group: u32, context_key: u32) -> Option<usize> {
+        *self.groups.entry((window_group, context_key)).or_insert_with(|| {
             let mut of_window = self.windows.key(window_group);
-            let mut of_context = self.context_keys.values[context_key as usize].iter();
+            let mut of_context =
+                self.context_keys.values.get(context_key as usize).into_iter().flatten();
             let next_value = |dimension: &Dimension| match dimension.is_context() {
                 true => of_context.next(),
                 false => of_window.next(),
             };
-            keys[group] = self.by.iter().filter_map(next_value).cloned().collect();
-        }
-        keys
-    }
-
-    /// Each context that was met, with its id.
-    pub fn into_contexts(self) -> impl Iterator<Item = (i64, Labels)> {
-        self.contexts.into_iter().map(|(id, (context, _))| (id, context))
+            let key: Vec<_> = self.query.by.iter().filter_map(next_value).cloned().collect();
+            self.query.wants(&key).then(|| {
+                self.keys.push(key);
+                self.keys.len() - 1
+            })
+        })
     }
 }

@@ -3,6 +3,7 @@
 mod attachments;
 mod blocks;
 mod exits;
+mod histograms;
 mod keys;
 mod label_sets;
 mod original;
@@ -13,6 +14,7 @@ mod schema;
 mod slices;
 mod source_maps;
 mod sums;
+mod tally;
 mod windows;
 mod write;
 
@@ -24,7 +26,7 @@ use crate::model::record::Record;
 use crate::model::source_map::StoredMap;
 use crate::model::window::{Window, WindowQuery};
 use crate::store::expired_maps::expired_maps;
-use crate::store::interface::{GroupVisitor, IfMissing, Outcome, Store, lock};
+use crate::store::interface::{GroupVisitor, IfMissing, Outcome, SharedVisitor, Store, lock};
 use anyhow::{Context, Result};
 use blocks::reader::Snapshot;
 use rusqlite::{Connection, OpenFlags};
@@ -101,7 +103,11 @@ impl Store for Sqlite {
     }
 
     fn for_each_group(&self, query: &Query, visit: &GroupVisitor) -> Result<()> {
-        sums::for_each_group(&self.snapshot()?, query, visit)
+        self.for_each_group_of_all(std::slice::from_ref(query), &|_, group| visit(group))
+    }
+
+    fn for_each_group_of_all(&self, queries: &[Query], visit: &SharedVisitor) -> Result<()> {
+        sums::for_each_group(&self.snapshot()?, queries, visit)
     }
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {

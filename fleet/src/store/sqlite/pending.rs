@@ -1,9 +1,7 @@
 //! Adds up one group's histograms, by jackknife group and by context, in little memory.
 //!
-//! An array of buckets takes 20 KB, and a group needs 32 of them and one for each context. That is
-//! too much for thousands of groups, and adding to so many arrays at random would be slow. So a
-//! group only collects its slices' encoded counts, at about two bytes a bucket, and from time to
-//! time adds them up in one array that stays in the processor's cache.
+//! It collects the slices' encoded counts, at about two bytes a bucket, and from time to time adds
+//! them up in one array that stays in the processor's cache.
 
 use super::slices::{DAMAGED, append_counts, for_each_bucket};
 use crate::model::histogram::{BUCKETS, Histogram};
@@ -31,14 +29,15 @@ pub struct PendingSums {
 }
 
 /// The histogram of what `array` holds, which is left empty.
-fn take_histogram(array: &mut [u64; BUCKETS]) -> Histogram {
+pub fn take_histogram<T: Copy + Default + Into<u64>>(array: &mut [T; BUCKETS]) -> Histogram {
     const STRIDE: usize = 16;
     let mut buckets = Vec::with_capacity(256);
     for (index, sums) in array.as_chunks_mut::<STRIDE>().0.iter_mut().enumerate() {
-        if sums.iter().fold(0, |any, sum| any | sum) != 0 {
+        if sums.iter().fold(0, |any, sum| any | (*sum).into()) != 0 {
             // Which buckets are empty cannot be predicted, so this does without a branch.
             let (mut found, mut count) = ([(0, 0); STRIDE], 0);
-            for (bucket, sum) in ((index * STRIDE) as u16..).zip(std::mem::take(sums)) {
+            for (bucket, sum) in ((index * STRIDE) as u16..).zip(std::mem::take(sums).map(T::into))
+            {
                 found[count % STRIDE] = (bucket, sum);
                 count += usize::from(sum > 0);
             }
@@ -61,19 +60,24 @@ impl PendingSums {
     /// Adds a slice's encoded `counts`, each times `weight`. `context` is the id of its labels.
     pub fn add(
         &mut self,
-        jackknife_group: u8,
+        jackknife_group: Option<u8>,
         context: Option<i64>,
         weight: u32,
         counts: &[u8],
     ) -> Result<()> {
         reserve_sparingly(&mut self.parts, 1);
         reserve_sparingly(&mut self.bytes, counts.len());
-        self.push(Some(jackknife_group), context, weight, |bytes| bytes.extend_from_slice(counts));
+        self.push(jackknife_group, context, weight, |bytes| bytes.extend_from_slice(counts));
         let size = self.bytes.len() + size_of_val(self.parts.as_slice());
         if size > LEAST_BYTES_TO_ADD + 3 * self.summed_bytes {
             self.shrink()?;
         }
         Ok(())
+    }
+
+    /// The same for a sum that was made elsewhere.
+    pub fn add_sum(&mut self, jackknife_group: Option<u8>, context: Option<i64>, sum: &Histogram) {
+        self.push(jackknife_group, context, 1, |bytes| append_counts(bytes, sum.buckets()));
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -116,10 +120,10 @@ impl PendingSums {
         self.parts.clear();
         self.bytes.clear();
         for (group, sum) in by_jackknife_group {
-            self.push(Some(group), None, 1, |bytes| append_counts(bytes, sum.buckets()));
+            self.add_sum(Some(group), None, &sum);
         }
         for (context, sum) in by_context {
-            self.push(None, Some(context), 1, |bytes| append_counts(bytes, sum.buckets()));
+            self.add_sum(None, Some(context), &sum);
         }
         self.summed_bytes = self.bytes.len() + size_of_val(self.parts.as_slice());
         Ok(())

@@ -1,6 +1,6 @@
 //! Visits windows one at a time.
 
-use super::blocks::columns::{Block, NO_SLICES, Samples, WindowRow, signal_column};
+use super::blocks::columns::{Block, NO_SLICES, Samples, WindowRow};
 use super::blocks::reader::Snapshot;
 use super::keys::WindowKeys;
 use super::slices::{DAMAGED, for_each_bucket};
@@ -23,12 +23,11 @@ pub fn for_each(
         Some(sampling) => sampling_rates(snapshot, &query.filter, sampling, &mut keys)?,
         None => Vec::new(),
     };
-    let signals = query.signals.iter().map(signal_column);
-    let blocks = snapshot.blocks(&query.filter, by)?.with_columns(signals).with_all_labels();
+    let blocks = snapshot.blocks([(&query.filter, by)])?;
     let slices = Slices::new(query.signals.len());
     let mut reader = SliceReader { snapshot, query, slices, context_ids: FxHashMap::default() };
     let mut label_ids = FxHashMap::default();
-    while let Some(block) = blocks.next()? {
+    blocks.with_slices(&query.signals).with_all_labels().for_each(|block| {
         let samples = query.signals.iter().map(|signal| block.samples(signal));
         let (samples, dictionaries) = (samples.collect::<Result<Vec<_>>>()?, block.labels()?);
         let (mut pairs, mut label_set, mut id) = (Vec::new(), None, 0);
@@ -49,8 +48,8 @@ pub fn for_each(
             let slices = reader.read(&block, row, &samples)?;
             visit(&window(row, WindowLabels { id, pairs: &pairs }, one_in, slices));
         }
-    }
-    Ok(())
+        Ok(())
+    })
 }
 
 /// The rate of each of the groups that `keys` numbers.
@@ -60,15 +59,16 @@ fn sampling_rates(
     sampling: &Sampling,
     keys: &mut WindowKeys,
 ) -> Result<Vec<u64>> {
-    let blocks = snapshot.blocks(filter, &sampling.by)?;
+    let blocks = snapshot.blocks([(filter, &sampling.by[..])])?;
     let (mut seen, mut sessions) = (FxHashSet::default(), Vec::new());
-    while let Some(block) = blocks.next()? {
+    blocks.for_each(|block| {
         for (row, group) in block.windows.iter().zip(keys.groups_in(&block)?) {
             let Some(group) = group.filter(|_| !row.is_sessionless) else { continue };
             sessions.resize(sessions.len().max(group as usize + 1), 0);
             sessions[group as usize] += u64::from(seen.insert((group, row.session)));
         }
-    }
+        Ok(())
+    })?;
     Ok(sessions.into_iter().map(|sessions| sampling.one_in(sessions)).collect())
 }
 

@@ -12,7 +12,7 @@ use loopscope::model::attachment::MAX_ATTACHMENT_BYTES;
 use loopscope::model::cancel::{Cancel, Cancelled};
 use loopscope::model::group::{MAX_GROUPS, TooManyGroups};
 use loopscope::model::histogram::Histogram;
-use loopscope::model::query::{Condition, Dimension, Filter, Query};
+use loopscope::model::query::{Condition, Detail, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
 use loopscope::model::signal::Signal;
 use loopscope::model::source_map::StoredMap;
@@ -41,7 +41,7 @@ fn record(session: &str, time_ms: i64, labels: &[(&str, &str)]) -> Record {
 
 fn query(by: &[&str], filter: Filter) -> Query {
     let by = by.iter().map(|name| Dimension::named(name)).collect();
-    Query { filter, by, signal: Signal::Lag, with_contexts: false }
+    Query::new(filter, by, Signal::Lag, Detail::Cohorts)
 }
 
 fn samples(store: &dyn Store, filter: Filter) -> u64 {
@@ -117,7 +117,17 @@ fn assert_answers_as_the_model(
         let query = random::query(rng);
         let expected = model::groups(records, &query);
         answered += usize::from(!expected.is_empty());
-        assert_eq!(store.groups(&query).unwrap(), expected, "{query:?}");
+        // A second query shares the pass: with some of the same groups, or with any others.
+        let other = match rng.bool() {
+            true => {
+                let keys = expected.iter().map(|group| group.key.clone());
+                let only = Some(keys.filter(|_| rng.bool()).collect());
+                Query { only, detail: random::query(rng).detail, ..query.clone() }
+            }
+            false => random::query(rng),
+        };
+        let (both, queries) = ([expected, model::groups(records, &other)], [query.clone(), other]);
+        assert_eq!(store.groups_of_each(&queries).unwrap(), both, "{queries:?}");
         let scan = WindowQuery {
             filter: query.filter.clone(),
             signals: vec![random::signals()[3], query.signal],
@@ -146,6 +156,28 @@ fn random_queries_are_answered_as_a_plain_model_answers_them() {
         assert!(store.insert(batch).unwrap().iter().all(|outcome| *outcome == Outcome::Stored));
     }
     assert_answers_as_the_model(&*store, &records, &mut rng, 100);
+}
+
+#[test]
+fn large_groups_add_up_exactly_past_32_bits_and_in_thousands_of_contexts() {
+    let (folder, mut rng) = (Folder::new(), fastrand::Rng::with_seed(10));
+    let store = folder.store();
+    let heavy = |number: u32| {
+        let record = record(&number.to_string(), 0, &[("model", ["A", "B"][rng.usize(..2)])]);
+        let slice = |_| RecordSlice {
+            context: [("context.id".into(), rng.u32(..9000).to_string())].into(),
+            active_ms: 0,
+            signals: vec![(Signal::Lag, Histogram::of_ms([1.0, 1.0, rng.f64() * 900.0]))],
+        };
+        Record { slices: (0..60).map(slice).collect(), sample_interval_ms: 1_000_000_000, ..record }
+    };
+    let records: Vec<_> = (0..400).map(heavy).collect();
+    store.insert(&records).unwrap();
+    let whole = |detail| Query { detail, ..query(&[], Filter::default()) };
+    let by_model = Query { detail: Detail::Contexts, ..query(&["model"], Filter::default()) };
+    let queries = [whole(Detail::Histogram), whole(Detail::Contexts), by_model];
+    let expected = queries.each_ref().map(|query| model::groups(&records, query));
+    assert!(store.groups_of_each(&queries).unwrap() == expected);
 }
 
 #[test]

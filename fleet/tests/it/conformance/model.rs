@@ -4,7 +4,7 @@ use loopscope::model::attachment::Attachment;
 use loopscope::model::dimensions::{age_band, family};
 use loopscope::model::group::{Group, LagTimes, Losses};
 use loopscope::model::histogram::{Histogram, bucket_of, top_ms};
-use loopscope::model::query::{Dimension, Filter, Query};
+use loopscope::model::query::{Detail, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice, is_sampled, session_hash};
 use loopscope::model::signal::Signal;
 use loopscope::model::time;
@@ -78,7 +78,8 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
     };
     let number = |record: &Record| {
         let of_session = (session_hash(&record.session) % 32) as u8;
-        if record.is_sessionless { 0 } else { record.cohort.unwrap_or(of_session) }
+        let is_apart = query.detail >= Detail::Cohorts && !record.is_sessionless;
+        if is_apart { record.cohort.unwrap_or(of_session) } else { 0 }
     };
     let lag_over = |row: &Row, ms| {
         let over = samples(*row, Signal::Lag).into_iter().filter(|bucket| top_ms(*bucket) > ms);
@@ -101,18 +102,18 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
     let lost = |read: fn(&Dropped) -> f64| {
         windows.iter().map(|record| read(&record.dropped).round() as u64).sum()
     };
-    let by_context = all.iter().filter(|_| query.with_contexts);
+    let from = |least: Detail| all.iter().filter(move |_| query.detail >= least);
     Group {
         key,
         samples: all.len() as u64,
         by_session_group: histograms(
-            all.iter().map(|((record, _), at)| (number(record), *at, weight(record))),
+            from(Detail::Histogram).map(|((record, _), at)| (number(record), *at, weight(record))),
         ),
         by_context: histograms(
-            by_context.map(|((record, slice), at)| (slice.context.clone(), *at, weight(record))),
+            from(Detail::Contexts)
+                .map(|((record, slice), at)| (slice.context.clone(), *at, weight(record))),
         ),
-        clock_steps: all
-            .iter()
+        clock_steps: from(Detail::Histogram)
             .map(|((record, _), _)| (bucket_of(record.clock_step_micros), 1))
             .collect(),
         lag: LagTimes {
@@ -138,9 +139,6 @@ fn group(key: Vec<String>, rows: &[Row], query: &Query, unclean: &BTreeSet<&Stri
             hidden: lost(|dropped| dropped.hidden.into()),
             summaries: lost(|dropped| dropped.summaries.into()),
         },
-        error_windows: histograms(
-            errors.iter().map(|(record, errors)| (number(record), bucket_of(*errors), 1)),
-        ),
         errors: errors.iter().map(|(_, errors)| u64::from(*errors)).sum(),
         error_time_ms: errors.iter().map(|(record, _)| record.duration_ms).sum(),
         has_sessionless: all.iter().any(|((record, _), _)| record.is_sessionless),
@@ -164,7 +162,8 @@ pub fn groups(records: &[Record], query: &Query) -> Vec<Group> {
         .collect();
     let groups =
         divided(records, query).into_iter().map(|(key, rows)| group(key, &rows, query, &unclean));
-    groups.filter(|group| group.samples > 0 || group.unclean_exits > 0).collect()
+    let wanted = groups.filter(|group| query.only.iter().all(|keys| keys.contains(&group.key)));
+    wanted.filter(|group| group.samples > 0 || group.unclean_exits > 0).collect()
 }
 
 fn is_window_kept(record: &Record, filter: &Filter) -> bool {

@@ -2,7 +2,7 @@
 
 use fastrand::Rng;
 use loopscope::model::histogram::Histogram;
-use loopscope::model::query::{Condition, Dimension, Filter, Query};
+use loopscope::model::query::{Condition, Detail, Dimension, Filter, Query};
 use loopscope::model::record::{Record, RecordSlice};
 use loopscope::model::signal::Signal;
 use loopscope::model::time::HOUR_MS;
@@ -155,6 +155,8 @@ pub fn query(rng: &mut Rng) -> Query {
         filter: Filter { since_ms, until_ms, conditions },
         by: (0..rng.u32(..4)).map(|_| Dimension::named(names[rng.usize(..names.len())])).collect(),
         signal: signals().get(rng.usize(..8)).copied().unwrap_or(Signal::Lag),
-        with_contexts: rng.bool(),
+        detail: [Detail::Counts, Detail::Histogram, Detail::Cohorts, Detail::Contexts]
+            [rng.usize(..4)],
+        only: None,
     }
 }

@@ -3,7 +3,7 @@
 use super::columns::{self, Columns, Dictionary, Samples, SliceRow, WindowRow};
 use crate::model::dimensions::{Families, age_band};
 use crate::model::group::LagTimes;
-use crate::model::record::{Record, is_synthetic, session_hash};
+use crate::model::record::{Record, evidence_by_plugin, is_synthetic, session_hash};
 use crate::model::signal::Signal;
 use crate::model::time::{self, HOUR_MS};
 use crate::store::sqlite::label_sets::label_set;
@@ -12,7 +12,6 @@ use crate::store::sqlite::slices::{self, DAMAGED};
 use anyhow::{Context, Result};
 use rusqlite::{Connection, Row};
 use rustc_hash::FxHashMap;
-use serde_json::value::RawValue;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
@@ -170,9 +169,7 @@ impl Builder {
 
     fn add_evidence(&mut self, record: &Record) {
         let Some(json) = &record.evidence else { return };
-        // Evidence that is not an object is no plugin's.
-        let plugins: BTreeMap<String, &RawValue> = serde_json::from_str(json).unwrap_or_default();
-        for (plugin, json) in plugins {
+        for (plugin, json) in evidence_by_plugin(json).unwrap_or_default() {
             self.rough_bytes += plugin.len() + size_of::<Vec<u8>>();
             let column = self.evidence.entry(plugin).or_default();
             columns::append_evidence_length(column, self.window_count, json.get().len());

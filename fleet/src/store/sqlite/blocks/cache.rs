@@ -9,7 +9,7 @@ use std::ops::RangeInclusive;
 /// A run of rowids.
 pub enum Part {
     /// A block in the store, known by its last row.
-    Cached { last_row: i64, times_ms: RangeInclusive<i64> },
+    Cached { rowids: RangeInclusive<i64>, times_ms: RangeInclusive<i64> },
     /// Rows that are in no block.
     Rows(RangeInclusive<i64>),
 }
@@ -25,7 +25,7 @@ pub fn parts(db: &Connection) -> Result<Vec<Part>> {
         if next_row < first_row {
             parts.push(Part::Rows(next_row..=first_row - 1));
         }
-        parts.push(Part::Cached { last_row, times_ms: first_ms..=last_ms });
+        parts.push(Part::Cached { rowids: first_row..=last_row, times_ms: first_ms..=last_ms });
         next_row = last_row + 1;
     }
     parts.push(Part::Rows(next_row..=i64::MAX));

@@ -9,6 +9,7 @@
 //! | `signal:NAME` | The slices that have the signal, each with its samples and its counts |
 //! | `evidence:PLUGIN` | The summaries that have the plugin's evidence, each with its length |
 
+use super::build::BLOCK_ROWS;
 use crate::model::group::LagTimes;
 use crate::model::histogram::wire::{read_varint, write_varint};
 use crate::model::query::Dimension;
@@ -239,6 +240,7 @@ pub type Columns = BTreeMap<String, Vec<u8>>;
 /// A run of summaries, with the columns that were asked for.
 pub struct Block {
     pub windows: Vec<WindowRow>,
+    /// Empty unless they were asked for.
     pub slices: Vec<SliceRow>,
     columns: Columns,
 }
@@ -246,14 +248,19 @@ pub struct Block {
 impl Block {
     pub fn decode(columns: Columns) -> Result<Self> {
         let mut block = Self { windows: Vec::new(), slices: Vec::new(), columns };
-        let (mut windows, mut slices) = (Vec::new(), Vec::new());
-        let (mut window_bytes, mut slice_bytes) = (block.column(WINDOWS), block.column(SLICES));
-        while !window_bytes.is_empty() {
-            let window = WindowRow::take(&mut window_bytes, slices.len()).context(DAMAGED)?;
-            for _ in window.slices.clone() {
-                slices.push(SliceRow::take(&mut slice_bytes).context(DAMAGED)?);
-            }
+        let (mut windows, mut slice_count) = (Vec::with_capacity(BLOCK_ROWS), 0);
+        let mut bytes = block.column(WINDOWS);
+        while !bytes.is_empty() {
+            let window = WindowRow::take(&mut bytes, slice_count).context(DAMAGED)?;
+            slice_count = window.slices.end;
             windows.push(window);
+        }
+        let mut slices = Vec::new();
+        if let Some(mut bytes) = block.columns.get(SLICES).map(Vec::as_slice) {
+            slices.reserve(slice_count.min(bytes.len()));
+            for _ in 0..slice_count {
+                slices.push(SliceRow::take(&mut bytes).context(DAMAGED)?);
+            }
         }
         (block.windows, block.slices) = (windows, slices);
         Ok(block)

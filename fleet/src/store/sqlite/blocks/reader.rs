@@ -5,24 +5,28 @@ use super::cache::{Part, parts};
 use super::columns::{self, Block, Columns};
 use crate::model::cancel::Cancel;
 use crate::model::query::{Dimension, Filter};
+use crate::model::signal::Signal;
 use crate::store::interface::lock;
 use crate::store::sqlite::label_sets::label_set;
+use crate::store::threads::read_ahead;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use rusqlite::Connection;
+use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
 
 /// The store at one moment.
 pub struct Snapshot {
     db: Mutex<Connection>,
+    contexts: Mutex<FxHashMap<i64, Labels>>,
     pub cancel: Cancel,
 }
 
 impl Snapshot {
     /// `db` must be in a transaction.
     pub fn new(db: Connection, cancel: Cancel) -> Self {
-        Self { db: Mutex::new(db), cancel }
+        Self { db: Mutex::new(db), contexts: Mutex::default(), cancel }
     }
 
     pub fn db(&self) -> MutexGuard<'_, Connection> {
@@ -31,27 +35,56 @@ impl Snapshot {
 
     /// The context of a slice.
     pub fn context(&self, id: i64) -> Result<Labels> {
-        if id == columns::NO_SLICES { Ok(Labels::new()) } else { label_set(&self.db(), id) }
+        if id == columns::NO_SLICES {
+            return Ok(Labels::new());
+        } else if let Some(known) = lock(&self.contexts).get(&id) {
+            return Ok(known.clone());
+        }
+        let context = label_set(&self.db(), id)?;
+        lock(&self.contexts).insert(id, context.clone());
+        Ok(context)
     }
 
-    /// The blocks that can have windows for `filter`, with the columns that it and `by` need.
-    pub fn blocks(&self, filter: &Filter, by: &[Dimension]) -> Result<Blocks<'_>> {
-        let (since_ms, until_ms) = (filter.since_ms, filter.until_ms);
-        let mut unread = parts(&self.db())?;
-        unread.retain(|part| match part {
-            Part::Cached { times_ms, .. } => {
-                since_ms.is_none_or(|since| since <= *times_ms.end())
-                    && until_ms.is_none_or(|until| *times_ms.start() < until)
+    /// The blocks that can have windows for any of these filters, each of which comes with the
+    /// dimensions that divide it. They have their windows, and the columns of those dimensions.
+    pub fn blocks<'q>(
+        &self,
+        selections: impl IntoIterator<Item = (&'q Filter, &'q [Dimension])>,
+    ) -> Result<Blocks<'_>> {
+        let db = self.db();
+        let parts = parts(&db)?;
+        let mut is_needed = vec![false; parts.len()];
+        let mut names = BTreeSet::from([columns::WINDOWS.to_owned()]);
+        for (filter, by) in selections {
+            let rows = filter.only_session().map(|id| rows_of_session(&db, id)).transpose()?;
+            for (is_needed, part) in is_needed.iter_mut().zip(&parts) {
+                *is_needed |= can_have(part, filter, rows.as_deref());
             }
-            Part::Rows(_) => true,
-        });
-        unread.reverse();
-        let tested = filter.conditions.iter().map(|condition| &condition.dimension);
-        let dimensions = tested.chain(by).map(|dimension| columns::dimension_column(&dimension.0));
-        let names = dimensions.chain([columns::WINDOWS, columns::SLICES].map(String::from));
-        let (names, unread) = (names.collect(), Mutex::new(unread));
+            let tested = filter.conditions.iter().map(|condition| &condition.dimension);
+            names.extend(tested.chain(by).map(|each| columns::dimension_column(&each.0)));
+        }
+        let needed = parts.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
+        let unread = Mutex::new(needed.map(|(part, _)| part).rev().collect());
         Ok(Blocks { snapshot: self, names, with_all_labels: false, unread })
     }
+}
+
+fn rows_of_session(db: &Connection, session: &str) -> Result<Vec<i64>> {
+    let mut select = db.prepare_cached("SELECT rowid FROM summaries WHERE session = ?")?;
+    Ok(select.query_map([session], |row| row.get(0))?.collect::<Result<_, _>>()?)
+}
+
+/// Whether `part` can have windows in the filter's span of time, and among `rows` if they are known.
+fn can_have(part: &Part, filter: &Filter, rows: Option<&[i64]>) -> bool {
+    let (Part::Cached { rowids, .. } | Part::Rows(rowids)) = part;
+    let is_in_span = match part {
+        Part::Cached { times_ms, .. } => {
+            filter.since_ms.is_none_or(|since| since <= *times_ms.end())
+                && filter.until_ms.is_none_or(|until| *times_ms.start() < until)
+        }
+        Part::Rows(_) => true,
+    };
+    is_in_span && rows.is_none_or(|rows| rows.iter().any(|row| rowids.contains(row)))
 }
 
 /// One pass over a snapshot.
@@ -64,9 +97,25 @@ pub struct Blocks<'a> {
 }
 
 impl Blocks<'_> {
-    pub fn with_columns(mut self, names: impl IntoIterator<Item = String>) -> Self {
-        self.names.extend(names);
+    /// With the slices, and their samples of these signals.
+    pub fn with_slices<'q>(mut self, signals: impl IntoIterator<Item = &'q Signal>) -> Self {
+        self.names.insert(columns::SLICES.into());
+        self.names.extend(signals.into_iter().map(columns::signal_column));
         self
+    }
+
+    /// Only those that can have this plugin's evidence, with its lengths.
+    pub fn with_evidence(mut self, plugin: &str) -> Result<Self> {
+        let (db, name) = (self.snapshot.db(), columns::evidence_column(plugin));
+        let mut select = db.prepare("SELECT block FROM block_columns WHERE name = ?")?;
+        let blocks: BTreeSet<i64> =
+            select.query_map([&name], |row| row.get(0))?.collect::<Result<_, _>>()?;
+        lock(&self.unread).retain(|part| match part {
+            Part::Cached { rowids, .. } => blocks.contains(rowids.end()),
+            Part::Rows(_) => true,
+        });
+        self.names.insert(name);
+        Ok(self)
     }
 
     pub fn with_all_labels(self) -> Self {
@@ -83,11 +132,16 @@ impl Blocks<'_> {
         self.next_columns()?.map(Block::decode).transpose()
     }
 
+    /// Visits them in order, while another thread reads the next.
+    pub fn for_each(&self, visit: impl FnMut(Block) -> Result<()>) -> Result<()> {
+        read_ahead(std::iter::from_fn(|| self.next().transpose()), visit)
+    }
+
     fn next_columns(&self) -> Result<Option<Columns>> {
         let (mut unread, db) = (lock(&self.unread), self.snapshot.db());
         while let Some(part) = unread.pop() {
             match part {
-                Part::Cached { last_row, .. } => return self.read(&db, last_row).map(Some),
+                Part::Cached { rowids, .. } => return self.read(&db, *rowids.end()).map(Some),
                 Part::Rows(rowids) => {
                     if let Some(built) = build(&db, &rowids)? {
                         unread.push(Part::Rows(built.last_row + 1..=*rowids.end()));
