@@ -89,6 +89,14 @@ pub trait Store: Send + Sync {
     /// Visits each window that the query takes, in no order.
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()>;
 
+    /// The ids of at `most` so many sessions that `filter` accepts: those with the latest windows,
+    /// latest first.
+    fn newest_sessions(&self, filter: &Filter, most: usize) -> Result<Vec<String>>;
+
+    /// All summaries of these sessions, in the order of session and `seq`. They have `family` among
+    /// their labels, and their signals and plugins are in order.
+    fn records_of(&self, sessions: &[String]) -> Result<Vec<Record>>;
+
     /// The evidence of `plugin`, up to [`crate::model::attachment::MAX_ATTACHMENT_BYTES`] of it.
     /// If there is more, the largest of the groups `by` these dimensions are sampled by session.
     /// Evidence belongs to a whole summary, so conditions and dimensions of contexts are ignored.

@@ -7,6 +7,7 @@ mod copy;
 mod expired_maps;
 mod interface;
 mod open;
+mod records;
 mod sampling;
 mod sqlite;
 mod threads;

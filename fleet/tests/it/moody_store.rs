@@ -104,6 +104,14 @@ impl Store for MoodyStore {
         self.scan().and_then(|_| self.real.windows(query, visit))
     }
 
+    fn newest_sessions(&self, filter: &Filter, most: usize) -> Result<Vec<String>> {
+        self.real.newest_sessions(filter, most)
+    }
+
+    fn records_of(&self, sessions: &[String]) -> Result<Vec<Record>> {
+        self.real.records_of(sessions)
+    }
+
     fn attachments_by(
         &self,
         filter: &Filter,

@@ -156,6 +156,14 @@ impl Store for Records {
         self.sqlite().for_each_group(query, visit)
     }
 
+    fn newest_sessions(&self, filter: &Filter, most: usize) -> Result<Vec<String>> {
+        self.sqlite().newest_sessions(filter, most)
+    }
+
+    fn records_of(&self, sessions: &[String]) -> Result<Vec<Record>> {
+        self.sqlite().records_of(sessions)
+    }
+
     fn label_use(&self) -> Result<Vec<LabelUse>> {
         self.sqlite().label_use()
     }

@@ -12,6 +12,7 @@ mod register;
 mod retention;
 mod rows;
 mod schema;
+mod sessions;
 mod source_maps;
 mod sql;
 mod sums;
@@ -28,6 +29,7 @@ use crate::model::window::{Window, WindowQuery};
 use crate::store::admission::Admission;
 use crate::store::expired_maps::expired_maps;
 use crate::store::interface::{GroupVisitor, IfMissing, Outcome, Store, lock};
+use crate::store::records::in_common_form;
 use address::Address;
 use anyhow::Result;
 use binary::Encode;
@@ -132,6 +134,14 @@ impl Store for ClickHouse {
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
         self.scanning(|client| windows::for_each(client, query, visit))
+    }
+
+    fn newest_sessions(&self, filter: &Filter, most: usize) -> Result<Vec<String>> {
+        self.scanning(|client| sessions::newest(client, filter, most))
+    }
+
+    fn records_of(&self, sessions: &[String]) -> Result<Vec<Record>> {
+        self.scanning(|client| sessions::records(client, sessions)).map(in_common_form)
     }
 
     fn attachments_by(

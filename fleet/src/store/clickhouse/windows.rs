@@ -5,7 +5,7 @@ use super::client::Client;
 use super::labels;
 use super::rates::{Rates, group_hash};
 use super::sql::{SignalColumns, window_rows};
-use crate::model::record::is_sampled;
+use crate::model::record::{Record, is_sampled};
 use crate::model::window::{Slices, Window, WindowLabels, WindowQuery};
 use crate::store::contexts::accepts_context;
 use crate::store::threads::read_ahead;
@@ -43,10 +43,7 @@ pub fn for_each(
         let (first, last) = (start(page), start(page + 1) - 1);
         let range = format!("session_hash >= {first} AND session_hash <= {last}");
         format!(
-            "SELECT session_hash, id, {group_hash}, seq, has_cohort, cohort, time_ms, duration_ms,
-                has_age, age_ms, sample_interval_ms, sample_rate, clock_step_micros,
-                is_sessionless, is_unclean, has_errors, errors,
-                dropped_hidden, dropped_gaps, dropped_gap_ms, dropped_summaries, {},
+            "SELECT session_hash, id, {group_hash}, {HEADER_COLUMNS}, {},
                 is_placeholder, active_ms, context_names, context_values{signals}
              {} AND {} ORDER BY session_hash, id, slice",
             labels::columns(),
@@ -73,8 +70,13 @@ struct Reader<'a> {
 /// A row starts with these, which tell its summary from any other.
 const IDENTITY_BYTES: usize = 2 * size_of::<u64>();
 
+/// Those of a [`Header`], after its session's hash, its id and its group.
+pub const HEADER_COLUMNS: &str = "seq, has_cohort, cohort, time_ms, duration_ms, has_age, age_ms, \
+    sample_interval_ms, sample_rate, clock_step_micros, is_sessionless, is_unclean, \
+    has_errors, errors, dropped_hidden, dropped_gaps, dropped_gap_ms, dropped_summaries";
+
 /// The columns that describe a whole window, up to its labels.
-struct Header {
+pub struct Header {
     session: u64,
     group: u64,
     seq: i64,
@@ -82,7 +84,7 @@ struct Header {
     time_ms: i64,
     duration_ms: u64,
     age_ms: Option<u64>,
-    sample_interval_ms: u32,
+    pub sample_interval_ms: u32,
     sample_rate: f64,
     clock_step_micros: u32,
     is_sessionless: bool,
@@ -187,6 +189,25 @@ impl Reader<'_> {
 }
 
 impl Header {
+    /// Without its session, labels, evidence and slices.
+    pub fn record(&self) -> Record {
+        Record {
+            seq: self.seq,
+            cohort: self.cohort,
+            time_ms: self.time_ms,
+            duration_ms: self.duration_ms,
+            age_ms: self.age_ms,
+            sample_interval_ms: self.sample_interval_ms,
+            sample_rate: self.sample_rate,
+            clock_step_micros: self.clock_step_micros,
+            is_sessionless: self.is_sessionless,
+            is_unclean: self.is_unclean,
+            errors: self.errors,
+            dropped: self.dropped,
+            ..Record::default()
+        }
+    }
+
     fn window<'a>(&self, labels: WindowLabels<'a>, one_in: u64, slices: &'a Slices) -> Window<'a> {
         Window {
             session: self.session,

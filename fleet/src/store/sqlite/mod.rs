@@ -11,6 +11,7 @@ mod pending;
 mod records;
 mod register;
 mod schema;
+mod sessions;
 mod slices;
 mod source_maps;
 mod sums;
@@ -27,6 +28,7 @@ use crate::model::source_map::StoredMap;
 use crate::model::window::{Window, WindowQuery};
 use crate::store::expired_maps::expired_maps;
 use crate::store::interface::{GroupVisitor, IfMissing, Outcome, SharedVisitor, Store, lock};
+use crate::store::records::in_common_form;
 use anyhow::{Context, Result};
 use blocks::reader::Snapshot;
 use rusqlite::{Connection, OpenFlags};
@@ -112,6 +114,15 @@ impl Store for Sqlite {
 
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
         windows::for_each(&self.snapshot()?, query, visit)
+    }
+
+    fn newest_sessions(&self, filter: &Filter, most: usize) -> Result<Vec<String>> {
+        sessions::newest(&self.snapshot()?, filter, most)
+    }
+
+    fn records_of(&self, sessions: &[String]) -> Result<Vec<Record>> {
+        self.cancel.check()?;
+        records::of_sessions(&self.reader()?, sessions).map(in_common_form)
     }
 
     fn attachments_by(

@@ -6,7 +6,7 @@ use super::slices::{self, DAMAGED};
 use crate::model::record::{Record, RecordSlice};
 use anyhow::{Context, Result};
 use loopscope_summary::{Dropped, Labels};
-use rusqlite::{Connection, Row};
+use rusqlite::{Connection, Params, Row};
 use std::collections::HashMap;
 
 const MAX_CACHED: usize = 50_000;
@@ -43,7 +43,25 @@ pub fn outline(row: &Row) -> Result<Record> {
 
 /// In the order of their times, which suits a store that keeps each day apart. The store can be of
 /// any version.
-pub fn for_each(db: &Connection, mut visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+pub fn for_each(db: &Connection, visit: impl FnMut(Record) -> Result<()>) -> Result<()> {
+    read(db, "ORDER BY time_ms", [], visit)
+}
+
+pub fn of_sessions(db: &Connection, sessions: &[String]) -> Result<Vec<Record>> {
+    let (mut records, ids) = (Vec::new(), serde_json::to_string(sessions)?);
+    read(db, "WHERE session IN (SELECT value FROM json_each(?))", [ids], |record| {
+        records.push(record);
+        Ok(())
+    })?;
+    Ok(records)
+}
+
+fn read(
+    db: &Connection,
+    clause: &str,
+    parameters: impl Params,
+    mut visit: impl FnMut(Record) -> Result<()>,
+) -> Result<()> {
     let mut cache = HashMap::<i64, Labels>::new();
     let mut labels = |id| {
         if !cache.contains_key(&id) {
@@ -55,8 +73,8 @@ pub fn for_each(db: &Connection, mut visit: impl FnMut(Record) -> Result<()>) ->
         anyhow::Ok(cache[&id].clone())
     };
     let columns = if schema::version(db)? == 1 { "*, NULL, NULL" } else { "*" };
-    let mut statement = db.prepare(&format!("SELECT {columns} FROM summaries ORDER BY time_ms"))?;
-    let mut rows = statement.query([])?;
+    let mut statement = db.prepare(&format!("SELECT {columns} FROM summaries {clause}"))?;
+    let mut rows = statement.query(parameters)?;
     while let Some(row) = rows.next()? {
         let mut record = Record { labels: labels(row.get(LABEL_SET)?)?, ..outline(row)? };
         let mut blob = row.get_ref(SLICES)?.as_blob()?;

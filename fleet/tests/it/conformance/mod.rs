@@ -134,6 +134,10 @@ fn assert_answers_as_the_model(
             sampling: rng.bool().then(|| Sampling { by: query.by.clone(), most_sessions: 20 }),
         };
         assert_eq!(windows(store, &scan), model::windows(records, &scan), "{scan:?}");
+        let most = rng.usize(..12);
+        let newest = store.newest_sessions(&query.filter, most).unwrap();
+        assert_eq!(newest, model::newest_sessions(records, &query.filter, most), "{query:?}");
+        assert_eq!(store.records_of(&newest).unwrap(), model::records_of(records, &newest));
         let plugin = ["hangs", "memory"][rng.usize(..2)];
         let found = store.attachments(&query.filter, plugin).unwrap();
         assert_eq!(

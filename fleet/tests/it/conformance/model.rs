@@ -236,3 +236,31 @@ pub fn windows(records: &[Record], query: &WindowQuery) -> Vec<(Record, u64)> {
     found.sort_by_key(|(record, _)| (record.session.clone(), record.seq));
     found
 }
+
+pub fn newest_sessions(records: &[Record], filter: &Filter, most: usize) -> Vec<String> {
+    let mut latest = BTreeMap::new();
+    for (record, _) in records.iter().flat_map(rows_of).filter(|row| is_kept(*row, filter)) {
+        if !record.is_sessionless {
+            let time_ms = latest.entry(record.session.clone()).or_insert(i64::MIN);
+            *time_ms = record.time_ms.max(*time_ms);
+        }
+    }
+    let mut sessions: Vec<_> = latest.keys().cloned().collect();
+    sessions.sort_by_key(|session| std::cmp::Reverse(latest[session]));
+    sessions.into_iter().take(most).collect()
+}
+
+pub fn records_of(records: &[Record], sessions: &[String]) -> Vec<Record> {
+    let read_back = |record: &Record| {
+        let mut record = Record { labels: labels_with_family(record), ..record.clone() };
+        let plugins: Option<BTreeMap<String, serde_json::Value>> =
+            record.evidence.and_then(|json| serde_json::from_str(&json).ok());
+        record.evidence = plugins.map(|plugins| serde_json::to_string(&plugins).unwrap());
+        record.slices.iter_mut().for_each(|slice| slice.signals.sort_by_key(|each| each.0));
+        record
+    };
+    let wanted = records.iter().filter(|record| sessions.contains(&record.session));
+    let mut found: Vec<_> = wanted.map(read_back).collect();
+    found.sort_by_key(|record| (record.session.clone(), record.seq));
+    found
+}

@@ -122,6 +122,17 @@ impl Blocks<'_> {
         Self { with_all_labels: true, ..self }
     }
 
+    pub fn last_stored_first(self) -> Self {
+        lock(&self.unread).reverse();
+        self
+    }
+
+    /// Leaves out those that are known to have only earlier windows.
+    pub fn skip_before(&self, time_ms: i64) {
+        let later = Filter { since_ms: Some(time_ms), ..Filter::default() };
+        lock(&self.unread).retain(|part| can_have(part, &later, None));
+    }
+
     /// About how many are left.
     pub fn count(&self) -> usize {
         lock(&self.unread).len()
