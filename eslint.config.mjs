@@ -29,6 +29,7 @@ export default [
     files: ['tests/**', 'bench/**', 'examples/**'],
     languageOptions: { globals: { ...globals.browser, Loopscope: 'readonly' } },
   },
+  { files: ['fleet/src/**/*.js'], languageOptions: { globals: globals.browser } },
   {
     files: ['bench/device/in-page/**'],
     languageOptions: { globals: { BOOMR: 'readonly', DD_LOGS: 'readonly', hdr: 'readonly' } },
