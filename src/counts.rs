@@ -1,7 +1,7 @@
 //! A window's histograms in sparse form: only the buckets that have samples.
 //!
 //! A dense HdrHistogram takes 10 KB, and a window can have 200 of them. So the library only says
-//! where buckets begin and end. `docs/architecture.md` has the cost of letting it do more.
+//! where buckets begin and end. `src/README.md` has the cost of letting it do more.
 
 use crate::contexts::Slot;
 use crate::time::Micros;

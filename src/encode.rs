@@ -1,6 +1,6 @@
 //! Writes buckets in HdrHistogram's compressed V2 form.
 //!
-//! The library's serializer does not fit the size budget: see `docs/architecture.md`. A test shows
+//! The library's serializer does not fit the size budget: see `src/README.md`. A test shows
 //! that the bytes are the same. The zlib stream is one stored block, so the device carries no
 //! deflate code.
 

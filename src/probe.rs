@@ -128,7 +128,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
             self.lag.start(host, now, self.current);
         }
         if signals.has(Signal::Cpu) {
-            Cpu::arm(host, *sample_interval);
+            Cpu::start(host, *sample_interval);
         }
         if signals.has_rounds() {
             self.arm_round(now);
@@ -367,6 +367,7 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
 
     fn start_round(&mut self, now: Millis) {
         self.arm_round(now);
+        self.lag.top_up(&self.host, now, self.current);
         let signals = self.config.signals;
         if signals.has(Signal::Task) || signals.has(Signal::Microtask) {
             self.queues.start_round(&self.host);

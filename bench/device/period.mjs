@@ -9,7 +9,7 @@ import { sum } from './figures.mjs';
 export const PERIOD_MS = 300_000;
 /** Main-thread time may be so many times the floor's. */
 export const TARGET_RATIO = 1.25;
-/** Just past the warm-up of `cpu`, so that the period holds five of its samples, as most do. */
+/** Just past the warm-up of `cpu`, so that the period holds one of its later samples, as most do. */
 const WARM_UP_MS = 55_000;
 /** The period starts this long after a report, which leaves that one out and takes the next in. */
 const UPLOAD_MS = 2000;

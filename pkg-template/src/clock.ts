@@ -18,22 +18,31 @@ export function pageClock(): Clock {
 }
 
 interface Timers {
+  /** The page's `setTimeout` when these were found. */
+  source: unknown;
+  clock: Clock;
   set(this: void, callback: () => void, delayMs: number): number;
   clear(this: void, id: number): void;
 }
 
+let found: Timers | undefined;
+
 /**
- * The page's own timers. Looking on `window` for a name that it lacks is slow, so a caller that
- * sets many looks once. Of fake timers only those without a delay are set, since they come to an
- * end.
+ * The page's own timers. Looking on `window` is slow, so they are kept until a test or a framework
+ * replaces them. Of fake timers only those without a delay are set, since they come to an end.
  */
 export function findTimers(): Timers {
+  if (found?.source === window.setTimeout) return found;
   const set = unpatched(window as Window, 'setTimeout').bind(window);
-  return {
+  return (found = {
+    source: window.setTimeout,
+    clock: pageClock(),
     set: areTimersFake() ? (callback, delayMs) => (delayMs ? 0 : set(callback, 0)) : set,
     clear: unpatched(window as Window, 'clearTimeout').bind(window),
-  };
+  });
 }
+
+export const now = (): number => findTimers().clock.now();
 
 interface PendingTimer {
   dueMs: number;
@@ -45,18 +54,16 @@ interface PendingTimer {
 const pending: Record<string, PendingTimer> = {};
 let lastId = 0;
 
-function arm(id: number | string, callback: () => void, delayMs: number): void {
-  const { set, clear } = findTimers();
+/** With the `id` of an earlier timer, this one takes its place. */
+export function setTimer(callback: () => void, delayMs: number, id = ++lastId): number {
+  const { set, clear, clock } = findTimers();
+  pending[id]?.cancel();
   const pageId = set(() => {
     delete pending[id];
     callback();
   }, delayMs);
-  pending[id] = { dueMs: pageClock().now() + delayMs, callback, cancel: () => clear(pageId) };
-}
-
-export function setTimer(callback: () => void, delayMs: number): number {
-  arm(++lastId, callback, delayMs);
-  return lastId;
+  pending[id] = { dueMs: clock.now() + delayMs, callback, cancel: () => clear(pageId) };
+  return id;
 }
 
 export function clearTimer(id = 0): void {
@@ -72,9 +79,8 @@ export function firstTimerDueMs(): number {
 /** Sets every timer of `setTimer` again, for the time that it had: see `timer-watchdog.ts`. */
 export function restoreTimers(): void {
   Object.keys(pending).forEach((id) => {
-    const { dueMs, callback, cancel } = pending[id]!;
-    cancel();
-    arm(id, callback, Math.max(dueMs - pageClock().now(), 0));
+    const { dueMs, callback } = pending[id]!;
+    setTimer(callback, Math.max(dueMs - now(), 0), +id);
   });
 }
 
@@ -106,12 +112,12 @@ export function measureClockStep(): number {
   let last = clock.now();
   let least = Infinity;
   for (let reads = 0, steps = 0; reads < MAX_READS && steps < FINE_STEPS; reads++) {
-    const now = clock.now();
-    if (now > last) {
-      least = Math.min(least, now - last);
+    const reading = clock.now();
+    if (reading > last) {
+      least = Math.min(least, reading - last);
       if (++steps > 1 && steps * least > COARSE_SEARCH_MS) break;
     }
-    last = now;
+    last = reading;
   }
   if (least === Infinity) return 1;
   return Math.max(Math.round(least * 1000), 1) / 1000;

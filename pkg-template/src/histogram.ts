@@ -19,12 +19,17 @@ function topMicros(index: number): number {
 
 /** The buckets of a signal's `hdr` that have samples, in ascending order. */
 export function readHistogram(hdr: string): Bucket[] {
-  const bytes = atob(hdr);
-  if (hdr.indexOf('HISTF') !== 0 || bytes.charCodeAt(ZLIB_BLOCK_TYPE) !== LAST_STORED_BLOCK) {
+  if (hdr.indexOf('HISTF') !== 0 || atob(hdr).charCodeAt(ZLIB_BLOCK_TYPE) !== LAST_STORED_BLOCK) {
     throw new Error(
       'Loopscope: not a histogram as the probe writes it; read deflated ones with hdr-histogram-js',
     );
   }
+  return readOwnHistogram(hdr);
+}
+
+/** As `readHistogram`, for one that comes straight from the probe. */
+export function readOwnHistogram(hdr: string): Bucket[] {
+  const bytes = atob(hdr);
   const buckets: Bucket[] = [];
   let index = 0;
   let zigZag = 0;

@@ -96,11 +96,11 @@ export function createSession(host: SessionHost): Session {
   const summaries = createSummaries(device, () => delivery?.cohort());
   const deferred = createDeferred(run);
   const timings = createTimings({
-    isWanted: () => wantsSamples(wantedState()),
+    isWanted: () => state.name === 'running' || wantsSamples(wantedState()),
     // The app's own listener may hear of a hide first.
     isInFront: () => isInFront() && !isPageHidden(),
     context: () => (meter ? host.latestContext() : merge(host.latestContext(), { boot: 'true' })),
-    onEnded: run,
+    onBatch: run,
     onDropped: summaries.countHidden,
   });
   let state: State = { name: config.consent ? 'starting' : 'idle' };
@@ -282,6 +282,7 @@ export function createSession(host: SessionHost): Session {
     if (delivery?.crashMarker.wasReported()) summaries.skipSeq();
     delivery?.crashMarker.clear();
 
+    timings.handOver(meter);
     const summary = summaries.take(meter, closing, running.tier);
     running.tier = tiering.tier();
     if (closing >= STOP) setState({ name: 'idle' });
@@ -326,6 +327,7 @@ export function createSession(host: SessionHost): Session {
 
   function snapshot(): Summary | undefined {
     if (state.name !== 'running' || !meter) return undefined;
+    timings.handOver(meter);
     return summaries.take(meter, SNAPSHOT, state.tier);
   }
 

@@ -2,12 +2,14 @@
 //
 // Nothing tells whether a timer is still set. But timers run in the order of their due times, so
 // one that has not run by the time of a later one is gone.
-import { clearTimer, listen, pageClock, setTimer } from './clock.js';
+import { clearTimer, listen, now, setTimer } from './clock.js';
 import { unpatched } from './compat/where-is-the-unpatched-function.js';
 
 /** Browsers move timers by a few milliseconds, to run them together. */
 const MARGIN_MS = 100;
 const SECOND_LOOK_MS = 5;
+/** Longer than the gap between keys, so that a run of them ends in one look. */
+const FIRST_LOOK_MS = 500;
 /** These come with a change of screen. So do keys, which the meter hears. */
 const EVENTS = ['hashchange', 'popstate', 'playing'];
 
@@ -41,15 +43,15 @@ export function createWatchdog(
   let suspectMs: number | undefined;
 
   function check(): void {
-    clearTimer(timer);
     const dueMs = firstDueMs();
     if (dueMs === Infinity) {
       if (frame) unpatched(page, 'cancelAnimationFrame')?.call(page, frame);
       frame = 0;
-      return;
+      return clearTimer(timer);
     }
-    const delayMs = Math.max(dueMs + MARGIN_MS - pageClock().now(), SECOND_LOOK_MS);
-    timer = setTimer(() => inspect(dueMs), delayMs);
+    const leftMs = dueMs + MARGIN_MS - now();
+    const delayMs = leftMs > 0 ? Math.max(leftMs, FIRST_LOOK_MS) : SECOND_LOOK_MS;
+    timer = setTimer(() => inspect(dueMs), delayMs, timer);
     checkLater();
   }
 
@@ -74,7 +76,7 @@ export function createWatchdog(
     const task = (): void => {
       isTaskPosted = false;
       const dueMs = firstDueMs();
-      if (dueMs < pageClock().now()) check();
+      if (dueMs < now()) check();
       else if (dueMs < Infinity) checkLater();
     };
     page.scheduler?.postTask?.(task, { delay: idlePeriodMs });

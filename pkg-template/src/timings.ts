@@ -1,6 +1,6 @@
 // Durations that the app or a plugin measures: checks them, drops those that span hidden time, and
 // holds the others until the engine can take them.
-import { pageClock } from './clock.js';
+import { now } from './clock.js';
 import type { Meter } from './engine/meter.js';
 import { demand } from './errors.js';
 import type { Labels, Timing } from './types.js';
@@ -10,6 +10,8 @@ const NAME = /^[\w-]{1,64}$/;
 const MAX_NAMES = 32;
 /** While the engine loads. Further ones are dropped and counted. */
 const MAX_WAITING = 256;
+/** Handing one to the engine takes far longer than handing it the next. */
+const BATCH = 32;
 
 /** What `startTiming` returns when there is nothing to time. */
 export const NO_TIMING: Timing = { end() {}, cancel() {} };
@@ -20,8 +22,8 @@ export interface TimingsHost {
   isInFront(): boolean;
   /** The context that a timing which ends now belongs to. */
   context(): Labels;
-  /** A timing is waiting for `handOver`. */
-  onEnded(): void;
+  /** Enough timings are waiting for a `handOver`. */
+  onBatch(): void;
   onDropped(count: number): void;
 }
 
@@ -29,7 +31,7 @@ export interface Timings {
   /** These two throw an `invalid-option` error for a wrong argument. */
   start(name: string): Timing;
   record(name: string, ms: number): void;
-  /** Gives the engine those that have ended. */
+  /** Gives the engine those that have ended. It must come before each summary. */
   handOver(meter: Meter): void;
   /** The page was hidden or shown: those under way are dropped and counted. */
   dropOpen(): void;
@@ -57,8 +59,7 @@ export function createTimings(host: TimingsHost): Timings {
   function add(name: string, ms: number): void {
     if (!host.isWanted()) return;
     if (host.isInFront() && waiting.length < MAX_WAITING) {
-      waiting.push({ name, ms, context: host.context() });
-      host.onEnded();
+      if (waiting.push({ name, ms, context: host.context() }) >= BATCH) host.onBatch();
     } else {
       host.onDropped(1);
     }
@@ -68,7 +69,7 @@ export function createTimings(host: TimingsHost): Timings {
     start(name) {
       checkName(name);
       if (!host.isWanted()) return NO_TIMING;
-      const startMs = pageClock().now();
+      const startMs = now();
       let group: typeof open | undefined = open;
       group.count++;
       /** Whether it was still under way. */
@@ -81,7 +82,7 @@ export function createTimings(host: TimingsHost): Timings {
       return {
         end() {
           // Where the clock is `Date`, it may have been set back.
-          if (close()) add(name, Math.max(pageClock().now() - startMs, 0));
+          if (close()) add(name, Math.max(now() - startMs, 0));
         },
         cancel: () => void close(),
       };

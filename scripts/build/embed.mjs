@@ -74,6 +74,12 @@ const FIRST_DIGIT = 40;
 const DIGITS = 85;
 const BACKSLASH = 92;
 const PREFIXES = '#$%&';
+/**
+ * The digits, by how common they are in minified code. gzip has one code for the binary and the
+ * script around it, so the commonest bytes get the commonest characters.
+ */
+const BY_USE =
+  'ntr()eu,oi=ca.fs{}ld:vmp0|;hgw1y[]b?M+kxOE2-34AS>CD65TINJ<R_GLj/FP8BHUqWZz7KQ9*VXY^@`';
 
 /** @param {number} digit */
 function toCharacter(digit) {
@@ -81,18 +87,17 @@ function toCharacter(digit) {
   return String.fromCharCode(code < BACKSLASH ? code : code + 1);
 }
 
+/** @param {number} byte */
+const spellOut = (byte) => PREFIXES[Math.floor(byte / DIGITS)] + toCharacter(byte % DIGITS);
+
 /** @param {Uint8Array} binary */
 export function binaryModule(binary) {
   const uses = new Array(256).fill(0);
   for (const byte of binary) uses[byte]++;
-  const commonest = [...uses.keys()].sort((a, b) => uses[b] - uses[a]).slice(0, DIGITS);
-  /** @param {number} byte */
-  function pack(byte) {
-    if (commonest.includes(byte)) return toCharacter(commonest.indexOf(byte));
-    return PREFIXES[Math.floor(byte / DIGITS)] + toCharacter(byte % DIGITS);
-  }
-  const packed = [...binary].map(pack).join('');
-  return `export const packed = "${packed}";\nexport const commonest = [${commonest}];\n`;
+  const byUse = [...uses.keys()].sort((a, b) => uses[b] - uses[a]);
+  const table = [...Array(DIGITS).keys()].map((digit) => byUse[BY_USE.indexOf(toCharacter(digit))]);
+  const packed = [...binary].map((byte) => BY_USE[byUse.indexOf(byte)] ?? spellOut(byte));
+  return `export const packed = "${table.map(spellOut).join('')}${packed.join('')}";\n`;
 }
 
 /**

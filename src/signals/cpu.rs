@@ -24,8 +24,13 @@ const TIMED_TASKS: u8 = 3;
 /// two are this near, the third is not run: the median would lie between them, whatever it read.
 /// Chromium blurs its clock enough to move a reading by a fifth.
 const AGREEMENT: f64 = 1.3;
-/// Samples are this many times further apart than those of `lag`.
-const LAG_SAMPLES_PER_SAMPLE: f64 = 60.0;
+/// The first sample comes after about this many of `lag`, so that a short session has one.
+const FIRST_GAP: f64 = 60.0;
+/// Later ones are this many apart, which by default is one in each window. A processor's speed
+/// changes slowly, and one sample costs as much as fifty of `lag`.
+const LATER_GAP: f64 = 300.0;
+/// Sampling this dense is for a short run in a lab, which keeps to the first gap.
+const DENSE_INTERVAL: Millis = Millis(100.0);
 
 pub(crate) struct Cpu {
     /// Until the next sample is complete.
@@ -40,11 +45,8 @@ impl Cpu {
         Self { tasks_left: WARM_UP_TASKS + TIMED_TASKS, readings: [Millis(0.0); 2], state: 1 }
     }
 
-    /// Sets the timer for the next sample. The gap varies, so that it cannot fall into step with
-    /// the app's own work.
-    pub fn arm(host: &impl Host, sample_interval: Millis) {
-        let gap = sample_interval * (LAG_SAMPLES_PER_SAMPLE * (0.5 + host.uniform()));
-        host.set_timer(Wake::CPU, Millis(gap.rounded()));
+    pub fn start(host: &impl Host, sample_interval: Millis) {
+        arm(host, sample_interval * FIRST_GAP);
     }
 
     /// Runs one task, and returns a sample if that completes one. Sets no further timer if the
@@ -70,7 +72,8 @@ impl Cpu {
             }
         };
         (self.tasks_left, self.readings[1]) = (TIMED_TASKS, sample);
-        Self::arm(host, sample_interval);
+        let gap = if sample_interval > DENSE_INTERVAL { LATER_GAP } else { FIRST_GAP };
+        arm(host, sample_interval * gap);
         Some(sample)
     }
 
@@ -90,6 +93,12 @@ impl Cpu {
         }
         None
     }
+}
+
+/// Sets the timer for the next sample. The gap varies, so that it cannot fall into step with the
+/// app's own work.
+fn arm(host: &impl Host, mean_gap: Millis) {
+    host.set_timer(Wake::CPU, Millis((mean_gap * (0.5 + host.uniform())).rounded()));
 }
 
 /// Shifts and exclusive ors only: old engines have no fast 32-bit multiplication.

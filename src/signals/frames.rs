@@ -29,7 +29,7 @@ impl Frames {
             self.requested = if is_burst { BURST_FRAMES } else { 1 };
             self.seen = 0;
             self.watch = Some(Stopwatch { since: now, slot });
-            host.request_frames(Wake::FRAME, self.requested);
+            host.request_frames(Wake::FRAME, self.requested, now);
         }
     }
 

@@ -37,7 +37,7 @@ impl Input {
             return;
         }
         if self.waiting.is_empty() {
-            host.request_frames(Wake::INPUT, 1);
+            host.request_frames(Wake::INPUT, 1, watch.since);
         }
         self.ignores_until = watch.since + PRESS_SPACING;
         if is_trusted {

@@ -15,9 +15,9 @@ const MIN_TIMERS: usize = 4;
 const HORIZON: Millis = Millis(560.0);
 /// Keeps the timers' numbers inside a `Wake`.
 const MAX_TIMERS: usize = 64;
-/// Timers are set this many at a time. Setting one with cold caches takes far longer than setting
-/// the next.
-const BATCH_TIMERS: usize = 8;
+/// Timers are set when the engine is awake anyway, or else this many at a time. Setting one with
+/// cold caches takes far longer than setting the next.
+const BATCH_TIMERS: usize = 16;
 /// A timer this early means that the clock stood still while timers went on, as in some kinds of
 /// sleep.
 const EARLY_LIMIT: Millis = Millis(20.0);
@@ -88,6 +88,14 @@ impl Lag {
         }
         self.free_timers += 1;
         if self.free_timers == BATCH_TIMERS {
+            self.arm_free_timers(host, current);
+        }
+    }
+
+    /// Sets the timers that are free, unless a due time has passed without one: that sample's wait
+    /// is counted by the next `wake`.
+    pub fn top_up(&mut self, host: &impl Host, now: Millis, current: Slot) {
+        if self.next_due > now {
             self.arm_free_timers(host, current);
         }
     }

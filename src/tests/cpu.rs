@@ -13,18 +13,26 @@ fn device(batch_ms: f64, clock_step_ms: f64) -> Sim {
 }
 
 #[test]
-fn it_reads_the_same_on_fine_and_coarse_clocks_about_once_a_minute() {
+fn it_reads_the_same_on_fine_and_coarse_clocks_about_every_five_minutes() {
     for (batch_ms, clock_step_ms) in
         [(0.004, 0.0), (0.004, 0.1), (0.004, 1.0), (0.07, 0.0), (0.07, 1.0)]
     {
         let mut sim = device(batch_ms, clock_step_ms);
-        sim.idle(3_600_000.0);
+        sim.idle(18_000_000.0);
         sim.close(Closing::Stop);
         let cpu = sim.samples(Signal::Cpu);
         assert!((52..68).contains(&cpu.len()), "{}", cpu.len());
         let ratio = ms_at(&cpu, 0.5) / (500.0 * batch_ms);
         assert!((0.93..1.07).contains(&ratio), "{ratio} at {batch_ms} and {clock_step_ms}");
     }
+}
+
+#[test]
+fn a_session_of_a_minute_and_a_half_has_a_sample() {
+    let mut sim = device(0.004, 0.1);
+    sim.idle(91_000.0);
+    sim.close(Closing::Stop);
+    assert_eq!(sim.samples(Signal::Cpu).len(), 1);
 }
 
 #[test]

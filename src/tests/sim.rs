@@ -104,7 +104,7 @@ impl Host for SimHost {
         true
     }
 
-    fn request_frames(&self, wake: Wake, count: u8) {
+    fn request_frames(&self, wake: Wake, count: u8, _since: Millis) {
         if self.0.borrow().has_frames {
             self.0.borrow_mut().frames_requested += 1;
             self.0.borrow_mut().frames_left[usize::from(wake.0)] = count - 1;
@@ -237,7 +237,7 @@ impl Sim {
                 Task::Probe(wake) => {
                     let frames_left = self.world().frames_left[usize::from(wake.0)];
                     if frames_left > 0 {
-                        self.host.request_frames(wake, frames_left);
+                        self.host.request_frames(wake, frames_left, Millis(self.now()));
                     }
                     self.wake(wake);
                 }

@@ -13,7 +13,7 @@ fn hiding_cancels_and_counts_what_is_pending() {
     let mut sim = Sim::started(1, 1000.0, LAG_ONLY);
     sim.idle(5000.0);
     let lag_timers = sim.queued_tasks() as u32 - 1;
-    assert!((4..=11).contains(&lag_timers));
+    assert!((4..=19).contains(&lag_timers));
     assert_eq!(sim.close(Closing::Hide).dropped.hidden, lag_timers);
     assert_eq!(sim.queued_tasks(), 0);
 }
@@ -78,5 +78,5 @@ fn a_timer_that_fires_while_the_clock_stood_still_is_set_again() {
     sim.wake(Wake::FIRST_LAG);
     sim.close(Closing::Flush);
     assert_eq!(sim.samples(Signal::Lag).len(), 0);
-    assert_eq!(sim.queued_tasks(), 12, "all 11 of `lag`, and the window's");
+    assert_eq!(sim.queued_tasks(), 20, "all 19 of `lag`, and the window's");
 }

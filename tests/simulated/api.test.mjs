@@ -24,10 +24,11 @@ test('summaries arrive on the interval, numbered from 0, with the labels that we
     tags: { partner: 'acme' },
     flushIntervalMs: 60_000,
   });
-  await page.idle(300_000);
+  // The first two windows are of random length, and take 90 s at the most.
+  await page.idle(331_000);
   summaries.forEach(assertValidSummary);
   assert.deepEqual(
-    summaries.map(({ seq }) => seq),
+    summaries.slice(0, 6).map(({ seq }) => seq),
     [0, 1, 2, 3, 4, 5],
   );
   const { session, tags, durationMs, start, sent } = summaries[5];

@@ -111,6 +111,16 @@ it('tells idle, navigating and holding apart, and never reads which key it is', 
   assert.deepEqual([seen.join(' '), page.hasReadKey], [expected, undefined]);
 });
 
+it('goes back to idle though the app has cleared every timer', async () => {
+  const { page, labels } = await run();
+  page.press();
+  for (const [id, { kind }] of page.device.tasksOf(page)) {
+    if (kind === 'timer') page.device.cancel(id);
+  }
+  await page.idle(10_000);
+  assert.equal(labels().activity, 'idle');
+});
+
 it('does not take the second event that Blits makes of a press for a held key', async () => {
   const { page, labels } = await run();
   page.keyDown();

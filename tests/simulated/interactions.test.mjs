@@ -180,6 +180,62 @@ it('times each of a run of presses, also those that queue behind a stall', async
   assertReads((await finish())['key-to-screen'], [16, 16, 16, 216, 416]);
 });
 
+it('does not take a change just after a frame for one that the frame showed', async () => {
+  const timings = await timePress(({ page }) => {
+    page.addElement();
+    page.window.requestAnimationFrame(() => page.addElement());
+  });
+  assertReads(timings['key-to-screen'], [32]);
+});
+
+/** Presses 320 ms apart, each shown in the next frame. Returns how many the DOM was watched for. */
+async function scroll(page, presses) {
+  let watched = 0;
+  for (let press = 0; press < presses; press++) {
+    page.press();
+    watched += page.observers.size;
+    page.edit(page.element());
+    await page.idle(320);
+  }
+  return watched;
+}
+
+it('times one press in five of a long scroll, and lets it stand for the others', async () => {
+  const { page, finish } = await run();
+  assert.equal(await scroll(page, 25), 9);
+  await page.idle(320);
+  assert.equal(await scroll(page, 5), 5, 'a rest ends the run');
+  await page.idle(2000);
+  assertReads((await finish())['key-to-screen'], Array(30).fill(16));
+});
+
+it('times every press of a long scroll that the page cannot keep up with', async () => {
+  const { page, finish } = await run();
+  await scroll(page, 4);
+  page.block(1200);
+  for (const ageMs of [1200, 900, 600, 300]) {
+    page.press({ timeStamp: page.window.performance.now() - ageMs });
+    page.edit(page.element());
+  }
+  await page.idle(2000);
+  assertReads((await finish())['key-to-screen'], [16, 16, 16, 16, 316, 616, 916, 1216]);
+});
+
+for (const presses of [6, 9]) {
+  it(`times a screen from its press, once, after a scroll of ${presses}`, async () => {
+    const { page, probe, finish } = await run();
+    await scroll(page, presses);
+    page.press();
+    page.block(800);
+    page.addElement();
+    probe.setContext({ screen: 'details' });
+    await page.idle(4000);
+    const timings = await finish();
+    assertReads(timings['screen-change'], [816]);
+    assertReads(timings['key-to-screen'], [...Array(5).fill(16), 816]);
+  });
+}
+
 it('drops a response that spans a hide', async () => {
   const { page, finish } = await run();
   page.press();
@@ -198,15 +254,15 @@ it('times every frame of a burst, so that the late ones are a share of them', as
   assert.deepEqual(timings['navigation-frame'], [...Array(15).fill(16), 64]);
 });
 
-it('starts a burst at the first press and at one in twenty, and at no other', async () => {
+it('starts a burst at the first press and at one in fifty, and at no other', async () => {
   const { page, finish } = await run();
   const bursts = [];
-  for (let press = 0; press < 41; press++) {
+  for (let press = 0; press < 101; press++) {
     page.press();
     if (page.pending.includes('frame')) bursts.push(press);
     await page.idle(800);
   }
-  assert.deepEqual([bursts, page.observers.size], [[0, 20, 40], 0]);
+  assert.deepEqual([bursts, page.observers.size], [[0, 50, 100], 0]);
   page.press();
   page.addElement();
   await finish();

@@ -11,13 +11,10 @@ export function beginFloor() {
   let frames = 0;
 
   function nothing() {}
-  // Eight at a time, as the probe sets them, which is cheaper than one by one.
-  function setLagTimers() {
-    for (let second = 1; second < 8; second++) setTimeout(nothing, 1000 * second);
-    setTimeout(setLagTimers, 8000);
-  }
+  // A round sets the `lag` timers, as in the probe, which is cheaper than one by one.
   function round() {
     setTimeout(round, 10_000);
+    for (let ms = 500; ms < 10_000; ms += 1000) setTimeout(nothing, ms);
     port2.postMessage(0);
   }
   function message() {
@@ -31,7 +28,7 @@ export function beginFloor() {
     if (++frames % 6) requestAnimationFrame(frame);
   }
   function cpu() {
-    setTimeout(cpu, 52_000);
+    setTimeout(cpu, 260_000);
   }
   function flush() {
     setTimeout(flush, 300_000);
@@ -39,8 +36,7 @@ export function beginFloor() {
 
   port1.addEventListener('message', message);
   port1.start();
-  setTimeout(setLagTimers, 500);
-  setTimeout(round, 10_000);
+  round();
   setTimeout(cpu, 52_000);
   setTimeout(flush, 300_000);
   return { report: nothing, visit: nothing };

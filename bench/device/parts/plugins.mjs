@@ -4,6 +4,7 @@ import { EMPTY, FLOOR } from '../contestants.mjs';
 import { median, printTable, printVerdict } from '../figures.mjs';
 import { beginWithPlugins, showTiles } from '../in-page/plugins.mjs';
 import { loopscope } from '../libraries.mjs';
+import { spentMs } from '../period.mjs';
 import { openTab, withRig } from '../tab.mjs';
 
 /** @typedef {import('../contestants.mjs').Contestant} Contestant */
@@ -15,6 +16,8 @@ const WARM_UP_MS = 55_000;
 const IDLE_MS = 120_000;
 const PRESSES = 100;
 const PRESS_GAP_MS = 300;
+/** What the last press sets off ends within this time: its timing, its label and its redraws. */
+const AFTERMATH_MS = 5000;
 const TARGET_RATIO = 1.5;
 const TARGET_PRESS_MS = 0.5;
 
@@ -32,16 +35,10 @@ const CORE = withPlugins('wasm, no plugin', 'wasm', []);
 const SHIPPED = [
   withPlugins('wasm, three plugins', 'wasm', MEASURING),
   withPlugins('ES5, three plugins', 'es5', MEASURING),
+  withPlugins('wasm, and the overlay', 'wasm', [...MEASURING, 'overlay']),
+  withPlugins('ES5, and the overlay', 'es5', [...MEASURING, 'overlay']),
 ];
-const WITH_OVERLAY = withPlugins('wasm, and the overlay', 'wasm', [...MEASURING, 'overlay']);
-const CONTESTANTS = [EMPTY, FLOOR, CORE, ...SHIPPED, WITH_OVERLAY];
-
-/** @type {(tab: Tab, work: () => Promise<unknown>) => Promise<number>} */
-async function spentMs(tab, work) {
-  const before = await tab.taskMs();
-  await work();
-  return (await tab.taskMs()) - before;
-}
+const CONTESTANTS = [EMPTY, FLOOR, CORE, ...SHIPPED];
 
 /** @param {Tab} tab */
 async function pressKeys(tab) {
@@ -52,6 +49,7 @@ async function pressKeys(tab) {
     }
     await gap;
   }
+  await sleep(AFTERMATH_MS);
 }
 
 /** @type {(tab: Tab, contestant: Contestant) => Promise<{ minuteMs: number, pressMs: number }>} */
@@ -71,7 +69,7 @@ async function timePage(tab, contestant) {
   await tab.runTask('contestant.report()');
   await sleep(1000);
   const hasTimings = uploads.some(({ body }) => body.includes('timing.key-to-screen'));
-  if ([...SHIPPED, WITH_OVERLAY].includes(contestant) && !hasTimings) {
+  if (SHIPPED.includes(contestant) && !hasTimings) {
     throw new Error(`${contestant.name} timed no press`);
   }
   return { minuteMs: (idleMs * 60_000) / IDLE_MS, pressMs: pressesMs / PRESSES };

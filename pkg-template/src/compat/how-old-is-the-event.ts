@@ -1,13 +1,11 @@
 // Chromium before 49 and older WebKit stamp events with the wall clock. Newer engines use that of
 // `performance.now()`.
-import { pageClock } from '../clock.js';
 
 /** Both clocks are rounded, so a fresh stamp can lie a little ahead. */
 const ROUNDING_MS = 20;
 
 /** In milliseconds. Negative if the stamp is missing or on neither clock. */
-export function ageOf({ timeStamp }: Event): number {
-  const nowMs = pageClock().now();
+export function ageOf({ timeStamp }: Event, nowMs: number): number {
   let ageMs = nowMs - timeStamp;
   // The size of the stamp would not tell: a set that has not yet asked the network for the time
   // lives in 1970.

@@ -1,6 +1,6 @@
 // The label `activity`, from the remote.
-import { type Cancel, clearTimer, setTimer } from '../clock.js';
-import { cancelAll, listenTo, now } from '../page/events.js';
+import { type Cancel, clearTimer, now, setTimer } from '../clock.js';
+import { cancelAll, listenTo } from '../page/events.js';
 import { listenToPresses } from '../page/keys.js';
 
 export type Activity = 'idle' | 'navigating' | 'holding';

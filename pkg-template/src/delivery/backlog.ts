@@ -1,6 +1,6 @@
 // The summaries that wait for any sink: holds them to one limit, and keeps them in storage while
 // the app has room to spare there.
-import { pageClock } from '../clock.js';
+import { now } from '../clock.js';
 import { toJson } from '../json.js';
 import type { Summary } from '../types.js';
 import { hasRoomToSpare, PREFIX, type Store } from './storage.js';
@@ -103,11 +103,10 @@ export function createBacklog(store: Store, limitBytes: number): Backlog {
   }
 
   function checkRoom(persistent: Entry[]): void {
-    const now = pageClock().now();
     if (persistent.reduce((sum, { json }) => sum + json.length, 0) <= SMALL_BACKLOG_CHARS) {
       hasRoom = true;
-    } else if (now - roomCheckedAt >= ROOM_CHECK_INTERVAL_MS) {
-      roomCheckedAt = now;
+    } else if (now() - roomCheckedAt >= ROOM_CHECK_INTERVAL_MS) {
+      roomCheckedAt = now();
       hasRoom = hasRoomToSpare(store);
     }
   }

@@ -3,7 +3,7 @@
 // While a session measures, a marker in storage holds the summary that would report its death. Hide
 // and stop remove it. A new page that finds markers sends a ping through a `storage` event, and
 // living pages answer by rewriting theirs. So no heartbeat is needed.
-import { type Cancel, clearTimer, listen, pageClock, setTimer } from '../clock.js';
+import { type Cancel, clearTimer, listen, now, setTimer } from '../clock.js';
 import { toJson } from '../json.js';
 import { pageAgeMs } from '../launch.js';
 import { findProbes } from '../page-probes.js';
@@ -77,13 +77,13 @@ export function createCrashMarker(
     const slice = saved?.slices[0];
     if (!slice || toJson(context) === toJson(slice.context)) return;
     const writeContext = (): void => {
-      writesEarnedAt = Math.max(writesEarnedAt, pageClock().now()) + CONTEXT_WRITE_INTERVAL_MS;
+      writesEarnedAt = Math.max(writesEarnedAt, now()) + CONTEXT_WRITE_INTERVAL_MS;
       slice.context = context;
       if (saved && !wasReported()) save(saved);
     };
     const isNewScreen = context.screen !== slice.context.screen;
     const savedWrites = isNewScreen ? SAVED_WRITES_FOR_SCREEN : SAVED_WRITES_FOR_OTHERS;
-    const waitMs = writesEarnedAt - savedWrites * CONTEXT_WRITE_INTERVAL_MS - pageClock().now();
+    const waitMs = writesEarnedAt - savedWrites * CONTEXT_WRITE_INTERVAL_MS - now();
     // Not in a later task: the work that opens a screen may be what kills the page.
     if (waitMs <= 0) writeContext();
     else contextTimer = setTimer(writeContext, waitMs);

@@ -1,7 +1,7 @@
 // One sink's queue: tries each summary until the sink has it.
 //
 // A new summary gets its first attempt at once. Those that wait go one at a time, with back-off.
-import { clearTimer, pageClock, setTimer } from '../clock.js';
+import { clearTimer, now, setTimer } from '../clock.js';
 import type { Log } from '../debug.js';
 import { createError, describe, quietly, type Report } from '../errors.js';
 import { toJson } from '../json.js';
@@ -70,7 +70,7 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
 
   const waiting = (): Entry[] => backlog.entriesOf(owner);
   const storedLost = (): number => Number(store.get(lostKey)) || 0;
-  const retryAfterLeftMs = (): number => retryAfterUntil - pageClock().now();
+  const retryAfterLeftMs = (): number => retryAfterUntil - now();
 
   function logEntry(entry: Entry, what: string): void {
     log?.(`summary ${entry.seq} for ${sink.id} ${what}`);
@@ -140,7 +140,7 @@ export function createOutbox(sink: SinkObject, store: Store, host: OutboxHost): 
       giveUp(entry);
     }
     if (retryAfterMs > 0) {
-      retryAfterUntil = pageClock().now() + retryAfterMs * (1 + Math.random() / 10);
+      retryAfterUntil = now() + retryAfterMs * (1 + Math.random() / 10);
     }
     backlog.trim();
     // Attempts that fail together count as one.

@@ -13,7 +13,6 @@ declare module 'generated:glue' {
 declare module 'generated:binary' {
   /** The wasm binary as text: see `unpack.ts`. */
   export const packed: string;
-  export const commonest: number[];
 }
 
 declare module 'generated:translation' {

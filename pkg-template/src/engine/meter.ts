@@ -17,7 +17,6 @@ import {
   DUE,
   type Engine,
   type EngineName,
-  FIRST_LAG_TIMER,
   type Listener,
   SNAPSHOT,
   STOP,
@@ -112,7 +111,7 @@ export function createMeter(
     if (document.hidden !== false && isPageHidden()) return events.onHidden();
     const isDue = call(() => {
       const isDue = engine.wake(wake, nowMs);
-      if (wake >= FIRST_LAG_TIMER) scheduler.spareTimers = engine.spareTimers();
+      scheduler.spareTimers = engine.spareTimers();
       return isDue;
     }, nowMs);
     if (stall) announceStall();
@@ -135,9 +134,10 @@ export function createMeter(
 
   function onKeyDown(event: Event): void {
     events.onKey();
-    const ageMs = areTimersFake() ? -1 : ageOf(event);
+    const nowMs = clock.now();
+    const ageMs = areTimersFake() ? -1 : ageOf(event, nowMs);
     // Chromium before 46 has no `isTrusted`.
-    if (ageMs >= 0) call((nowMs) => engine.press(ageMs, event.isTrusted !== false, nowMs));
+    if (ageMs >= 0) call(() => engine.press(ageMs, event.isTrusted !== false, nowMs), nowMs);
   }
 
   function end(hook: 'hide' | 'stop'): void {

@@ -3,8 +3,9 @@ import { type Cancel, type Clock, findTimers, listen } from '../clock.js';
 import { unpatched } from '../compat/where-is-the-unpatched-function.js';
 import { FIRST_LAG_TIMER, SETTLE_TIMER } from './types.js';
 
-/** A `lag` timer this near to its time is neither a stall nor a sign of sleep. */
+/** A `lag` timer or a frame this near to its time is neither a stall nor a sign of sleep. */
 const ON_TIME_MS = 20;
+const FRAME_MS = 17;
 
 /** The part of `Host` in `src/host.rs` that queues callbacks. */
 export interface Scheduler {
@@ -17,7 +18,7 @@ export interface Scheduler {
   timer(wake: number, delayMs: number): void;
   message(wake: number): void;
   microtask(wake: number): boolean;
-  frames(wake: number, count: number): void;
+  frames(wake: number, count: number, sinceMs: number): void;
   cancel(): void;
   /** When the earliest timer that has not run is due. `Infinity` if there is none. */
   firstDueMs(): number;
@@ -50,12 +51,11 @@ export function createScheduler(
       // timers and most frames only read the clock.
       const nowMs = clock.now();
       const lateMs = nowMs - dueMs[wake]!;
-      const isOnTime = wake >= FIRST_LAG_TIMER && lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS;
+      const canWait = wake < FIRST_LAG_TIMER ? frames[wake] : scheduler.spareTimers-- > 0;
       timers[wake] = 0;
-      if (framesLeft[wake]) scheduler.frames(wake, framesLeft[wake]);
-      else if (isOnTime && scheduler.spareTimers) scheduler.spareTimers--;
-      else return onWake(wake, nowMs);
-      scheduler.kept.push(wake, nowMs);
+      if (framesLeft[wake]) scheduler.frames(wake, framesLeft[wake], nowMs);
+      if (canWait && lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS) scheduler.kept.push(wake, nowMs);
+      else onWake(wake, nowMs);
     });
   }
 
@@ -81,7 +81,8 @@ export function createScheduler(
       if (then) then.call(resolved, callback(wake));
       return !!then;
     },
-    frames(wake, count) {
+    frames(wake, count, sinceMs) {
+      dueMs[wake] = sinceMs + FRAME_MS;
       framesLeft[wake] = count - 1;
       frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
     },

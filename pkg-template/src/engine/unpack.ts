@@ -2,6 +2,7 @@
 //
 // Base64 smears each byte over two characters, which hides repeats from gzip and would add 1.5 KB.
 // Here each of the 85 commonest bytes is one character, and any other is a prefix and a character.
+// The text begins with the table of those 85, each with its prefix.
 
 const FIRST_DIGIT = 40;
 const DIGITS = 85;
@@ -10,7 +11,7 @@ const FIRST_PREFIX = 35;
 /** It would need escaping, so it is no digit. */
 const BACKSLASH = 92;
 
-export function unpack(packed: string, commonest: number[]): Uint8Array<ArrayBuffer> {
+export function unpack(packed: string): Uint8Array<ArrayBuffer> {
   const bytes = new Uint8Array(packed.length);
   let length = 0;
   let prefix = 0;
@@ -20,9 +21,9 @@ export function unpack(packed: string, commonest: number[]): Uint8Array<ArrayBuf
       prefix = code;
     } else {
       const digit = code - FIRST_DIGIT - (code > BACKSLASH ? 1 : 0);
-      bytes[length++] = prefix ? (prefix - FIRST_PREFIX) * DIGITS + digit : commonest[digit]!;
+      bytes[length++] = prefix ? (prefix - FIRST_PREFIX) * DIGITS + digit : bytes[digit]!;
       prefix = 0;
     }
   }
-  return bytes.subarray(0, length);
+  return bytes.subarray(DIGITS, length);
 }

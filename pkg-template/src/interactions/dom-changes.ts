@@ -22,16 +22,24 @@ function isIgnored(node: Node | null): boolean {
 
 /**
  * `onChange` gets the nodes whose text or attributes were edited, or nothing if the change was
- * larger: elements came or went, or many were edited.
+ * larger: elements came or went, or many were edited. While `countsAnyChange`, it gets nothing
+ * either, which spares the reading of the records.
  */
-export function watchDom(onChange: (edited?: Node[]) => void): DomWatcher {
+export function watchDom(
+  countsAnyChange: () => boolean,
+  onChange: (edited?: Node[]) => void,
+): DomWatcher {
   function read(records: MutationRecord[]): void {
     const edited: Node[] = [];
-    const isLarge = records.some(({ target, addedNodes, removedNodes }) => {
+    const mostNodes = countsAnyChange() ? 0 : MOST_EDITED_NODES;
+    const isLarge = records.some((record) => {
+      const { target } = record;
       if (isIgnored(target)) return false;
       if (edited.indexOf(target) < 0) edited.push(target);
       return (
-        edited.length > MOST_EDITED_NODES || hasElement(addedNodes) || hasElement(removedNodes)
+        edited.length > mostNodes ||
+        hasElement(record.addedNodes) ||
+        hasElement(record.removedNodes)
       );
     });
     if (edited.length) onChange(isLarge ? undefined : edited);
@@ -39,8 +47,15 @@ export function watchDom(onChange: (edited?: Node[]) => void): DomWatcher {
 
   const Observer = unpatched(window, 'MutationObserver');
   const observer = Observer && new Observer((records) => quietly(() => read(records)));
+  let isOn = false;
   return {
-    start: () => observer?.observe(document, EVERYTHING),
-    stop: () => observer?.disconnect(),
+    start() {
+      if (!isOn) observer?.observe(document, EVERYTHING);
+      isOn = true;
+    },
+    stop() {
+      if (isOn) observer?.disconnect();
+      isOn = false;
+    },
   };
 }

@@ -12,7 +12,8 @@ export interface Response {
   /** The last change that counts, or the start. */
   activeMs: number;
   paints: Paint[];
-  isPress?: boolean;
+  /** How many presses it stands for: 0 if its own was skipped, or if none caused it. */
+  presses: number;
   isScreenChange?: boolean;
   /** Something was painted since it began, or since its screen changed. */
   hasShown?: boolean;

@@ -1,9 +1,10 @@
 // Times how long the page takes to respond: from a press or a screen change to the last paint
 // before it goes quiet. Work in later tasks counts, so the end is known only afterwards.
-import { type Cancel, clearTimer, setTimer } from '../clock.js';
-import { now, requestFrame } from '../page/events.js';
+import { type Cancel, clearTimer, now, setTimer } from '../clock.js';
+import { requestFrame } from '../page/events.js';
 import type { PluginHost } from '../types.js';
 import { watchDom } from './dom-changes.js';
+import { createPressSampler } from './press-sampler.js';
 import { createTickers, isImmediate, lastPaint, type Paint, type Response } from './response.js';
 import { openTaskQueue } from './task-queue.js';
 
@@ -15,8 +16,6 @@ export interface Responses {
   stop: Cancel;
 }
 
-/** A held key repeats up to 30 times a second. As for `input`, presses this close are skipped. */
-const PRESS_SPACING_MS = 100;
 /** A new screen often waits for the network, so it may be quiet for this many times longer. */
 const SCREEN_QUIET_FACTOR = 2;
 const BUSY_CHECK_MS = 100;
@@ -29,13 +28,15 @@ const LONGEST_MS = 30000;
 
 export function timeResponses(host: PluginHost, quietMs: number): Responses {
   const tasks = openTaskQueue();
-  const dom = watchDom(noteChange);
+  const dom = watchDom(() => !!current && isImmediate(current, now()), noteChange);
   const tickers = createTickers();
+  const sampler = createPressSampler();
   let current: Response | undefined;
   /** Overtaken by a later press before their own result was on the screen. */
   let overtaken: Response[] = [];
-  /** The frame that the latest changes wait for. */
+  /** The frame that shows the latest changes, until it has been painted. */
   let nextPaint: Paint | undefined;
+  /** There until that frame begins. A later change is too late for it. */
   let cancelFrame: Cancel | undefined;
   let timer: number | undefined;
 
@@ -43,20 +44,19 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
     const paint = lastPaint(response, tickers);
     const ms = paint ? paint.atMs - response.startMs : NaN;
     if (!(ms >= 0 && ms < LONGEST_MS)) return;
-    if (response.isPress) host.record('key-to-screen', ms);
+    for (let press = 0; press < response.presses; press++) host.record('key-to-screen', ms);
     if (response.isScreenChange) host.record('screen-change', ms);
   }
 
-  function begin(response: Response): void {
-    if (current && (nextPaint || current.isLoading)) overtaken.push(current);
-    else if (current) record(current);
-    current = response;
-    dom.start();
-    checkIn(BUSY_CHECK_MS);
-  }
+  const isUnshown = (): boolean => !!(nextPaint || current?.isLoading);
 
-  function beginPress(startMs: number): void {
-    begin({ startMs, activeMs: now(), paints: [], isPress: true });
+  function begin(startMs: number, presses: number): void {
+    if (current && isUnshown()) overtaken.push(current);
+    else if (current) record(current);
+    current = { startMs, activeMs: now(), paints: [], presses };
+    checkIn(presses ? BUSY_CHECK_MS : quietMs);
+    if (presses) dom.start();
+    else dom.stop();
   }
 
   function finish(): void {
@@ -74,16 +74,17 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
   function noteChange(edited?: Node[]): void {
     if (!current) return;
     if (edited) tickers.learn(current, edited, now());
-    if (current.isOver) return;
-    if (isImmediate(current, now())) edited = undefined;
-    if (tickers.cover(edited)) return;
-    if (nextPaint) {
+    if (current.isOver || tickers.cover(edited)) return;
+    if (nextPaint && cancelFrame) {
       nextPaint.edited &&= edited && nextPaint.edited.concat(edited);
       return;
     }
     const paint = (nextPaint = { atMs: 0, edited });
-    // A task that is posted from a frame's callback runs after its layout and painting.
-    cancelFrame = requestFrame(() => tasks.post(() => notePaint(paint)));
+    cancelFrame = requestFrame(() => {
+      cancelFrame = undefined;
+      // A task that is posted from a frame's callback runs after its layout and painting.
+      tasks.post(() => notePaint(paint));
+    });
   }
 
   function notePaint(paint: Paint): void {
@@ -105,8 +106,7 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
   }
 
   function checkIn(delayMs: number): void {
-    clearTimer(timer);
-    timer = setTimer(check, delayMs);
+    timer = setTimer(check, delayMs, timer);
   }
 
   /** Ends the response if the page has been quiet for long enough and has no work queued. */
@@ -137,12 +137,12 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
 
   return {
     press(startMs) {
-      if (current?.isPress && startMs - current.startMs < PRESS_SPACING_MS) return;
+      if (sampler.isRepeat(startMs)) return;
       // A viewer who presses again while a screen loads is still waiting for that screen.
       if (current?.isScreenChange && (current.isLoading || current.isHeld)) {
         current.laterPressMs = startMs;
       } else {
-        beginPress(startMs);
+        begin(startMs, sampler.weigh(isUnshown() || overtaken.length > 0));
       }
     },
     screenChanged() {
@@ -152,9 +152,17 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
       overtaken = overtaken.filter((response) => !response.isScreenChange);
       if (laterPressMs) {
         abandon();
-        beginPress(laterPressMs);
+        begin(laterPressMs, 1);
       }
-      if (!current || current.isOver) begin({ startMs: nowMs, activeMs: nowMs, paints: [] });
+      if (!current || current.isOver) {
+        begin(nowMs, 0);
+      } else if (!current.isScreenChange) {
+        // Nothing was watching a press that was skipped, so the screen may have changed already.
+        if (!current.presses) noteChange();
+        current.presses = 1;
+      }
+      sampler.endRun();
+      dom.start();
       current!.isScreenChange = true;
       current!.hasShown = false;
       current!.activeMs = nowMs;

@@ -1,6 +1,6 @@
 // The lines that the overlay shows, as plain text.
-import { countOver } from '../histogram.js';
-import { distribution, type Selection } from '../testing/distribution.js';
+import { countOver, readOwnHistogram } from '../histogram.js';
+import { mergeSamples } from '../merge-samples.js';
 import type { Labels, SinkStatus, Summary } from '../types.js';
 
 export const CALM = '#5eead4';
@@ -31,7 +31,7 @@ export function colorOf(ms: number): string {
 }
 
 function figureRow(summaries: Summary[], signal: string, context: Labels): Row {
-  const { count, buckets, percentile } = distribution(summaries, { signal, context } as Selection);
+  const { count, buckets, percentile } = mergeSamples(summaries, signal, context, readOwnHistogram);
   const name = signal.replace(TIMING, '');
   if (!count) return [heading(name), { text: 'no samples yet' }];
   if (signal === FRAMES) {

@@ -27,16 +27,19 @@ function add(parent: Node, style: string): HTMLElement {
 }
 
 function fill(line: Node, row: Row): void {
-  line.textContent = '';
+  if (line.childNodes.length !== row.length) line.textContent = '';
   row.forEach(({ text, color = '#fff' }, index) => {
     const em = index ? CELLS_EM / (row.length - 1) : HEADING_EM;
     const align = index && row.length > 2 ? 'right' : 'left';
-    add(line, `${CELL_STYLE}width:${em}em;text-align:${align};color:${color}`).textContent = text;
+    const cell =
+      line.childNodes[index] || add(line, `${CELL_STYLE}width:${em}em;text-align:${align}`);
+    // Only what changed, since layout is most of what the overlay costs.
+    if (cell.textContent !== text) cell.textContent = text;
+    (cell as HTMLElement).style.color = color;
   });
 }
 
 export function createPanel(corner: Corner): Panel {
-  let drawn: Row[] = [];
   const panel = document.createElement('div');
   // 5% from the edges, which some sets cut off.
   panel.style.cssText = PANEL_STYLE + corner.replace('-', ':5%;') + ':5%';
@@ -49,13 +52,8 @@ export function createPanel(corner: Corner): Panel {
       // Outside the body, which an app may transform or empty.
       if (!panel.parentNode) document.documentElement.appendChild(panel);
       panel.style.fontSize = window.innerHeight / LINES_PER_SCREEN + 'px';
-      // Only the lines that changed, since layout is most of what the overlay costs.
-      rows.forEach((row, index) => {
-        const line = panel.childNodes[index] || add(panel, '');
-        if (JSON.stringify(row) !== JSON.stringify(drawn[index])) fill(line, row);
-      });
+      rows.forEach((row, index) => fill(panel.childNodes[index] || add(panel, ''), row));
       while (panel.childNodes[rows.length]) panel.removeChild(panel.lastChild!);
-      drawn = rows;
     },
     remove: () => void panel.parentNode?.removeChild(panel),
   };

@@ -1,7 +1,6 @@
 // Shows the probe's figures on the set's own screen, for a TV with no inspector attached.
-import { type Cancel, clearTimer, listen, setTimer } from '../clock.js';
+import { type Cancel, clearTimer, listen, now, restoreTimers, setTimer } from '../clock.js';
 import { demand, quietly } from '../errors.js';
-import { now } from '../page/events.js';
 import { checkOptions } from '../page/lifecycle.js';
 import type { Plugin, PluginHost, Stall, Summary } from '../types.js';
 import { BUSY, CALM, colorOf, deliveryRow, figureRows, heading, type Row } from './figures.js';
@@ -18,8 +17,13 @@ interface StallNamer {
 }
 
 const REDRAW_MS = 1000;
-/** Once nothing has happened for this long, redraws thin out: they would be most of the load. */
+/** After a stall or a new screen. Then redraws thin out: they would be most of the load. */
 const LIVE_MS = 10000;
+/** A redraw would slow the very presses that it shows, so keys put it off, for up to this long. */
+const LONGEST_PUT_OFF_MS = 30000;
+const KEY_GAP_MS = 500;
+/** By then a press has its timing. */
+const AFTER_KEY_MS = 1500;
 const LONGEST_REST_MS = 60000;
 /** Figures outlast their window for this long, so that they do not vanish when it closes. */
 const MEMORY_MS = 60000;
@@ -31,6 +35,8 @@ export function overlay(options: OverlayOptions = {}): Plugin {
   let timer: number | undefined;
   let dueMs = 0;
   let activeMs = 0;
+  let drawnMs = 0;
+  let screen: string | undefined;
   let windows: { seenMs: number; summary: Summary }[] = [];
   let sampledStall: Stall | undefined;
 
@@ -65,17 +71,24 @@ export function overlay(options: OverlayOptions = {}): Plugin {
   }
 
   function redrawIn(delayMs: number): void {
-    clearTimer(timer);
     dueMs = now() + delayMs;
-    timer = setTimer(() => {
-      const restingMs = now() - activeMs - LIVE_MS;
-      redrawIn(Math.min(Math.max(restingMs, REDRAW_MS), LONGEST_REST_MS));
-      quietly(() => panel?.draw(rows()));
-    }, delayMs);
+    timer = setTimer(redraw, delayMs, timer);
+  }
+
+  function redraw(): void {
+    drawnMs = now();
+    redrawIn(Math.min(Math.max(drawnMs - activeMs - LIVE_MS, REDRAW_MS), LONGEST_REST_MS));
+    quietly(() => panel?.draw(rows()));
   }
 
   function redrawSoon(): void {
-    if (panel && dueMs - now() > REDRAW_MS) redrawIn(REDRAW_MS / 2);
+    if (panel && dueMs - now() > AFTER_KEY_MS) redrawIn(REDRAW_MS);
+  }
+
+  function noteKey(): void {
+    const nowMs = now();
+    const isPutOff = dueMs - nowMs < KEY_GAP_MS && nowMs - drawnMs < LONGEST_PUT_OFF_MS;
+    if (isPutOff || dueMs - nowMs > AFTER_KEY_MS) redrawIn(AFTER_KEY_MS);
   }
 
   function noteActivity(): void {
@@ -92,7 +105,7 @@ export function overlay(options: OverlayOptions = {}): Plugin {
       demand(/^(top|bottom)-(left|right)$/.test(corner), 'overlay.corner', 'such as bottom-left');
       host = given;
       panel = createPanel(corner);
-      stopListening = listen(window, 'keydown', noteActivity, true);
+      stopListening = listen(window, 'keydown', noteKey, true);
       activeMs = now();
       redrawIn(0);
     },
@@ -106,7 +119,12 @@ export function overlay(options: OverlayOptions = {}): Plugin {
     start: noteActivity,
     stop: noteActivity,
     hide: noteActivity,
-    context: noteActivity,
+    context(labels) {
+      if (labels.screen !== screen) activeMs = now();
+      screen = labels.screen;
+      redrawSoon();
+    },
+    timersCleared: restoreTimers,
     close: redrawSoon,
     stall(stall) {
       sampledStall = stall;

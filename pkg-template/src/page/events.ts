@@ -1,9 +1,7 @@
-// Listeners, frames and the time, for plugins.
-import { type Cancel, listen, pageClock } from '../clock.js';
+// Listeners and frames, for plugins.
+import { type Cancel, listen } from '../clock.js';
 import { unpatched } from '../compat/where-is-the-unpatched-function.js';
 import { quietly } from '../errors.js';
-
-export const now = (): number => pageClock().now();
 
 export function cancelAll(cancels: Cancel[]): Cancel {
   return () => cancels.forEach((cancel) => cancel());

@@ -1,7 +1,7 @@
 // Key presses. Only their time is read, never which key it was.
-import type { Cancel } from '../clock.js';
+import { type Cancel, now } from '../clock.js';
 import { ageOf } from '../compat/how-old-is-the-event.js';
-import { listenTo, now } from './events.js';
+import { listenTo } from './events.js';
 
 export function listenToPresses(onPress: (pressedMs: number, isRepeat: boolean) => void): Cancel {
   let hasRealKeys = false;
@@ -10,6 +10,7 @@ export function listenToPresses(onPress: (pressedMs: number, isRepeat: boolean) 
     // gamepad or a native shell, so scripted ones count until a real one is seen.
     if (hasRealKeys && !event.isTrusted) return;
     hasRealKeys = event.isTrusted;
-    onPress(now() - Math.max(ageOf(event), 0), (event as KeyboardEvent).repeat);
+    const nowMs = now();
+    onPress(nowMs - Math.max(ageOf(event, nowMs), 0), (event as KeyboardEvent).repeat);
   });
 }

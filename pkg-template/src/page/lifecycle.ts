@@ -1,5 +1,5 @@
 // The life of a plugin that listens to the page: it listens only while the probe measures.
-import type { Cancel } from '../clock.js';
+import { type Cancel, restoreTimers } from '../clock.js';
 import { demand } from '../errors.js';
 import { isObject } from '../labels.js';
 import type { Plugin, PluginHost } from '../types.js';
@@ -52,5 +52,6 @@ export function createPagePlugin(
     hide: end,
     stop: end,
     detach: end,
+    timersCleared: restoreTimers,
   };
 }

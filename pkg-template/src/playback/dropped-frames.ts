@@ -1,6 +1,6 @@
 // Turns a player's running counts of frames into the share that it dropped.
+import { now } from '../clock.js';
 import type { FrameCounts } from '../compat/how-many-frames-were-dropped.js';
-import { now } from '../page/events.js';
 import type { PluginHost } from '../types.js';
 
 /** `summary.plugins.playback`: the frames of one window that played with no seek or pause near. */

@@ -2,8 +2,8 @@
 //
 // Events wait behind a blocked main thread, so a picture that froze for seconds can give `waiting`
 // and `playing` a moment apart. The video's own clock tells when it really stopped.
+import { now } from '../clock.js';
 import { frameCountsOf } from '../compat/how-many-frames-were-dropped.js';
-import { now } from '../page/events.js';
 import { followVideo, type VideoFollower } from '../page/video.js';
 import type { PluginHost } from '../types.js';
 import type { FrameCounter } from './dropped-frames.js';

@@ -1,6 +1,5 @@
 // One viewing of a video, whatever plays it: times its start and each rebuffer.
-import { type Cancel, clearTimer, setTimer } from '../clock.js';
-import { now } from '../page/events.js';
+import { type Cancel, clearTimer, now, setTimer } from '../clock.js';
 import type { PluginHost, Stall, Timing } from '../types.js';
 
 export interface View {
