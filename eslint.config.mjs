@@ -34,8 +34,9 @@ export default [
     files: ['bench/device/in-page/**'],
     languageOptions: { globals: { BOOMR: 'readonly', DD_LOGS: 'readonly', hdr: 'readonly' } },
   },
+  { files: ['www/**/*.js'], languageOptions: { globals: globals.browser } },
   {
-    files: ['www/**/*.js', 'tests/engines/**/*.js', 'tests/bundler/pages/*.js'],
+    files: ['tests/engines/**/*.js', 'tests/bundler/pages/*.js'],
     languageOptions: {
       ecmaVersion: 5,
       sourceType: 'script',

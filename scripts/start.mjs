@@ -50,9 +50,8 @@ const collector = await startCollector({ command, store, port: collectorPort }).
 );
 collector.ended.then(() => giveUp('The collector has ended, so the demo ends too.'));
 
-const { url } = await serveDemo({
+const { url, connect } = await serveDemo({
   port,
-  collectorUrl: collector.summariesUrl,
   onSummary: (summary) => console.log(`\n${describeSummary(summary)}`),
 }).catch((/** @type {NodeJS.ErrnoException} */ error) =>
   refusePort(
@@ -61,9 +60,10 @@ const { url } = await serveDemo({
     error.code === 'EADDRINUSE' ? 'is already in use' : `cannot be opened (${error.code})`,
   ),
 );
+await connect(collector);
 
 console.log(`
 The demo is at ${url}
 The dashboard is at ${collector.dashboardUrl}
 The collector takes summaries at ${collector.summariesUrl} and keeps them in ${store}
-Use the arrow keys, Enter and Escape. A summary appears here about every 10 s; Ctrl-C stops.`);
+Click, or use the arrow keys, Enter and Escape. A summary appears here about every 10 s; Ctrl-C stops.`);

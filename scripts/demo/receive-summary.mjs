@@ -1,7 +1,7 @@
 // @ts-check
-// Takes the copy of a summary that the demo posts for the terminal. The collector gets its own.
+// Reads a summary that the demo posts, for the terminal. The collector checks it properly.
 
-/** @typedef {Record<string, unknown> & { slices: unknown[] }} Received Only its outline has been checked. */
+/** @typedef {Record<string, unknown> & { slices: unknown[] }} Received Checked only in outline. */
 
 export const BODY_LIMIT_BYTES = 1024 * 1024;
 
@@ -12,7 +12,7 @@ export const BODY_LIMIT_BYTES = 1024 * 1024;
 async function readBody(request) {
   const chunks = [];
   let bytes = 0;
-  // The excess is read and dropped: a sender that is cut off never sees the refusal, and tries again.
+  // The excess is read and dropped: a sender that is cut off never sees the refusal, and retries.
   for await (const chunk of request) {
     bytes += chunk.length;
     if (bytes <= BODY_LIMIT_BYTES) chunks.push(chunk);
@@ -44,9 +44,9 @@ function isSummary(value) {
 /**
  * @param {import('node:http').IncomingMessage} request
  * @param {import('node:http').ServerResponse} response
- * @param {(summary: Received) => void} onSummary
+ * @returns {Promise<Received | undefined>} Nothing if the request has been refused.
  */
-export async function receiveSummary(request, response, onSummary) {
+export async function readSummary(request, response) {
   const body = await readBody(request);
   if (body === undefined) {
     response.writeHead(413).end(`A request may hold ${BODY_LIMIT_BYTES} bytes at most.\n`);
@@ -57,6 +57,5 @@ export async function receiveSummary(request, response, onSummary) {
     response.writeHead(400).end('Send a version 1 summary.\n');
     return;
   }
-  onSummary(summary);
-  response.writeHead(204).end();
+  return summary;
 }

@@ -1,12 +1,11 @@
-// The demo app in headless Chromium, driven by its keys.
+// The demo app in headless Chromium, driven by keys and clicks, with no collector.
 import assert from 'node:assert/strict';
-import { readdir, readFile } from 'node:fs/promises';
 import { after, afterEach, beforeEach, it } from 'node:test';
-import { setTimeout as sleep } from 'node:timers/promises';
 import { parse } from 'acorn';
 import { serveDemo } from '../../scripts/demo/server.mjs';
 import { launchChromium } from '../support/chromium.mjs';
 import { assertValidSummary } from '../support/summary.mjs';
+import { until } from './until.mjs';
 
 const browser = await launchChromium();
 after(() => browser.close());
@@ -19,7 +18,10 @@ beforeEach(async () => {
   server = await serveDemo({ port: 0, onSummary: (summary) => summaries.push(summary) });
   page = await browser.newPage({ viewport: { width: 1280, height: 720 } });
   page.on('pageerror', (error) => problems.push(error.message));
-  page.on('console', (message) => message.type() === 'error' && problems.push(message.text()));
+  // With no collector, sending fails, and says so.
+  page.on('console', (message) => {
+    if (message.type() === 'error' && !/503/.test(message.text())) problems.push(message.text());
+  });
   page.on(
     'request',
     (request) => request.url().startsWith(server.url) || problems.push(request.url()),
@@ -38,13 +40,8 @@ async function press(...keys) {
   for (const key of keys) await page.keyboard.press(key);
 }
 
-async function until(condition, what) {
-  for (const deadline = Date.now() + 60_000; !(await condition()); await sleep(100)) {
-    assert.ok(Date.now() < deadline, `gave up waiting for ${what}`);
-  }
-}
-
 const shownScreen = () => page.getAttribute('.screen.shown', 'id');
+const isVisible = (selector) => page.isVisible(selector);
 const focusedTitle = () => page.textContent('.screen.shown .card.focused');
 /** The cells of one line of the overlay, after its heading. */
 const overlayLine = (heading) =>
@@ -74,6 +71,23 @@ it('moves between home, grid and player with the keys', async () => {
   assert.equal(await focusedTitle(), title);
   await press('Escape');
   assert.equal(await shownScreen(), 'home');
+});
+
+it('takes clicks, the wheel and the Back button of the browser', async () => {
+  await page.click('#grid-tab');
+  await page.mouse.wheel(0, 100);
+  await until(async () => (await page.textContent('#grid-position')) === '5 of 60', 'the wheel');
+  await page.click('#grid .card >> nth=2');
+  assert.equal(await page.textContent('#player-title'), 'Hollow Signals');
+  await page.click('#player-state.playing');
+  await page.waitForSelector('#player-state.paused');
+  await until(() => page.$eval('video', (video) => video.duration > 0), 'the length of the film');
+  await page.click('#player-track');
+  await until(async () => (await page.textContent('#player-elapsed')) === '0:10', 'the seek');
+  await page.click('#player-back');
+  assert.deepEqual([await shownScreen(), await focusedTitle()], ['grid', 'Hollow Signals']);
+  await page.goBack();
+  await page.waitForSelector('#player.shown');
 });
 
 it('goes back on the Back keys of Tizen and webOS', async () => {
@@ -113,9 +127,9 @@ it('sends summaries that say which screen, playback state and activity each samp
   await until(async () => (await overlayLine('lag'))[3] > 0, 'samples on home');
   await press('Enter');
   const expected = [
-    { screen: 'home', playback: 'stopped', activity: 'idle', load: 'off' },
-    { screen: 'player', playback: 'playing', activity: 'navigating', load: 'off' },
-    { screen: 'player', playback: 'playing', activity: 'idle', load: 'off' },
+    { screen: '/home', playback: 'none', activity: 'idle', load: 'off' },
+    { screen: '/watch/:id', activity: 'navigating', load: 'off' },
+    { screen: '/watch/:id', playback: 'playing', activity: 'idle', load: 'off' },
   ];
   const arrived = (labels) =>
     summaries
@@ -129,11 +143,11 @@ it('sends summaries that say which screen, playback state and activity each samp
 });
 
 it('shows added load in the overlay', async () => {
-  await press('ArrowUp', ...Array(5).fill('ArrowRight'), 'Enter');
+  await press('ArrowUp', ...Array(7).fill('ArrowRight'), 'Enter');
   assert.equal(await page.textContent('#load-control .chosen'), 'Heavy');
   // Heavy load blocks for 400 ms of every 800, which puts the true p90 at 320 ms.
   await until(async () => (await overlayLine('lag'))[1] > 250, 'a long p90');
-  await overlayShows('last stall', /ms in added load$/);
+  await overlayShows('last stall', /ms in rankRecommendations$/);
 });
 
 it('times a change of screen', async () => {
@@ -142,15 +156,12 @@ it('times a change of screen', async () => {
   await overlayShows('screen-change', / 1$/);
 });
 
-it('is written in ES5, for old TVs', async () => {
-  const folder = new URL('../../www/js/', import.meta.url);
-  for (const name of await readdir(folder)) {
-    const source = await readFile(new URL(name, folder), 'utf8');
-    assert.doesNotThrow(() => parse(source, { ecmaVersion: 5 }), name);
-  }
+it('is built as ES5, for old TVs', async () => {
+  const script = await (await fetch(`${server.url}app.js`)).text();
+  assert.doesNotThrow(() => parse(script, { ecmaVersion: 5 }));
 });
 
-it('shows the tier, and drops its animations once it is low', async () => {
+it('says what a lowered tier did, keeps it over a reload, and resets it', async () => {
   const transition = () =>
     page.$eval(
       '#home-rows',
@@ -158,7 +169,12 @@ it('shows the tier, and drops its animations once it is low', async () => {
     );
   await overlayShows('Loopscope', /high tier/);
   assert.equal(await transition(), '0.25s');
-  await page.evaluate('load.set({ name: "test", blockMs: 400, periodMs: 600 })');
+  assert.deepEqual(await Promise.all(['#tier', '#reset-tier'].map(isVisible)), [false, false]);
+  await page.click('text=Heavy');
   await overlayShows('Loopscope', /low tier/);
+  await page.reload();
   assert.equal(await transition(), '0s');
+  assert.match(await page.textContent('#tier'), /to low.*animations and its backdrop.*Reset tier/);
+  await Promise.all([page.waitForEvent('load'), page.click('#reset-tier')]);
+  assert.deepEqual([await transition(), await isVisible('#tier')], ['0.25s', false]);
 });

@@ -9,7 +9,6 @@ import { serveDemo } from '../../scripts/demo/server.mjs';
 let received = [];
 const server = await serveDemo({
   port: 0,
-  collectorUrl: '/collector',
   onSummary: (summary) => received.push(summary.seq),
 });
 beforeEach(() => (received = []));
@@ -17,7 +16,7 @@ after(() => server.close());
 
 const summary = (seq) => JSON.stringify({ v: 1, seq, slices: [] });
 const post = async (body) =>
-  (await fetch(`${server.url}terminal`, { method: 'POST', body })).status;
+  (await fetch(`${server.url}v1/summaries`, { method: 'POST', body })).status;
 
 /** Not `fetch`, which would tidy the path before sending it. */
 async function statusOf(path) {
@@ -25,38 +24,35 @@ async function statusOf(path) {
   return response.resume().statusCode;
 }
 
-it('serves the demo and the built scripts', async () => {
-  for (const path of ['/', '/?from=tv', '/css/stage.css', '/js/app.js', '/dist/loopscope.min.js']) {
+it('serves the page, its script and its video', async () => {
+  for (const path of ['/', '/?from=tv', '/css/stage.css', '/app.js', '/video/hills.webm']) {
     assert.equal(await statusOf(path), 200, path);
   }
 });
 
-it('serves nothing from outside www/ and dist/', async () => {
-  const target = 'tests/engines/pages/harness.js';
-  for (const prefix of [
-    '/',
-    '//',
-    '/../',
-    '/dist/../',
-    '/js/../../',
-    '/%2e%2e/',
-    '/..%2f',
-    '/..\\',
-    '/%00',
-  ]) {
+it('serves nothing from outside www/', async () => {
+  const target = 'tests/engines/pages/boot.html';
+  for (const prefix of ['/', '//', '/../', '/js/../../', '/%2e%2e/', '/..%2f', '/..\\', '/%00']) {
     assert.equal(await statusOf(prefix + target), 404, prefix);
   }
 });
 
-it('tells the page where the collector is', async () => {
-  assert.equal(
-    await (await fetch(`${server.url}settings.js`)).text(),
-    'var COLLECTOR_URL = "/collector";\n',
-  );
+it('serves a part of the video', async () => {
+  const response = await fetch(`${server.url}video/hills.webm`, {
+    headers: { Range: 'bytes=1-3' },
+  });
+  assert.deepEqual([response.status, (await response.arrayBuffer()).byteLength], [206, 3]);
+  assert.match(response.headers.get('Content-Range'), /^bytes 1-3\/\d{6}$/);
 });
 
-it('hands on a summary for the terminal', async () => {
-  assert.equal(await post(summary(7)), 204);
+it('says that there is no dashboard yet', async () => {
+  const response = await fetch(`${server.url}dashboard/sessions?id=1`);
+  assert.equal(response.status, 503);
+  assert.match(await response.text(), /not up yet/);
+});
+
+it('has a summary sent again while there is no collector, and prints it once', async () => {
+  assert.deepEqual([await post(summary(7)), await post(summary(7))], [503, 503]);
   assert.deepEqual(received, [7]);
 });
 

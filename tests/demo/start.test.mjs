@@ -61,11 +61,9 @@ async function failureOf(child) {
 it('prints both addresses, and then each summary that the demo sends', async (t) => {
   const { demo, dashboard, restOfLine } = await running(t);
   assert.match(await (await fetch(dashboard)).text(), /No summaries yet/);
-  assert.ok(
-    (await (await fetch(`${demo}settings.js`)).text()).includes(`${dashboard}v1/summaries`),
-  );
   const body = JSON.stringify({ v: 1, app: { name: 'tv-app', version: '2.4.0' }, slices: [] });
-  assert.equal((await fetch(`${demo}terminal`, { method: 'POST', body })).status, 204);
+  const response = await fetch(`${demo}v1/summaries`, { method: 'POST', body });
+  assert.equal(response.url, `${dashboard}v1/summaries`);
   await restOfLine('tv-app 2.4.0');
 });
 

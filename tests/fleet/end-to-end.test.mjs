@@ -17,8 +17,9 @@ function assertSameFigures(group, histogram) {
 
 it('reports exactly the percentiles of the samples that the demo sent', async (t) => {
   const [fleet, browser] = await Promise.all([startFleet(), launchChromium()]);
-  const demo = await serveDemo({ port: 0, collectorUrl: fleet.summariesUrl, onSummary() {} });
+  const demo = await serveDemo({ port: 0, onSummary() {} });
   t.after(() => Promise.all([browser.close(), demo.close(), fleet.close()]));
+  await demo.connect({ summariesUrl: fleet.summariesUrl, dashboardUrl: fleet.url });
   assert.notEqual(new URL(demo.url).origin, new URL(fleet.url).origin);
 
   const { page } = await openPage(t, browser, demo.url);
@@ -26,7 +27,7 @@ it('reports exactly the percentiles of the samples that the demo sent', async (t
   while (sent.size < 2) {
     const response = await page.waitForResponse(fleet.summariesUrl, { timeout: 120_000 });
     assert.equal(response.status(), 200);
-    const summary = JSON.parse(response.request().postData());
+    const summary = JSON.parse(response.request().redirectedFrom().postData());
     sent.set(`${summary.session} ${summary.seq}`, summary);
     if (sent.size === 1) await page.keyboard.press('Enter');
   }
@@ -44,7 +45,7 @@ it('reports exactly the percentiles of the samples that the demo sent', async (t
     );
   }
   const screens = fleet.report('--by', 'screen', ...until);
-  assert.deepEqual(screens.map(({ key }) => key.screen).sort(), ['home', 'player']);
+  assert.deepEqual(screens.map(({ key }) => key.screen).sort(), ['/home', '/watch/:id']);
   for (const group of screens)
     assertSameFigures(group, mergedHistogram(summaries, 'lag', group.key));
 });

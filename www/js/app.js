@@ -1,73 +1,97 @@
-// @ts-check
-// Wires the demo together: which screen shows, who gets each key, and what the probe is told.
-/* global createGridScreen, createHomeScreen, createPlayerScreen, createTopBar */
-/* global dom, fitToWindow, load, onRemoteKey, startProbe */
+// Wires the demo together: which screen each route shows, and who gets each key.
+import { catalog } from './catalog.js';
+import { dom } from './dom.js';
+import { createGridScreen } from './grid-screen.js';
+import { createHomeScreen } from './home-screen.js';
+import { setLoad } from './load.js';
+import { resetTier, startProbe } from './monitor.js';
+import { applyTier, sendingNotice } from './notices.js';
+import { createPlayerScreen } from './player-screen.js';
+import { onRemoteKey, onWheel } from './remote.js';
+import { fitToWindow } from './stage.js';
+import { createTopBar } from './top-bar.js';
 
-/** @typedef {'home' | 'grid' | 'player'} ScreenName */
-/** @typedef {{ press(key: Key): boolean }} KeyTarget `press` says whether it took the key. */
+/** @import { Title } from './catalog.js' */
+/** @import { KeyTarget } from './remote.js' */
 
-(function () {
-  var probe = startProbe(applyTier);
-  var stage = dom.byId('stage');
-  var topBar = createTopBar(show, setLoad);
-  var screens = {
-    home: createHomeScreen(play),
-    grid: createGridScreen(play),
-    player: createPlayerScreen(function (playback) {
-      probe.setContext({ playback: playback });
-    }),
-  };
+var HOME = '#/home';
+var BROWSE = '#/browse';
+var WATCH = '#/watch/';
 
-  /** @type {ScreenName} */
-  var current = 'home';
-  /** @type {ScreenName} */
-  var beforePlayer = 'home';
-  /** @type {KeyTarget} */
-  var focused = screens.home;
+// `autoContext` names each screen after its route, so the first screen needs one too.
+if (!location.hash) history.replaceState(null, '', HOME);
+var probe = startProbe(sendingNotice(), applyTier);
 
-  /** @param {string} tier The style sheets drop their animations on `low`. */
-  function applyTier(tier) {
-    document.body.className = 'tier-' + tier;
-  }
+var stage = dom.byId('stage');
+var topBar = createTopBar(function (level) {
+  probe.setContext({ load: level.name });
+  setLoad(level);
+});
+var screens = {
+  home: createHomeScreen(play),
+  grid: createGridScreen(play),
+  player: createPlayerScreen(),
+};
+/** @type {keyof typeof screens} */
+var current = 'home';
+/** @type {KeyTarget} */
+var focused = screens.home;
+var beforePlayer = HOME;
 
-  /** @param {KeyTarget} target */
-  function focusOn(target) {
-    focused = target;
-    stage.className = target === topBar ? 'in-top-bar' : 'in-screen';
-  }
+/** @param {KeyTarget} target */
+function focusOn(target) {
+  focused = target;
+  stage.className = target === topBar ? 'in-top-bar' : 'in-screen';
+}
 
-  /** @param {ScreenName} screen */
-  function show(screen) {
-    if (current === 'player') screens.player.stop();
-    current = screen;
-    // Before the work of showing it, so that the cost lands on the screen that causes it.
-    probe.setContext({ screen: screen });
-    dom.mark(stage, 'shown', dom.byId(screen));
-    topBar.showScreen(screen);
-    focusOn(screens[screen]);
-  }
-
-  /** @param {Title} title */
-  function play(title) {
-    beforePlayer = current;
-    show('player');
+function showRoute() {
+  var route = location.hash;
+  var title = route.indexOf(WATCH) === 0 && catalog.titles[Number(route.slice(WATCH.length)) - 1];
+  if (current === 'player') screens.player.stop();
+  if (title) {
+    current = 'player';
     screens.player.play(title);
+  } else {
+    current = route === BROWSE ? 'grid' : 'home';
+    beforePlayer = route;
+    topBar.showTab(current + '-tab');
   }
+  dom.mark(stage, 'shown', dom.byId(current));
+  focusOn(screens[current]);
+}
 
-  /** @param {LoadLevel} next */
-  function setLoad(next) {
-    probe.setContext({ load: next.name });
-    load.set(next);
-  }
+/** @param {string} route */
+function go(route) {
+  if (route !== location.hash) history.pushState(null, '', route);
+  showRoute();
+}
 
-  onRemoteKey(function (key) {
-    if (focused.press(key)) return;
-    if (key === 'up') focusOn(topBar);
-    else if (focused === topBar && (key === 'down' || key === 'back')) focusOn(screens[current]);
-    else if (key === 'back') show(current === 'player' ? beforePlayer : 'home');
-  });
+/** @param {Title} title */
+function play(title) {
+  go(WATCH + title.id);
+}
 
-  fitToWindow(stage);
-  show('home');
-  probe.markLaunched();
-})();
+function goBack() {
+  go(current === 'player' ? beforePlayer : HOME);
+}
+
+onRemoteKey(function (key) {
+  if (focused.press(key)) return;
+  if (key === 'up') focusOn(topBar);
+  else if (focused === topBar && (key === 'down' || key === 'back')) focusOn(screens[current]);
+  else if (key === 'back') goBack();
+});
+onWheel(function (key) {
+  screens[current].press(key);
+});
+window.addEventListener('popstate', showRoute);
+dom.byId('home-tab').addEventListener('click', go.bind(null, HOME));
+dom.byId('grid-tab').addEventListener('click', go.bind(null, BROWSE));
+dom.byId('player-back').addEventListener('click', goBack);
+dom.byId('reset-tier').addEventListener('click', resetTier);
+dom.byId('session-link').setAttribute('href', '/dashboard/sessions?id=' + probe.session);
+
+applyTier(probe.tier());
+fitToWindow(stage);
+showRoute();
+probe.markLaunched();

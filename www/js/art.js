@@ -1,12 +1,10 @@
-// @ts-check
 // Paints a 16:9 landscape out of CSS gradients, so that the demo needs no image files.
-/* exported landscape */
 
 /**
  * @param {number} seed The same seed gives the same picture.
  * @returns {string} A value for the `background` property.
  */
-function landscape(seed) {
+export function landscape(seed) {
   // Zenith, horizon, sun, and the hue of the land.
   /** @type {Array<[string, string, string, number]>} */
   var PALETTES = [
@@ -30,8 +28,8 @@ function landscape(seed) {
   }
 
   /**
-   * Colour stops for a shape that ends at `edge` percent. It fades to its own colour, because old WebKit blends
-   * `transparent` as black and would draw a dark rim.
+   * Colour stops for a shape that ends at `edge` percent. It fades to its own colour, because
+   * old WebKit blends `transparent` as black and would draw a dark rim.
    * @type {(lightness: number, edge: number, blur: number) => string}
    */
   function land(lightness, edge, blur) {

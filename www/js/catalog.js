@@ -1,10 +1,9 @@
-// @ts-check
 // The invented titles that the demo shows.
-/* exported catalog */
-/* global landscape */
+import { landscape } from './art.js';
 
 /**
  * @typedef {object} Title
+ * @property {number} id Its place in the list, from 1.
  * @property {string} name
  * @property {string} genre
  * @property {string} blurb
@@ -13,7 +12,7 @@
  * @property {string} art A CSS background.
  */
 
-var catalog = (function () {
+export var catalog = (function () {
   var FIRST_WORDS = [
     'Amber',
     'Paper',
@@ -69,6 +68,7 @@ var catalog = (function () {
   for (var i = 0; i < ROW_NAMES.length * ROW_LENGTH; i++) {
     var story = STORIES[i % STORIES.length];
     titles.push({
+      id: i + 1,
       name: FIRST_WORDS[i % FIRST_WORDS.length] + ' ' + LAST_WORDS[i % LAST_WORDS.length],
       genre: story[0],
       blurb: story[1],

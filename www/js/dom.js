@@ -1,7 +1,5 @@
-// @ts-check
 // The few DOM operations that the demo repeats.
-/* exported dom */
-var dom = {
+export var dom = {
   /** @param {string} id */
   byId: function (id) {
     var element = document.getElementById(id);

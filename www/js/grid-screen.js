@@ -1,13 +1,16 @@
-// @ts-check
 // The grid screen: every title, in a grid that scrolls with the focus.
-/* exported createGridScreen */
-/* global catalog, dom, titleViews */
+import { catalog } from './catalog.js';
+import { dom } from './dom.js';
+import { titleViews } from './title-views.js';
+
+/** @import { Title } from './catalog.js' */
+/** @import { KeyTarget } from './remote.js' */
 
 /**
  * @param {(title: Title) => void} play
  * @returns {KeyTarget}
  */
-function createGridScreen(play) {
+export function createGridScreen(play) {
   var COLUMNS = 4;
   var ROWS_IN_VIEW = 4;
   var CARD_WIDTH_PX = 174;
@@ -23,7 +26,11 @@ function createGridScreen(play) {
       top: rowOf(index) * ROW_STEP_PX,
       width: CARD_WIDTH_PX,
     };
-    return titleViews.addCard(grid, title, box);
+    return titleViews.addCard(grid, title, box, function () {
+      focus = index;
+      render();
+      play(title);
+    });
   });
 
   /** @param {number} index */

@@ -1,13 +1,16 @@
-// @ts-check
 // The home screen: rows of cards under a large picture of the focused title.
-/* exported createHomeScreen */
-/* global catalog, dom, titleViews */
+import { catalog } from './catalog.js';
+import { dom } from './dom.js';
+import { titleViews } from './title-views.js';
+
+/** @import { Title } from './catalog.js' */
+/** @import { KeyTarget } from './remote.js' */
 
 /**
  * @param {(title: Title) => void} play
  * @returns {KeyTarget}
  */
-function createHomeScreen(play) {
+export function createHomeScreen(play) {
   var CARD_WIDTH_PX = 220;
   var CARD_STEP_PX = 237;
   var ROW_STEP_PX = 180;
@@ -21,10 +24,12 @@ function createHomeScreen(play) {
     dom.add(element, 'h2', '', row.name);
     var strip = dom.add(element, 'div', 'slides');
     var cards = row.titles.map(function (title, column) {
-      return titleViews.addCard(strip, title, {
-        left: column * CARD_STEP_PX,
-        top: 0,
-        width: CARD_WIDTH_PX,
+      var box = { left: column * CARD_STEP_PX, top: 0, width: CARD_WIDTH_PX };
+      return titleViews.addCard(strip, title, box, function () {
+        rowIndex = index;
+        rows[index].column = column;
+        render();
+        play(title);
       });
     });
     return { titles: row.titles, strip: strip, cards: cards, column: 0 };

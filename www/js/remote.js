@@ -1,11 +1,10 @@
-// @ts-check
-// Turns the key codes of keyboards and remote controls into the six keys that the app knows.
-/* exported onRemoteKey */
+// Turns keyboards, remote controls and mouse wheels into the six keys that the app knows.
 
 /** @typedef {'left' | 'up' | 'right' | 'down' | 'enter' | 'back'} Key */
+/** @typedef {{ press(key: Key): boolean }} KeyTarget `press` says whether it took the key. */
 
 /** @param {(key: Key) => void} listener */
-function onRemoteKey(listener) {
+export function onRemoteKey(listener) {
   /** @type {Record<number, Key | undefined>} */
   var KEYS = {
     37: 'left',
@@ -25,5 +24,16 @@ function onRemoteKey(listener) {
     if (!key || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     listener(key);
+  });
+}
+
+/** @param {(key: Key) => void} listener Hears `up` or `down`, at most four times a second. */
+export function onWheel(listener) {
+  var STEP_MS = 250;
+  var lastStepAt = 0;
+  document.addEventListener('wheel', function (event) {
+    if (!event.deltaY || Date.now() - lastStepAt < STEP_MS) return;
+    lastStepAt = Date.now();
+    listener(event.deltaY < 0 ? 'up' : 'down');
   });
 }

@@ -1,10 +1,8 @@
-// @ts-check
 // Scales the 1280x720 stage to fit the window.
-/* exported fitToWindow */
-/* global dom */
+import { dom } from './dom.js';
 
 /** @param {HTMLElement} stage */
-function fitToWindow(stage) {
+export function fitToWindow(stage) {
   function fit() {
     var scale = Math.min(
       window.innerWidth / stage.offsetWidth,

@@ -1,14 +1,16 @@
-// @ts-check
 // The two ways a title is shown while browsing: as a card, and in detail.
-/* exported titleViews */
-/* global dom */
-var titleViews = {
+import { dom } from './dom.js';
+
+/** @import { Title } from './catalog.js' */
+
+export var titleViews = {
   /**
    * @param {HTMLElement} parent
    * @param {Title} title
    * @param {{ left: number, top: number, width: number }} box In pixels. Cards are 16:9.
+   * @param {() => void} onClick
    */
-  addCard: function (parent, title, box) {
+  addCard: function (parent, title, box, onClick) {
     var card = dom.add(parent, 'div', 'card');
     card.style.left = box.left + 'px';
     card.style.top = box.top + 'px';
@@ -16,6 +18,7 @@ var titleViews = {
     card.style.height = Math.round((box.width * 9) / 16) + 'px';
     card.style.background = title.art;
     dom.add(card, 'span', '', title.name);
+    card.addEventListener('click', onClick);
     return card;
   },
 

@@ -1,59 +1,50 @@
-// @ts-check
-// The top bar: one row of choices, first the screens and then the load levels.
-/* exported createTopBar */
-/* global dom, load */
+// The top bar: one row of choices, for the arrow keys and for clicks.
+import { dom } from './dom.js';
+import { LOAD_LEVELS } from './load.js';
+
+/** @import { LoadLevel } from './load.js' */
+/** @import { KeyTarget } from './remote.js' */
 
 /**
- * @param {(screen: ScreenName) => void} onScreen
  * @param {(level: LoadLevel) => void} onLoad
- * @returns {KeyTarget & { showScreen(screen: ScreenName): void }}
+ * @returns {KeyTarget & { showTab(id: string): void }}
  */
-function createTopBar(onScreen, onLoad) {
-  var tabs = dom.byId('tabs');
+export function createTopBar(onLoad) {
+  var bar = dom.byId('top-bar');
   var loadControl = dom.byId('load-control');
-  /** @type {Array<{ element: HTMLElement, choose(): void }>} */
-  var choices = [];
-  var focus = 0;
+  var focused = dom.byId('home-tab');
 
-  /** @type {(parent: HTMLElement, label: string, choose: () => void) => HTMLElement} */
-  function addChoice(parent, label, choose) {
-    var element = dom.add(parent, 'div', 'choice', label);
-    choices.push({ element: element, choose: choose });
-    return element;
-  }
+  LOAD_LEVELS.forEach(function (level, index) {
+    var label = level.name.charAt(0).toUpperCase() + level.name.slice(1);
+    var button = dom.add(loadControl, 'button', index ? 'choice' : 'choice chosen', label);
+    button.addEventListener('click', function () {
+      dom.mark(loadControl, 'chosen', button);
+      onLoad(level);
+    });
+  });
 
-  /** @param {number} index */
-  function focusOn(index) {
-    focus = index;
-    dom.mark(dom.byId('top-bar'), 'focused', choices[focus].element);
-  }
-
-  var tabOf = {
-    home: addChoice(tabs, 'Home', onScreen.bind(null, 'home')),
-    grid: addChoice(tabs, 'Browse', onScreen.bind(null, 'grid')),
-  };
-  load.LEVELS.forEach(function (level, index) {
-    var element = addChoice(
-      loadControl,
-      level.name.charAt(0).toUpperCase() + level.name.slice(1),
-      function () {
-        dom.mark(loadControl, 'chosen', element);
-        onLoad(level);
+  /** @param {number} step */
+  function move(step) {
+    /** @type {HTMLElement[]} */
+    var shown = [].filter.call(
+      bar.querySelectorAll('.choice'),
+      function (/** @type {HTMLElement} */ choice) {
+        return choice.offsetWidth > 0;
       }
     );
-    if (index === 0) element.classList.add('chosen');
-  });
-  focusOn(0);
+    focused = shown[shown.indexOf(focused) + step] || focused;
+    dom.mark(bar, 'focused', focused);
+  }
 
+  dom.mark(bar, 'focused', focused);
   return {
-    showScreen: function (screen) {
-      // The player has no tab: the one it was opened from stays lit.
-      if (screen !== 'player') dom.mark(tabs, 'chosen', tabOf[screen]);
+    showTab: function (id) {
+      dom.mark(dom.byId('tabs'), 'chosen', dom.byId(id));
     },
     press: function (key) {
-      if (key === 'left' && focus > 0) focusOn(focus - 1);
-      else if (key === 'right' && focus < choices.length - 1) focusOn(focus + 1);
-      else if (key === 'enter') choices[focus].choose();
+      if (key === 'left') move(-1);
+      else if (key === 'right') move(1);
+      else if (key === 'enter') focused.click();
       else return false;
       return true;
     },
