@@ -42,10 +42,9 @@ pub trait Host {
     fn post_message(&self, wake: Wake);
     /// Calls back from a microtask. False if the engine has none.
     fn queue_microtask(&self, wake: Wake) -> bool;
-    /// Calls back before each of the next `count` frames. The wait for the first began at `since`.
-    /// Those that come on time may be passed on late, with their true times and before any other
-    /// call.
-    fn request_frames(&self, wake: Wake, count: u8, since: Millis);
+    /// Calls back before each of the next `count` frames after `now`. Those that come on time may
+    /// be passed on late, with their true times and before any other call.
+    fn request_frames(&self, wake: Wake, count: u8, now: Millis);
     /// Cancels every timer and frame request. A message or microtask may still arrive.
     fn cancel_all(&self);
     /// Whether there is evidence that the page was running, not suspended, for most of this time.

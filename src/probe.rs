@@ -185,12 +185,13 @@ impl<H: Host, C: Clone + PartialEq> Probe<H, C> {
         self.lag.spare_timers()
     }
 
-    /// Reports that a key was pressed `age` ago. An event that a script made is not trusted.
+    /// Reports that a key was pressed `age` ago. An event that a script made is not trusted. The
+    /// host asks for the next frame itself, as `Wake::INPUT`, so that it may pass both on late.
     pub fn press(&mut self, age: Millis, is_trusted: bool, now: Millis) {
         self.advance(now);
         if self.config.signals.has(Signal::Input) {
             let watch = Stopwatch { since: now - age, slot: self.current };
-            self.input.press(&self.host, watch, is_trusted);
+            self.input.press(watch, is_trusted);
         }
     }
 

@@ -20,7 +20,7 @@ extern "C" {
     #[wasm_bindgen(method)]
     fn microtask(this: &Scheduler, wake: u8) -> bool;
     #[wasm_bindgen(method)]
-    fn frames(this: &Scheduler, wake: u8, count: u8, since_ms: f64);
+    fn frames(this: &Scheduler, wake: u8, count: u8, now_ms: f64);
     #[wasm_bindgen(method)]
     fn cancel(this: &Scheduler);
     #[wasm_bindgen(method)]
@@ -76,8 +76,8 @@ impl Host for Page {
         self.scheduler.microtask(wake.0)
     }
 
-    fn request_frames(&self, wake: Wake, count: u8, since: Millis) {
-        self.scheduler.frames(wake.0, count, since.0);
+    fn request_frames(&self, wake: Wake, count: u8, now: Millis) {
+        self.scheduler.frames(wake.0, count, now.0);
     }
 
     fn cancel_all(&self) {

@@ -3,7 +3,7 @@
 
 use crate::recorder::{Recorder, Stopwatch};
 use crate::silence::GAP_LIMIT;
-use crate::{Host, Millis, Wake};
+use crate::{Host, Millis};
 use loopscope_summary::Signal;
 
 /// A held key repeats up to 30 times a second. Spacing goes by time stamp, so presses behind a
@@ -31,13 +31,10 @@ impl Input {
         Self { waiting: Vec::new(), ignores_until: now, ignores_scripts_until: now }
     }
 
-    pub fn press(&mut self, host: &impl Host, watch: Stopwatch, is_trusted: bool) {
+    pub fn press(&mut self, watch: Stopwatch, is_trusted: bool) {
         let is_copy = !is_trusted && watch.since < self.ignores_scripts_until;
         if is_copy || watch.since < self.ignores_until || self.waiting.len() == MAX_WAITING {
             return;
-        }
-        if self.waiting.is_empty() {
-            host.request_frames(Wake::INPUT, 1, watch.since);
         }
         self.ignores_until = watch.since + PRESS_SPACING;
         if is_trusted {

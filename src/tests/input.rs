@@ -1,7 +1,7 @@
 //! `input`.
 
 use super::sim::{Sim, ms_at};
-use crate::{Closing, Millis, SignalSet};
+use crate::{Closing, SignalSet};
 use loopscope_summary::Signal;
 
 const INPUT_ONLY: SignalSet = SignalSet(1 << Signal::Input as u8);
@@ -17,7 +17,7 @@ fn presses_behind_a_stall_count_from_their_stamps_in_the_context_that_got_them()
     sim.idle(100.0);
     sim.close(Closing::Stop);
     let input = sim.samples_in(Signal::Input, |context| context == 0);
-    assert_eq!((input.len(), sim.world().frames_requested), (2, 1));
+    assert_eq!(input.len(), 2);
     assert!(
         (207.0..210.0).contains(&ms_at(&input, 0.0))
             && (608.0..613.0).contains(&ms_at(&input, 1.0))
@@ -50,7 +50,7 @@ fn a_press_that_waited_through_standby_or_a_hide_is_no_sample() {
 fn a_scripts_copy_of_a_real_press_is_not_counted_but_its_own_presses_are() {
     let mut sim = Sim::started(9, 1000.0, SignalSet(1 << Signal::Input as u8));
     let slow_press = |sim: &mut Sim, is_trusted| {
-        sim.call(|probe, now| probe.press(Millis(0.0), is_trusted, now));
+        sim.key_event(0.0, is_trusted);
         sim.block(1500.0);
     };
     for delay_ms in [0.0, 50.0] {

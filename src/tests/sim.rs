@@ -254,7 +254,12 @@ impl Sim {
     }
 
     pub fn press(&mut self, age_ms: f64) {
-        self.call(|probe, now| probe.press(Millis(age_ms), true, now));
+        self.key_event(age_ms, true);
+    }
+
+    pub fn key_event(&mut self, age_ms: f64, is_trusted: bool) {
+        self.call(|probe, now| probe.press(Millis(age_ms), is_trusted, now));
+        self.host.request_frames(Wake::INPUT, 1, Millis(self.now()));
     }
 
     pub fn record(&mut self, timing: Series, ms: f64, context: u32) {

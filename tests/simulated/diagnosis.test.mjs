@@ -23,6 +23,27 @@ for (const [clock, stamp, clockErrorMs] of [
   });
 }
 
+test('each press of a long run counts once, with its own wait and its own context', async () => {
+  const page = new Page();
+  const { probe, summaries } = await page.run({ signals: ['input'] });
+  for (const [screen, ageMs] of Object.entries({ quick: 0, slow: 60 })) {
+    probe.setContext({ screen });
+    for (let press = 0; press < 40; press++) {
+      await page.idle(200);
+      page.emit('keydown', { timeStamp: page.evaluate('performance.now()') - ageMs });
+      page.emit('keydown', { timeStamp: page.evaluate('performance.now()'), isTrusted: false });
+      assert.equal(page.pending.filter((kind) => kind === 'frame').length, 2, 'with the watchdog');
+    }
+  }
+  await page.idle(200);
+  probe.stop();
+  const [quick, slow] = ['quick', 'slow'].map((screen) =>
+    mergedHistogram(summaries, 'input', { screen }),
+  );
+  assert.deepEqual([quick.totalCount, slow.totalCount], [40, 40]);
+  assert.ok(quick.maxValue < 20_000 && slow.minNonZeroValue >= 60_000);
+});
+
 test('only the stamp of a key event is read, and one that makes no sense gives no sample', async () => {
   const page = new Page();
   const { probe, errors } = await page.run();

@@ -254,15 +254,15 @@ it('times every frame of a burst, so that the late ones are a share of them', as
   assert.deepEqual(timings['navigation-frame'], [...Array(15).fill(16), 64]);
 });
 
-it('starts a burst at the first press and at one in fifty, and at no other', async () => {
+it('starts a burst at the first press and at one in a hundred, and at no other', async () => {
   const { page, finish } = await run();
   const bursts = [];
-  for (let press = 0; press < 101; press++) {
+  for (let press = 0; press < 201; press++) {
     page.press();
     if (page.pending.includes('frame')) bursts.push(press);
     await page.idle(800);
   }
-  assert.deepEqual([bursts, page.observers.size], [[0, 50, 100], 0]);
+  assert.deepEqual([bursts, page.observers.size], [[0, 100, 200], 0]);
   page.press();
   page.addElement();
   await finish();

@@ -14,6 +14,8 @@ export function watchActivity(onChange: (activity: Activity) => void): Cancel {
   let lastPressMs = 0;
   let isKeyDown = false;
   let timer: number | undefined;
+  /** There from the first quick press until the next rest. Slower ones need no `keyup`. */
+  let stopListeningToUps: Cancel | undefined;
 
   function set(next: Activity): void {
     if (next !== activity) onChange((activity = next));
@@ -23,21 +25,29 @@ export function watchActivity(onChange: (activity: Activity) => void): Cancel {
   function awaitIdle(): void {
     const leftMs = lastPressMs + IDLE_AFTER_MS - now();
     timer = leftMs >= 1 ? setTimer(awaitIdle, leftMs) : undefined;
-    if (!timer) set('idle');
+    if (timer) return;
+    stopListeningToUps?.();
+    stopListeningToUps = undefined;
+    isKeyDown = false;
+    set('idle');
+  }
+
+  function onKeyUp(): void {
+    isKeyDown = false;
+    if (activity === 'holding') set('navigating');
   }
 
   return cancelAll([
     listenToPresses((pressedMs, isRepeat) => {
-      const isHeld = isRepeat || (isKeyDown && pressedMs - lastPressMs < REPEAT_WITHIN_MS);
-      isKeyDown = true;
+      const isQuick = pressedMs - lastPressMs < REPEAT_WITHIN_MS;
+      const isHeld = isRepeat || (isKeyDown && isQuick);
+      if (isRepeat || isQuick) stopListeningToUps ||= listenTo(window, ['keyup'], onKeyUp);
+      isKeyDown = !!stopListeningToUps;
       lastPressMs = pressedMs;
       timer ||= setTimer(awaitIdle, IDLE_AFTER_MS);
       set(isHeld ? 'holding' : 'navigating');
     }),
-    listenTo(window, ['keyup'], () => {
-      isKeyDown = false;
-      if (activity === 'holding') set('navigating');
-    }),
+    () => stopListeningToUps?.(),
     () => clearTimer(timer),
   ]);
 }

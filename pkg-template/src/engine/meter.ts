@@ -17,6 +17,7 @@ import {
   DUE,
   type Engine,
   type EngineName,
+  INPUT_FRAME,
   type Listener,
   SNAPSHOT,
   STOP,
@@ -27,6 +28,11 @@ import { readWindow } from './window.js';
 const OVERFLOW_CONTEXT = '{"overflow":"true"}';
 /** A silence is a stall if some plugin knows that the page was running for this share of it. */
 const EVIDENCE_SHARE = 0.8;
+/** Stands for a key press among the wake-ups that are kept. */
+const PRESS = -1;
+/** A press this soon after a kept wake-up follows no standby, so it can be kept too. */
+const KEEPS_PRESS_MS = 1000;
+const MAX_KEPT_PRESSES = 16;
 
 export interface Meter {
   /** With a `boot`, the window opens at its start and holds its samples. */
@@ -80,6 +86,8 @@ export function createMeter(
   let wasSuspended = false;
   let stall: Stall | undefined;
   let verdict = 0;
+  /** One for each `PRESS` that is kept. */
+  const presses: { ageMs: number; isTrusted: boolean }[] = [];
   let stopListeningToKeys: Cancel | undefined;
 
   const tell = (work: (plugin: Plugin) => void): void =>
@@ -100,7 +108,12 @@ export function createMeter(
     if (!isMeasuring) return undefined;
     return guard(events.onTrap, 'engine-failed', () => {
       const { kept } = scheduler;
-      while (kept.length) engine.wake(kept.shift()!, kept.shift()!);
+      for (let index = 0; index < kept.length; index += 2) {
+        const press = kept[index] === PRESS && presses.shift();
+        if (press) engine.press(press.ageMs, press.isTrusted, kept[index + 1]!);
+        else engine.wake(kept[index]!, kept[index + 1]!);
+      }
+      kept.length = 0;
       return work(nowMs);
     });
   }
@@ -136,13 +149,19 @@ export function createMeter(
     events.onKey();
     const nowMs = clock.now();
     const ageMs = areTimersFake() ? -1 : ageOf(event, nowMs);
+    if (ageMs < 0) return;
+    const { kept } = scheduler;
+    const canWait = nowMs - kept[kept.length - 1]! < KEEPS_PRESS_MS;
+    kept.push(PRESS, nowMs);
     // Chromium before 46 has no `isTrusted`.
-    if (ageMs >= 0) call(() => engine.press(ageMs, event.isTrusted !== false, nowMs), nowMs);
+    presses.push({ ageMs, isTrusted: event.isTrusted !== false });
+    if (!canWait || presses.length > MAX_KEPT_PRESSES) call(() => {});
+    if (isMeasuring) scheduler.frames(INPUT_FRAME, 1, nowMs - ageMs);
   }
 
   function end(hook: 'hide' | 'stop'): void {
     if (!intervalMs) return;
-    intervalMs = 0;
+    intervalMs = presses.length = 0;
     isMeasuring = false;
     scheduler.cancel();
     stopListeningToKeys?.();

@@ -13,11 +13,12 @@ export interface Scheduler {
   holdMs?: number | undefined;
   /** So many more `lag` wake-ups that are on time go into `kept`, and not to `onWake`. */
   spareTimers: number;
-  /** Wake-ups that the engine has yet to hear of: the number of each, followed by its time. */
+  /** What the engine has yet to hear of: each wake-up's number, followed by its time. */
   kept: number[];
   timer(wake: number, delayMs: number): void;
   message(wake: number): void;
   microtask(wake: number): boolean;
+  /** Does nothing while an earlier request for `wake` waits. */
   frames(wake: number, count: number, sinceMs: number): void;
   cancel(): void;
   /** When the earliest timer that has not run is due. `Infinity` if there is none. */
@@ -52,7 +53,7 @@ export function createScheduler(
       const nowMs = clock.now();
       const lateMs = nowMs - dueMs[wake]!;
       const canWait = wake < FIRST_LAG_TIMER ? frames[wake] : scheduler.spareTimers-- > 0;
-      timers[wake] = 0;
+      timers[wake] = frames[wake] = 0;
       if (framesLeft[wake]) scheduler.frames(wake, framesLeft[wake], nowMs);
       if (canWait && lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS) scheduler.kept.push(wake, nowMs);
       else onWake(wake, nowMs);
@@ -82,13 +83,14 @@ export function createScheduler(
       return !!then;
     },
     frames(wake, count, sinceMs) {
+      if (frames[wake]) return;
       dueMs[wake] = sinceMs + FRAME_MS;
       framesLeft[wake] = count - 1;
       frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
     },
     cancel() {
       timers.forEach((id) => id && clear(id));
-      frames.forEach((id) => cancelFrame.call(window, id));
+      frames.forEach((id) => id && cancelFrame.call(window, id));
       timers.length = frames.length = 0;
       if (sender) {
         stopReceiving();

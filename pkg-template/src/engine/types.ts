@@ -17,6 +17,7 @@ export type Closing =
 /** `Wake` in `src/host.rs`. */
 export const WINDOW_TIMER = 0;
 export const SETTLE_TIMER = 1;
+export const INPUT_FRAME = 7;
 export const FIRST_LAG_TIMER = 9;
 
 /** The part of `Host` in `src/host.rs` that hears from the engine. None may call the engine. */

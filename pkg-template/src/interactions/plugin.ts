@@ -10,7 +10,7 @@ import { timeFrameBursts } from './smoothness.js';
 export interface InteractionsOptions {
   /** A page that shows nothing new for this long has finished responding. Default 500. */
   quietMs?: number;
-  /** Smoothness is measured after one in so many presses. Default 50. */
+  /** Smoothness is measured after one in so many presses. Default 100. */
   pressesPerBurst?: number;
 }
 
@@ -31,7 +31,7 @@ export function interactions(options: InteractionsOptions = {}): Interactions {
     'interactions',
     () => checkOptions('interactions', options, { quietMs: 'number', pressesPerBurst: 'number' }),
     (host) => {
-      const bursts = timeFrameBursts(host, options.pressesPerBurst || 50);
+      const bursts = timeFrameBursts(host, options.pressesPerBurst || 100);
       const timed = (responses = timeResponses(host, options.quietMs || 500));
       screen = host.context().screen;
       return cancelAll([

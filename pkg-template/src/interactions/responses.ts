@@ -19,6 +19,8 @@ export interface Responses {
 /** A new screen often waits for the network, so it may be quiet for this many times longer. */
 const SCREEN_QUIET_FACTOR = 2;
 const BUSY_CHECK_MS = 100;
+/** The longest that the skipped presses of one run can take. */
+const SKIPPED_MS = 2000;
 /** React works in slices of 5 ms, and an idle thread delivers a message in about 1 ms or less. */
 const BUSY_WAIT_MS = 3;
 /** A clock ticks once a second. */
@@ -51,12 +53,18 @@ export function timeResponses(host: PluginHost, quietMs: number): Responses {
   const isUnshown = (): boolean => !!(nextPaint || current?.isLoading);
 
   function begin(startMs: number, presses: number): void {
-    if (current && isUnshown()) overtaken.push(current);
-    else if (current) record(current);
+    const last = current;
+    if (last && isUnshown()) overtaken.push(last);
+    else if (last) record(last);
     current = { startMs, activeMs: now(), paints: [], presses };
-    checkIn(presses ? BUSY_CHECK_MS : quietMs);
-    if (presses) dom.start();
-    else dom.stop();
+    if (presses) {
+      dom.start();
+      checkIn(BUSY_CHECK_MS);
+    } else if (!last || last.presses) {
+      // The presses that are skipped in a row share one timer.
+      dom.stop();
+      checkIn(SKIPPED_MS);
+    }
   }
 
   function finish(): void {

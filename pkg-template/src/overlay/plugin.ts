@@ -35,7 +35,8 @@ export function overlay(options: OverlayOptions = {}): Plugin {
   let timer: number | undefined;
   let dueMs = 0;
   let activeMs = 0;
-  let drawnMs = 0;
+  /** Of the first key since the last redraw. */
+  let firstKeyMs: number | undefined;
   let screen: string | undefined;
   let windows: { seenMs: number; summary: Summary }[] = [];
   let sampledStall: Stall | undefined;
@@ -76,8 +77,8 @@ export function overlay(options: OverlayOptions = {}): Plugin {
   }
 
   function redraw(): void {
-    drawnMs = now();
-    redrawIn(Math.min(Math.max(drawnMs - activeMs - LIVE_MS, REDRAW_MS), LONGEST_REST_MS));
+    firstKeyMs = undefined;
+    redrawIn(Math.min(Math.max(now() - activeMs - LIVE_MS, REDRAW_MS), LONGEST_REST_MS));
     quietly(() => panel?.draw(rows()));
   }
 
@@ -87,7 +88,8 @@ export function overlay(options: OverlayOptions = {}): Plugin {
 
   function noteKey(): void {
     const nowMs = now();
-    const isPutOff = dueMs - nowMs < KEY_GAP_MS && nowMs - drawnMs < LONGEST_PUT_OFF_MS;
+    firstKeyMs ??= nowMs;
+    const isPutOff = dueMs - nowMs < KEY_GAP_MS && nowMs - firstKeyMs < LONGEST_PUT_OFF_MS;
     if (isPutOff || dueMs - nowMs > AFTER_KEY_MS) redrawIn(AFTER_KEY_MS);
   }
 
