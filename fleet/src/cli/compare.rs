@@ -31,7 +31,7 @@ pub struct Args {
     /// Judge only this signal, or unclean, gaps or errors. Default with --stat: lag
     #[arg(long, value_name = "NAME")]
     signal: Option<String>,
-    /// Judge only this percentile, or busyShare or hangRate. Default with --signal: p90
+    /// Judge only this percentile, or busyShare, hangRate or typicalWait. Default with --signal: p90
     #[arg(long, value_name = "STAT")]
     stat: Option<String>,
     /// The least change that fails, in percent

@@ -29,6 +29,11 @@ pub fn summary(comparison: &Comparison) -> String {
         (Reason::MuchNotCompared(share), _) => {
             format!("{} of the candidate's time has no counterpart in the base", percent(*share))
         }
+        (Reason::WorseWithoutContext(share), _) => format!(
+            "{} of the candidate's time is on screens that the base lacks, and it is slower than \
+             the screens that only the base has; give the same screen the same name on both sides",
+            percent(*share)
+        ),
         (Reason::ConfoundedWithTime, _) => format!(
             "{}, but one side ran only at weekends and the other only on weekdays, so the release \
              and the time cannot be told apart",

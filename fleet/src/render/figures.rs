@@ -10,6 +10,7 @@ pub fn name(measure: Measure, which: Figure) -> String {
         (Figure::Percentile(_), _) => format!("{} {}", which.name(), measure.name()),
         (Figure::BusyShare, _) => "busy share".into(),
         (Figure::HangRate, _) => "hang rate".into(),
+        (Figure::TypicalWait, _) => "typical wait".into(),
         (Figure::Rate, _) => "blocked time".into(),
         (Figure::Share, Measure::Unclean) => "unclean share".into(),
         (Figure::Share, Measure::Gaps) => "gap share".into(),
@@ -23,6 +24,7 @@ pub fn description(measure: Measure, which: Figure) -> String {
         (Figure::Percentile(_) | Figure::Rate, _) => name(measure, which),
         (Figure::BusyShare, _) => "the share of the time in which work waits over 50 ms".into(),
         (Figure::HangRate, _) => "the time in which work waits over 250 ms".into(),
+        (Figure::TypicalWait, _) => "the typical wait when the page stalls".into(),
         (Figure::Share, Measure::Unclean) => {
             "the share of sessions that crash or are killed".into()
         }

@@ -2,14 +2,15 @@
 
 use super::changes::{Case, Factor, best_period};
 use super::comparison::{Held, Matched, Sample, Shift};
-use super::significance::{LEAST_GROUPS, LeastEffect, weight_of};
+use super::significance::{FALSE_ALARM_RATE, LEAST_GROUPS, LeastEffect, weight_of};
 use super::table::count_sessions;
 use statrs::function::factorial::binomial;
 
-/// The chance of a false alarm that a gate takes, for all its figures together.
+/// The chance of a false alarm that a gate takes on one figure. All its figures together share
+/// [`FALSE_ALARM_RATE`].
 const LEVEL: f64 = 0.05;
 /// In the field, a figure with this p-value is not sure among many, but too suspicious to pass.
-const SUSPICIOUS_P: f64 = 0.005;
+const SUSPICIOUS_P: f64 = 0.003;
 /// The evidence for a bad spell that makes a gate compare its days only among themselves.
 const INCIDENT_P: f64 = 0.01;
 
@@ -84,8 +85,11 @@ impl Rules {
             return Outcome::Fine;
         }
         // P-values count both directions, and among many figures only the worse one is needed.
-        let share = weight_of(sample.measure) / self.total_weight / sample.figures.len() as f64;
-        let limit = if self.is_one_figure { LEVEL } else { (2.0 * LEVEL * share).min(LEVEL) };
+        let all_figures: f64 = sample.figures.iter().map(|figure| figure.weight()).sum();
+        let share =
+            weight_of(sample.measure) / self.total_weight * shift.figure.weight() / all_figures;
+        let limit =
+            if self.is_one_figure { LEVEL } else { (2.0 * FALSE_ALARM_RATE * share).min(LEVEL) };
         if shift.is_found(1.0, limit)
             || self.is_lab && is_beyond_any_overlap(sample, matched, shift)
         {

@@ -119,3 +119,20 @@ fn time_without_a_counterpart_is_said_and_much_of_it_does_not_pass() {
     assert!(little["notes"].to_string().contains("10% of the candidate's time is left out"));
     assert_eq!(exit_code(&with_new_model(2), &["1.0", "1.1"]), 3);
 }
+
+#[test]
+fn a_renamed_screen_with_little_of_the_time_does_not_pass_if_it_is_slower() {
+    let renamed = |factor: f64| {
+        fleet(1200, move |s| {
+            s.version = ["1.0", "1.1"][s.number % 2];
+            if s.number % 30 < 2 {
+                (s.screen, s.median_ms) = [("list", 10.0), ("grid", 10.0 * factor)][s.number % 2];
+            }
+        })
+    };
+    let slower = renamed(2.0).output(&["compare", "1.0", "1.1"]);
+    let text = String::from_utf8(slower.stdout).unwrap();
+    assert!(text.contains("of the candidate's time is on screens that the base lacks"), "{text}");
+    let same = exit_code(&renamed(1.0), &["1.0", "1.1"]);
+    assert_eq!([slower.status.code().unwrap(), same], [3, 0]);
+}

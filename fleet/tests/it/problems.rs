@@ -48,6 +48,48 @@ fn the_symptoms_of_one_release_are_one_problem_unless_they_harm_other_models_oth
     assert_eq!(sooner["insights"][0]["problem"], slower["id"]);
 }
 
+/// A page that is idle but for these stalls, each a number of samples of about so many ms.
+fn with_stalls(session: &mut Session, stalls: &[(usize, f64)]) {
+    let waits = stalls.iter().flat_map(|(count, ms)| vec![*ms; *count]);
+    let waits: Vec<_> = waits.map(|ms| session.dice.log_normal(ms, 0.1)).collect();
+    let samples = waits.into_iter().chain(std::iter::repeat(1.0)).take(1000);
+    let lag = json!({"hdr": wire::encode(&Histogram::of_ms(samples))});
+    session.more =
+        json!({"slices": [{"context": {}, "activeMs": 100_000, "signals": {"lag": lag}}]});
+}
+
+#[test]
+fn rare_stalls_that_get_longer_are_found_but_removing_the_short_ones_is_no_regression() {
+    let insights = |before: &'static [(usize, f64)], after: &'static [(usize, f64)]| {
+        let story = move |s: &mut Session| {
+            let stalls = if is_released(s) { after } else { before };
+            with_stalls(s, stalls);
+        };
+        fleet(300, story).json(&["insights"])["insights"].take()
+    };
+    let longer = insights(&[(5, 100.0)], &[(5, 150.0)]);
+    assert_eq!([&longer[0]["kind"], &longer[0]["stat"]], ["regression", "typicalWait"]);
+    for (side, truth) in [("before", 100.0), ("after", 150.0)] {
+        assert!((longer[0][side].as_f64().unwrap() / truth - 1.0).abs() < 0.02, "{longer}");
+    }
+    assert_eq!(insights(&[(4, 20.0), (4, 100.0)], &[(4, 100.0)]), json!([]));
+}
+
+#[test]
+fn a_change_of_a_family_is_not_put_down_to_its_commonest_model() {
+    let story = |s: &mut Session| {
+        let family = ["UN43TU8000FXZA", "UN50TU8000FXZA", "UN55TU8000FXZA"];
+        s.model = match s.number % 20 {
+            0..2 => family[1 + s.number % 20],
+            2..10 => family[0],
+            _ => "B",
+        };
+        s.median_ms *= if is_released(s) && s.model != "B" { 1.5 } else { 1.0 };
+    };
+    let answer = fleet(600, story).json(&["insights"]);
+    assert_eq!(told(&answer), ["regression lag {family:Samsung TU8000}"]);
+}
+
 #[test]
 fn a_regression_is_put_down_to_its_release_until_another_takes_it_back() {
     let releases = |last_ms: f64| {

@@ -6,8 +6,8 @@ mod trials;
 use rayon::prelude::*;
 use trials::Case;
 
-/// The cases that the search often misses altogether. `docs/performance.md` has their scores.
-const MISSED: &[&str] = &["family-of-"];
+/// This family has too few sessions for a verdict. `docs/performance.md` says how many it takes.
+const TOO_SMALL: &str = "family-of-4000";
 
 fn is_about_intervals(case: &Case) -> bool {
     case.name.starts_with("intervals/")
@@ -29,7 +29,7 @@ fn each_case_gets_its_right_answer() {
     };
     let mut cases = trials::cases();
     cases.retain(|case| !is_about_intervals(case));
-    cases.retain(|case| !MISSED.iter().any(|start| case.name.starts_with(start)));
+    cases.retain(|case| !case.name.starts_with(TOO_SMALL));
     let failures: String = cases.par_iter().filter_map(failure).collect();
     assert!(failures.is_empty(), "{failures}");
 }

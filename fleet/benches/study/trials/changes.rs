@@ -14,6 +14,8 @@ use loopscope::model::signal::Signal;
 use loopscope::model::time::HOUR_MS;
 use loopscope_summary::HANG_MICROS;
 
+const FAMILIES: usize = 60;
+
 type SlowerTrial = fn(&mut Run, Slower) -> Vec<Outcome>;
 
 pub fn cases() -> Vec<Case> {
@@ -85,7 +87,7 @@ fn unclean(run: &mut Run) -> Vec<Outcome> {
     let data = release(run, &fleet, |session| session.unclean_chance *= 2.0);
     let problem = Problem::of_release(NEW).with("signal", "unclean");
     let mut outcomes = is_told_and_fails(&data, "a crash regression", problem);
-    outcomes.push(known::more_crashes(data.records()));
+    outcomes.push(known::all(known::more_crashes(data.records())));
     outcomes
 }
 
@@ -184,7 +186,7 @@ fn one_screen(run: &mut Run, how: Slower, factor: f64) -> Vec<Outcome> {
     let context = labels([("context.screen", fleet.screens[SEARCH].name)]);
     vec![
         problem.judge("names the screen", &data.insights()),
-        known::longer_stalls(data.records(), |_, slice| slice.context == context),
+        known::all(known::longer_stalls(data.records(), |_, slice| slice.context == context)),
     ]
 }
 
@@ -194,8 +196,8 @@ fn long_tail(run: &mut Run, sessions: f64) -> Vec<Model> {
         1.0 / (rank as f64 * (1..=count).map(|rank| 1.0 / rank as f64).sum::<f64>())
     };
     let mut models = Vec::new();
-    for family in 0..60 {
-        let share = if family == 0 { 0.03 } else { 0.97 * zipf(family, 59) };
+    for family in 0..FAMILIES {
+        let share = if family == 0 { 0.03 } else { 0.97 * zipf(family, FAMILIES - 1) };
         let slowness = run.dice.log_normal(1.0, 0.3);
         for variant in 0..25 {
             let size = [43, 50, 55, 65, 75][variant % 5];
@@ -222,9 +224,11 @@ fn one_family(run: &mut Run, how: Slower, sessions: f64) -> Vec<Outcome> {
     let family = family_of_model(&fleet.models[0].name);
     let problem = Problem::of_release(NEW).only_in("family", &family);
     let is_member = |name: &String| fleet.models[..25].iter().any(|model| model.name == *name);
+    let score = known::longer_stalls(data.records(), |each, _| is_member(&each.labels["model"]));
     vec![
         problem.judge("names the family", &data.insights()),
-        known::longer_stalls(data.records(), |record, _| is_member(&record.labels["model"])),
+        known::all(score),
+        known::all_but_the_family(score, FAMILIES),
     ]
 }
 

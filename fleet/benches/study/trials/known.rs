@@ -7,18 +7,20 @@ use loopscope::model::histogram::bucket_of;
 use loopscope::model::record::{Record, RecordSlice};
 use loopscope::model::signal::Signal;
 use rustc_hash::FxHashMap;
+use statrs::distribution::{ContinuousCDF, Normal};
 
-/// Of a one-sided test at 5%.
-const LEAST_SCORE: f64 = 1.645;
+/// The chance of a false alarm, in one direction.
+const LEVEL: f64 = 0.05;
 /// A sample over this met a stall.
 const STALL_MICROS: u32 = 3000;
 
-/// Whether the new version's sessions have a greater value than the others of their `stratum`.
-fn test<'a, K: std::hash::Hash + Eq>(
+/// Whether the new version's sessions have a greater value than the others of their `stratum`, in
+/// standard errors.
+fn score<'a, K: std::hash::Hash + Eq>(
     records: &'a [Record],
     stratum: impl Fn(&'a Record) -> K,
     value: impl Fn(&[Record]) -> Option<f64>,
-) -> Outcome {
+) -> f64 {
     let mut strata = FxHashMap::<K, [Vec<f64>; 2]>::default();
     for session in records.chunk_by(|a, b| a.session == b.session) {
         let side = usize::from(session[0].labels["version"] == NEW);
@@ -36,19 +38,33 @@ fn test<'a, K: std::hash::Hash + Eq>(
             squares += side.iter().map(|value| (value - mean).powi(2)).sum::<f64>();
         }
     }
-    let score = difference / (weight * squares / freedom).sqrt();
+    difference / (weight * squares / freedom).sqrt()
+}
+
+/// Whether `score` is enough for a test that has to try so many `places`.
+fn outcome(question: &str, score: f64, places: usize) -> Outcome {
     Outcome {
-        question: "(a test that knows the answer finds it)".into(),
-        is_right: score >= LEAST_SCORE,
+        question: question.into(),
+        is_right: Normal::standard().sf(score) <= LEVEL / places as f64,
         answer: format!("{score:.1} standard errors"),
     }
 }
 
-/// Tests the length of the stalls in the slices that `is_affected` picks, within each cohort.
+/// What a test finds that knows all.
+pub fn all(score: f64) -> Outcome {
+    outcome("known", score, 1)
+}
+
+/// What a test finds that knows all but which of so many `families` changed.
+pub fn all_but_the_family(score: f64, families: usize) -> Outcome {
+    outcome("known but for the family", score, families)
+}
+
+/// The score of the length of the stalls in the slices that `is_affected` picks, within each cohort.
 pub fn longer_stalls(
     records: &[Record],
     is_affected: impl Fn(&Record, &RecordSlice) -> bool,
-) -> Outcome {
+) -> f64 {
     let mean_bucket = |session: &[Record]| {
         let slices = session.iter().flat_map(|record| &record.slices);
         let signals =
@@ -61,10 +77,10 @@ pub fn longer_stalls(
         });
         (count >= 5).then(|| sum as f64 / count as f64)
     };
-    test(records, |record| (&record.labels["model"], record.cohort), mean_bucket)
+    score(records, |record| (&record.labels["model"], record.cohort), mean_bucket)
 }
 
-/// Tests the share of sessions that end uncleanly.
-pub fn more_crashes(records: &[Record]) -> Outcome {
-    test(records, |_| (), |session| Some(session.iter().any(|record| record.is_unclean).into()))
+/// The score of the share of sessions that end uncleanly.
+pub fn more_crashes(records: &[Record]) -> f64 {
+    score(records, |_| (), |session| Some(session.iter().any(|record| record.is_unclean).into()))
 }

@@ -44,6 +44,9 @@ pub enum Reason {
     TooLittleInCommon,
     /// This share of the candidate's time has no counterpart.
     MuchNotCompared(f64),
+    /// This share of it is in contexts that the base lacks, and is worse than the base's time in
+    /// contexts that the candidate lacks.
+    WorseWithoutContext(f64),
     /// The figure is worse, but one side ran only at weekends and the other only on weekdays.
     ConfoundedWithTime,
     /// The figure itself.
@@ -66,6 +69,8 @@ pub struct Coverage {
     pub alike: Vec<String>,
     /// The share of the candidate's time that was compared without its context.
     pub without_context: f64,
+    /// Whether that time is clearly worse, taken alone.
+    pub is_worse_without_context: bool,
     /// The share that was not compared at all.
     pub left_out: f64,
     /// How their times were matched, unless they are a lab's.

@@ -16,6 +16,8 @@ use std::collections::BTreeMap;
 const LEAST_TAIL_SAMPLES: f64 = 10.0;
 /// A gate does not pass if this share of the candidate's time has no counterpart.
 const MOST_UNCOMPARED_SHARE: f64 = 1.0 / 3.0;
+/// Less time than this without a counterpart is not judged alone.
+const LEAST_SHARE_WITHOUT_CONTEXT: f64 = 0.02;
 const P90: Figure = Figure::Percentile(0.9);
 
 /// The sessions and the samples of each side.
@@ -143,12 +145,19 @@ impl Gate<'_> {
             let is_main = self.asked.is_some() || (measure, shift.figure) == (LAG, P90);
             Judged { measure, shift, outcome: rules.judge(sample, &matched, shift, is_main) }
         };
+        // The rest of the time dilutes a screen that was renamed, or has ids in its name.
+        let is_worse_without_context = matched.without_context >= LEAST_SHARE_WITHOUT_CONTEXT && {
+            let part = sample.with_rows(matched.rows_without_context());
+            let (matched, _, shifts) = gate::compare(&part, rules, held);
+            shifts.iter().any(|shift| rules.judge(&part, &matched, *shift, false) == Outcome::Worse)
+        };
         let labels = matched.labels.iter().map(|label| catalog.name(*label));
         let has_days = alike.day || held.day || held.incident.is_some();
         let further = [matched.has_age.then_some("age"), has_days.then_some("day")];
         let coverage = Coverage {
             alike: labels.chain(further.into_iter().flatten()).map(String::from).collect(),
             without_context: matched.without_context,
+            is_worse_without_context,
             left_out: matched.left_out,
             time: alike.time_of_week.then_some(matched.time),
         };
@@ -181,6 +190,9 @@ impl Gate<'_> {
                     _ if main.figures.is_empty() => too_little(Reason::TooLittleInCommon),
                     _ if uncompared > MOST_UNCOMPARED_SHARE => {
                         too_little(Reason::MuchNotCompared(uncompared))
+                    }
+                    _ if main.coverage.is_worse_without_context => {
+                        too_little(Reason::WorseWithoutContext(main.coverage.without_context))
                     }
                     (_, Some((series, figure))) => {
                         (Verdict::TooLittleData, Reason::Measured, series, figure)

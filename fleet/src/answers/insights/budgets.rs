@@ -64,7 +64,7 @@ impl Budget {
             let standing = budget::test(catalog, &rows, self.figure, self.limit)?;
             Some((rows, standing))
         };
-        let populations = Population::all(catalog, &rows, &LEVELS).collect::<Vec<_>>();
+        let populations = Population::all(catalog, &rows, &LEVELS, Some);
         let tested: Vec<_> = populations.into_par_iter().filter_map(test).collect();
         let broken = tested.iter().filter(|(.., own)| own.p_value <= LEVEL / tested.len() as f64);
         let symptom = |(rows, standing): &(Vec<&Row>, Standing)| {

@@ -130,7 +130,13 @@ impl Scope {
                 && envs.contains(&row.value(catalog, Label::ENV))
                 && self.impostors.including(catalog, row).is_none()
         };
-        rows.into_iter().filter(is_own).collect()
+        // All of that depends on the device, which the rows of a session share.
+        let mut last = None;
+        let remembered = |row: &&Row| {
+            let known = last.filter(|(device, _)| *device == row.device);
+            last.insert(known.unwrap_or_else(|| (row.device, is_own(row)))).1
+        };
+        rows.into_iter().filter(remembered).collect()
     }
 
     /// The numbers of the versions that are compared, oldest first.

@@ -72,6 +72,8 @@ impl Plan {
             analysis.add_main(&catalog, &series[0], self.other.is_none(), &mut answer);
         }
         drop(series);
+        // The allocator would keep the largest series for a second more, beside the next ones.
+        mimalloc::collect(true);
         for analysis in &mut analyses {
             let asked = exits.iter().filter(|series| self.includes(series.measure.name()));
             asked.for_each(|series| analysis.add(&catalog, series));

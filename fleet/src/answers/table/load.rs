@@ -209,7 +209,6 @@ impl Loader {
                 clock_step_micros,
                 has_cohort,
                 is_candidate: scan.is_candidate,
-                ..Device::default()
             };
             self.table.catalog.add_device(device, |name| window.labels.value(name))
         })
@@ -267,16 +266,18 @@ impl Loader {
             };
             self.sessions.values().map(row).collect()
         };
-        let series = |measure: &Measure| {
-            let rows = match measure {
-                Measure::Latency(_) => latencies.next().unwrap_or_default(),
-                Measure::Unclean => of_sessions(|session| session.is_unclean),
-                Measure::Gaps => of_sessions(|session| session.has_gap),
-                Measure::Errors => std::mem::take(&mut self.errors),
-                Measure::Blocked => Vec::new(),
-            };
+        let rows = |measure: &Measure| match measure {
+            Measure::Latency(_) => latencies.next().unwrap_or_default(),
+            Measure::Unclean => of_sessions(|session| session.is_unclean),
+            Measure::Gaps => of_sessions(|session| session.has_gap),
+            Measure::Errors => std::mem::take(&mut self.errors),
+            Measure::Blocked => Vec::new(),
+        };
+        let all: Vec<_> = self.measures.iter().map(rows).collect();
+        drop(self.sessions);
+        let sorted = |(measure, rows): (&Measure, _)| {
             Series::new(*measure, rows).grouped(&self.table.catalog)
         };
-        Table { series: self.measures.iter().map(series).collect(), ..self.table }
+        Table { series: self.measures.iter().zip(all).map(sorted).collect(), ..self.table }
     }
 }

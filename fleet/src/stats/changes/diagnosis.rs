@@ -21,7 +21,7 @@ pub(super) const SUSPECT_P: f64 = 0.005;
 /// In a trend no one release makes more than this share of the change.
 const LARGEST_TREND_STEP: f64 = 0.65;
 /// The score that shows that a change goes on beside its largest step.
-const GRADUAL_SCORE: f64 = 2.5;
+pub(super) const GRADUAL_SCORE: f64 = 2.5;
 
 /// What a change follows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize)]
@@ -172,8 +172,8 @@ impl Case<'_, '_> {
         })
     }
 
-    /// Whether the versions got slower little by little.
-    pub(super) fn is_gradual(&self, versions: &[u32]) -> bool {
+    /// Whether the versions got slower little by little, with at least this score.
+    pub(super) fn is_gradual(&self, versions: &[u32], score: f64) -> bool {
         let held = Held { firmware: true, ..Held::default() };
         let steps = releases(self.sample, versions).into_iter();
         let mut steps: Vec<_> = steps.filter_map(|step| self.estimate(step, held)).collect();
@@ -181,7 +181,7 @@ impl Case<'_, '_> {
         let Some((largest, others)) = steps.split_last() else { return false };
         let rest: f64 = others.iter().map(Estimate::difference).sum();
         let error = others.iter().map(|step| step.test_error().powi(2)).sum::<f64>().sqrt();
-        rest > GRADUAL_SCORE * error
+        rest > score * error
             && largest.difference() <= LARGEST_TREND_STEP * (largest.difference() + rest)
     }
 

@@ -3,7 +3,8 @@
 use crate::stats::comparison::{Day, Estimate, Held, Matched, Sample};
 use crate::stats::order;
 use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS};
-use crate::stats::table::{Catalog, Label, Row, count_sessions, divide};
+use crate::stats::table::{Catalog, Label, MISSING, Row, count_sessions};
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 /// Only so many of a population's newest firmwares are compared, each with the one before.
@@ -89,12 +90,19 @@ impl Factor {
 }
 
 pub(super) fn is_enough(catalog: &Catalog, rows: &[&Row]) -> bool {
-    count_sessions(catalog, rows.iter().copied()) as f64 >= LEAST_SESSIONS
+    // Each session stands for at least one, so no more need be counted.
+    let some = rows.chunk_by(|a, b| a.session == b.session).take(LEAST_SESSIONS as usize);
+    count_sessions(catalog, some.map(|own| own[0])) as f64 >= LEAST_SESSIONS
 }
 
 fn common_values(sample: &Sample, label: Label) -> Vec<u32> {
-    let parts = divide(sample.catalog, &sample.rows, label).into_iter();
-    parts.filter(|(_, rows)| is_enough(sample.catalog, rows)).map(|(value, _)| value).collect()
+    let mut sessions = BTreeMap::<u32, u64>::new();
+    for own in sample.rows.chunk_by(|a, b| (a.session, a.device) == (b.session, b.device)) {
+        *sessions.entry(own[0].value(sample.catalog, label)).or_default() +=
+            count_sessions(sample.catalog, [own[0]]);
+    }
+    sessions.retain(|value, count| *value != MISSING && *count as f64 >= LEAST_SESSIONS);
+    sessions.into_keys().collect()
 }
 
 /// Each of `versions` that has enough sessions in `sample`, against the one before it that has.

@@ -64,11 +64,11 @@ impl Effect {
 }
 
 /// The evidence that it takes to leave out the rest, since parts had many chances to stand out. One
-/// model or family with most of the data needs none: it is enough that the rest was not seen to
+/// family with most of the data needs none: it is enough that the rest was not seen to
 /// have the change.
 fn evidence_needed(label: Label, parts: usize, share_of_rows: f64) -> f64 {
     match (parts, label) {
-        (1, Label::MODEL | Label::FAMILY) if share_of_rows >= 0.5 => -6.0,
+        (1, Label::FAMILY) if share_of_rows >= 0.5 => -6.0,
         (1, _) => 6.0,
         _ => 12.0,
     }

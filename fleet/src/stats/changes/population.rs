@@ -2,6 +2,7 @@
 
 use crate::stats::table::{Catalog, Label, MISSING, Row, divide};
 use loopscope_summary::Labels;
+use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 /// What divides a fleet, the widest first.
@@ -13,23 +14,26 @@ pub(super) const LEVELS: [Label; 5] =
 pub struct Population(pub Vec<(Label, u32)>);
 
 impl Population {
-    /// The fleet and each of its parts at `levels`, with their rows. Where two have the same rows,
-    /// only the earlier is given.
-    pub fn all<'a>(
+    /// The fleet and each of its parts at `levels`, with what `keep` makes of their rows. Where two
+    /// have the same rows, only the earlier is given.
+    pub fn all<'a, T: Send>(
         catalog: &Catalog,
         rows: &[&'a Row],
         levels: &[Label],
-    ) -> impl Iterator<Item = (Self, Vec<&'a Row>)> {
-        let parts = levels.iter().flat_map(move |&label| {
-            let named = move |(value, rows)| (Self(vec![(label, value)]), rows);
-            divide(catalog, rows, label).into_iter().map(named)
-        });
+        keep: impl Fn(Vec<&'a Row>) -> Option<T> + Sync,
+    ) -> Vec<(Self, T)> {
         let address = |row: &&Row| std::ptr::from_ref(*row) as usize;
-        let fingerprint =
-            move |rows: &[&Row]| rows.iter().map(address).fold(0, usize::wrapping_add);
+        let kept = |population: Self, rows: Vec<&'a Row>| {
+            let fingerprint = (rows.len(), rows.iter().map(address).fold(0, usize::wrapping_add));
+            Some((fingerprint, (population, keep(rows)?)))
+        };
+        let parts = levels.par_iter().flat_map_iter(|&label| {
+            let named = move |(value, rows)| kept(Self(vec![(label, value)]), rows);
+            divide(catalog, rows, label).into_iter().filter_map(named)
+        });
+        let all = kept(Self::default(), rows.to_vec()).into_iter().chain(parts.collect::<Vec<_>>());
         let mut seen = FxHashSet::default();
-        let all = [(Self::default(), rows.to_vec())].into_iter().chain(parts);
-        all.filter(move |(_, rows)| seen.insert((rows.len(), fingerprint(rows))))
+        all.filter_map(|(fingerprint, part)| seen.insert(fingerprint).then_some(part)).collect()
     }
 
     /// Whether `row` is in it.
@@ -45,6 +49,18 @@ impl Population {
     /// The part of it that has one more label.
     pub fn and(&self, label: Label, value: u32) -> Self {
         Self(self.0.iter().copied().chain([(label, value)]).collect())
+    }
+
+    /// The fleet and the wider hardware that it belongs to among `rows`, the widest first.
+    pub(super) fn wider(&self, catalog: &Catalog, rows: &[&Row]) -> Vec<Self> {
+        let Some(depth) = self.hardware().depth().checked_sub(1) else {
+            return vec![Self::default()];
+        };
+        let example = rows.iter().find(|row| self.includes(catalog, row));
+        let labels = LEVELS[..depth].iter().filter_map(|label| {
+            Self::shared_by(catalog, &[example?], *label).map(|label| Self(vec![label]))
+        });
+        [Self::default()].into_iter().chain(labels).collect()
     }
 
     /// Its hardware, on any screen.

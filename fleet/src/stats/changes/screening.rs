@@ -3,7 +3,7 @@
 use super::factor::{Factor, best_period, firmware_updates, is_enough, releases, trend};
 use super::population::{LEVELS, Population};
 use super::subject::Subject;
-use crate::stats::comparison::Held;
+use crate::stats::comparison::{Estimate, Held};
 use crate::stats::table::{Label, Measure, Reading, Row};
 use rayon::prelude::*;
 use std::cmp::Reverse;
@@ -14,11 +14,20 @@ const RELEASES_WEIGHT: f64 = 3.0;
 const TREND_WEIGHT: f64 = 0.25;
 const FIRMWARES_WEIGHT: f64 = 1.0;
 const TIME_WEIGHT: f64 = 0.5;
-/// Against 1 for all platforms together, all models, and so on.
-const FLEET_WEIGHT: f64 = 2.0;
+/// Against 1 for a change for the better.
+const WORSE_WEIGHT: f64 = 3.0;
 /// Where the signals beside the main one are tested. A change in a chipset or a model shows in
 /// these too, and is then narrowed to it.
 const FEWER_LEVELS: [Label; 3] = [Label::PLATFORM, Label::FAMILY, Label::SCREEN];
+
+/// That of all the populations at one level together. A release changes the code of the whole app or
+/// of one screen more often than it hits some hardware alone.
+fn weight_of_level(population: &Population) -> f64 {
+    match population.0[..] {
+        [] | [(Label::SCREEN, _)] => 2.0,
+        _ => 1.0,
+    }
+}
 
 /// One figure and one factor in one population.
 pub struct Test {
@@ -31,6 +40,12 @@ pub struct Test {
     pub(super) weight: f64,
 }
 
+/// It matters more to find a regression than an improvement.
+fn p_value_favouring_worse(estimate: &Estimate) -> f64 {
+    let own = if estimate.difference() > 0.0 { WORSE_WEIGHT } else { 1.0 };
+    estimate.p_value() / 2.0 * (WORSE_WEIGHT + 1.0) / own
+}
+
 impl<'a> Subject<'a> {
     /// The tests of every population that has enough sessions.
     pub fn tests(&self, is_main_signal: bool) -> Vec<Test> {
@@ -38,16 +53,15 @@ impl<'a> Subject<'a> {
             return Vec::new();
         }
         let levels = if is_main_signal { &LEVELS[..] } else { &FEWER_LEVELS };
-        let all = Population::all(self.catalog, &self.rows, levels);
-        let large = all.filter(|(_, rows)| is_enough(self.catalog, rows));
-        let populations: Vec<_> = large.map(|(whose, rows)| (whose, self.thin(rows))).collect();
+        let if_large = |rows: Vec<_>| is_enough(self.catalog, &rows).then(|| self.thin(rows));
+        let populations = Population::all(self.catalog, &self.rows, levels, if_large);
         let of_population = |(population, rows)| self.screen(&population, rows, is_main_signal);
         let mut tested: Vec<_> = populations.into_par_iter().map(of_population).collect();
         tested.retain(|tests| !tests.is_empty());
         let depths: Vec<_> = tested.iter().map(|tests| tests[0].population.depth()).collect();
         for (tests, depth) in tested.iter_mut().zip(&depths) {
             let peers = depths.iter().filter(|other| *other == depth).count();
-            let weight = if *depth == 0 { FLEET_WEIGHT } else { 1.0 / peers as f64 };
+            let weight = weight_of_level(&tests[0].population) / peers as f64;
             tests.iter_mut().for_each(|test| test.weight *= weight);
         }
         tested.into_iter().flatten().collect()
@@ -62,17 +76,19 @@ impl<'a> Subject<'a> {
         is_main_signal: bool,
     ) -> Vec<Test> {
         let sample = self.sample(rows);
+        let all_figures: f64 = sample.figures.iter().map(|figure| figure.weight()).sum();
         let mut tests = Vec::new();
         let mut add = |factors: &[Factor], held, share: f64, chances: usize| {
-            let weight = share / (factors.len() * sample.figures.len()) as f64;
-            for factor in factors {
-                for estimate in factor.tests(&sample, held) {
+            let weight = share / factors.len() as f64 / all_figures;
+            let estimates: Vec<_> = factors.par_iter().map(|it| it.tests(&sample, held)).collect();
+            for (factor, estimates) in factors.iter().zip(estimates) {
+                for (estimate, figure) in estimates.into_iter().zip(&sample.figures) {
                     tests.extend(estimate.map(|estimate| Test {
                         population: population.clone(),
                         factor: *factor,
                         score: estimate.score(),
-                        p_value: (estimate.p_value() * chances as f64).min(1.0),
-                        weight,
+                        p_value: (p_value_favouring_worse(&estimate) * chances as f64).min(1.0),
+                        weight: weight * figure.weight(),
                     }));
                 }
             }
@@ -107,9 +123,11 @@ impl<'a> Subject<'a> {
         let mut judged: Vec<_> = tests.iter().filter(is_of_it).map(|t| &t.population).collect();
         judged.dedup();
         let has_it = |row: &&Row| row.value(self.catalog, Label::VERSION) == version;
+        let if_it_ran = |rows: Vec<_>| rows.iter().any(has_it).then_some(rows);
         let mut names = Vec::new();
-        for (population, rows) in Population::all(self.catalog, &self.rows, &LEVELS[..4]) {
-            if !judged.contains(&&population) && rows.iter().any(has_it) {
+        for (population, rows) in Population::all(self.catalog, &self.rows, &LEVELS[..4], if_it_ran)
+        {
+            if !judged.contains(&&population) {
                 names.extend(population.0.is_empty().then(|| (usize::MAX, Population::default())));
                 names.push((rows.len(), population.narrowest(self.catalog, &rows, &self.rows)));
             }

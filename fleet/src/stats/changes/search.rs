@@ -1,6 +1,6 @@
 //! Turns the discoveries among some tests into changes that do not repeat each other.
 
-use super::diagnosis::{Case, Cause, OWN_EFFECT, SUSPECT_P, Verdict};
+use super::diagnosis::{Case, Cause, GRADUAL_SCORE, OWN_EFFECT, SUSPECT_P, Verdict};
 use super::factor::Factor;
 use super::narrowing::Narrowing;
 use super::population::Population;
@@ -61,8 +61,8 @@ impl<'a> Subject<'a> {
     /// told only for what it leaves unexplained.
     pub fn changes(&self, tests: &[Test], false_alarm_rate: f64, known: Held) -> Vec<Change> {
         let limit = false_alarm_rate / tests.iter().map(|test| test.weight).sum::<f64>();
-        let mut found: Vec<_> =
-            tests.iter().filter(|test| test.p_value <= limit * test.weight).collect();
+        let is_found = |test: &Test| test.p_value <= limit * test.weight;
+        let mut found: Vec<_> = tests.iter().filter(|test| is_found(test)).collect();
         // An incident distorts every comparison that spans it, and a trend includes its releases.
         let turn = |test: &Test| match test.factor {
             Factor::Incident { .. } => 0,
@@ -70,21 +70,30 @@ impl<'a> Subject<'a> {
             _ => 2,
         };
         found.sort_by(|a, b| turn(a).cmp(&turn(b)).then(a.p_value.total_cmp(&b.p_value)));
-        let (fleet, mut told, mut tried) = (Population::default(), Vec::new(), Vec::new());
-        for test in found {
+        let (mut told, mut tried) = (Vec::new(), Vec::new());
+        for test in &found {
             let known = if test.factor.is_time() { Held::default() } else { known };
-            // Where a change was discovered is partly chance. If the whole fleet shows it nearly as
-            // well, its extent is sought from there.
-            let is_as_clear = |other: &Test| {
-                (&other.population, other.factor) == (&fleet, test.factor)
-                    && other.score * test.score.signum() >= test.score.abs() - SCORE_BY_CHANCE
+            let direction = test.score.signum();
+            // Where a change is clearest is partly chance, so its extent is sought from the widest
+            // population that shows it too.
+            let shows_it = |population: &Population| {
+                let own = tests
+                    .iter()
+                    .filter(|other| (&other.population, other.factor) == (population, test.factor));
+                own.filter(|other| other.score * direction > 0.0).any(|other| {
+                    is_found(other) || other.score.abs() >= test.score.abs() - SCORE_BY_CHANCE
+                })
             };
-            let wider = tests.iter().any(is_as_clear).then_some(&fleet);
-            for population in wider.into_iter().chain([&test.population]) {
-                let question = (population, test.factor, test.score > 0.0);
+            // The models of a family differ in size or region. They are taken to share a change,
+            // unless they show otherwise.
+            let is_family = |wider: &Population| matches!(wider.0[..], [(Label::FAMILY, _)]);
+            let mut starts = test.population.wider(self.catalog, &self.rows);
+            starts.retain(|wider| is_family(wider) || shows_it(wider));
+            for population in starts.into_iter().chain([test.population.clone()]) {
+                let question = (population.clone(), test.factor, direction);
                 if !tried.contains(&question) {
                     tried.push(question);
-                    self.explain(test, population, known, &mut told);
+                    self.explain(test, &population, known, &mut told);
                 }
             }
         }
@@ -148,7 +157,11 @@ impl<'a> Subject<'a> {
         let has_rivals = !told.is_empty() || known != Held::default();
         let is_gone = has_rivals && score < OWN_EFFECT;
         let is_trend = matches!(factor, Factor::Trend { .. });
-        if is_gone || is_trend && !(direction > 0.0 && case.is_gradual(&self.versions)) {
+        // One slow release shows as a trend in every part, and each is a chance to look gradual.
+        let gradual_score = if population.depth() == 0 { GRADUAL_SCORE } else { OWN_EFFECT };
+        if is_gone
+            || is_trend && !(direction > 0.0 && case.is_gradual(&self.versions, gradual_score))
+        {
             return;
         }
         // The cause is clearest where the change is not diluted.

@@ -7,6 +7,8 @@ use crate::stats::table::{Catalog, Label, Measure, Row};
 
 /// A comparison gains little from more sessions of one version than this.
 const MOST_SESSIONS: usize = 2500;
+/// A part of the fleet is one of many, and gets less.
+const MOST_SESSIONS_OF_A_PART: usize = 1250;
 /// Likewise where most sessions have nothing to count.
 const MOST_SESSIONS_FOR_SHARES: usize = 20_000;
 /// A rise in crashes needs only this much evidence to cast doubt on an improvement.
@@ -29,8 +31,9 @@ pub struct Subject<'a> {
 impl<'a> Subject<'a> {
     /// `rows` without some whole sessions of each version that has more than enough. The versions
     /// that are not compared count as one.
-    pub fn thin(&self, mut rows: Vec<&'a Row>) -> Vec<&'a Row> {
+    pub fn thin(&self, rows: Vec<&'a Row>) -> Vec<&'a Row> {
         let most = match self.measure {
+            Measure::Latency(_) if rows.len() < self.rows.len() => MOST_SESSIONS_OF_A_PART,
             Measure::Latency(_) | Measure::Blocked => MOST_SESSIONS,
             _ => MOST_SESSIONS_FOR_SHARES,
         };
@@ -41,13 +44,15 @@ impl<'a> Subject<'a> {
             let version = row.value(self.catalog, Label::VERSION);
             self.versions.iter().position(|each| *each == version).unwrap_or(self.versions.len())
         };
-        let mut sessions = vec![0; self.versions.len() + 1];
-        rows.chunk_by(|a, b| a.session == b.session).for_each(|own| sessions[place(own[0])] += 1);
+        let sessions = rows.chunk_by(|a, b| a.session == b.session);
+        let sessions: Vec<_> = sessions.map(|own| (place(own[0]), own)).collect();
+        let mut counts = vec![0; self.versions.len() + 1];
+        sessions.iter().for_each(|(place, _)| counts[*place] += 1);
         // These bits of the hash decide neither the session's group nor the store's own sampling.
         let draw = |row: &Row| usize::from((row.session >> 8) as u16);
-        rows.retain(|row| draw(row) * sessions[place(row)] < most << u16::BITS);
-        rows.shrink_to_fit();
-        rows
+        let is_kept =
+            |(place, own): &&(usize, &[&Row])| draw(own[0]) * counts[*place] < most << u16::BITS;
+        sessions.iter().filter(is_kept).flat_map(|(_, own)| own.iter().copied()).collect()
     }
 
     /// Some of its rows, as they are, ready for comparisons.

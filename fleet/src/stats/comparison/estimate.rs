@@ -21,8 +21,11 @@ pub struct Estimate {
     pub after: f64,
     /// The standard error of the difference, from how the groups differ.
     error: f64,
+    /// The same, as the error of the two sides' ratio implies it. A change that multiplies a rate
+    /// makes the groups differ more, and on this scale that does not hide the change itself.
+    error_of_ratio: f64,
     /// What it would be if the sessions of both sides varied alike and independently.
-    error_if_unchanged: f64,
+    error_of_sessions: f64,
     degrees: f64,
     /// How many groups of each side had something to be compared with.
     pub groups: [usize; 2],
@@ -37,7 +40,7 @@ impl Estimate {
     /// The error for a test. A small side that happens to lack slow sessions or crashes looks
     /// steadier than it is, so the variation of both sides together is a floor.
     pub fn test_error(&self) -> f64 {
-        self.error.max(self.error_if_unchanged)
+        self.error_of_ratio.max(self.error_of_sessions)
     }
 
     /// The difference in standard errors.
@@ -49,7 +52,7 @@ impl Estimate {
     pub fn p_value(&self) -> f64 {
         // The floor is known from all the sessions and not only from the groups. The more of the
         // error it accounts for, the surer that is, up to four times.
-        let known_share = (self.error_if_unchanged / self.test_error()).powi(2);
+        let known_share = (self.error_of_sessions / self.test_error()).powi(2);
         let degrees = self.degrees / (1.0 - known_share / 2.0).powi(2);
         2.0 * student(degrees).sf(self.score().abs())
     }
@@ -59,9 +62,9 @@ impl Estimate {
         self.error * student(self.degrees).inverse_cdf(0.975)
     }
 
-    /// Without the floor of [`Self::test_error`], which in a few runs is mostly the change itself.
+    /// Without the floor of [`Self::test_error`], which a few runs cannot show.
     pub fn of_lab(self) -> Self {
-        Self { error_if_unchanged: 0.0, ..self }
+        Self { error_of_sessions: 0.0, ..self }
     }
 }
 
@@ -114,6 +117,14 @@ impl Weighted {
         self.after += sign * other.after;
         self.weight += sign * other.weight;
     }
+
+    fn difference(self) -> f64 {
+        (self.after - self.before) / self.weight
+    }
+
+    fn log_ratio(self) -> f64 {
+        (self.after / self.before).ln()
+    }
 }
 
 /// What one group of sets has in a comparison.
@@ -125,23 +136,48 @@ struct Group {
     weights: [f64; 2],
 }
 
-/// How much a unit of `stratum` varies from session to session, if its sides do not differ.
-fn dispersion(stratum: &[Sided], sums: Sums, tally: &impl Fn(&Sided) -> (f64, f64)) -> f64 {
-    let whole = sums.wholes[0] + sums.wholes[1];
-    let rate = (sums.parts[0] + sums.parts[1]) / whole;
-    let (mut residuals, mut freedom) = (0.0, whole);
-    let is_same = |a: &Sided, b: &Sided| (a.session, a.is_after) == (b.session, b.is_after);
-    for session in stratum.chunk_by(is_same).map(|session| Sums::of(session, tally)) {
-        let own_whole = session.wholes[0] + session.wholes[1];
-        residuals += (session.parts[0] + session.parts[1] - rate * own_whole).powi(2);
-        freedom -= own_whole * own_whole / whole;
+/// The standard error of the difference in `all`, if sessions are independent and those of both
+/// sides vary alike.
+fn error_of_sessions(
+    matched: &Matched,
+    tally: &impl Fn(&Sided) -> (f64, f64),
+    all: Weighted,
+) -> f64 {
+    let (mut variance, mut squares) = (0.0, 0.0);
+    let mut of_sessions = vec![0.0; matched.session_count];
+    for stratum in matched.strata() {
+        let Sums { parts, wholes } = Sums::of(stratum, tally);
+        if information(wholes) == 0.0 {
+            continue;
+        }
+        let whole = wholes[0] + wholes[1];
+        let factors = [-wholes[1] / whole, wholes[0] / whole];
+        let rates = factors.map(|each| (parts[0] + parts[1]) / whole + each * all.difference());
+        let (mut residuals, mut freedom) = (0.0, whole);
+        for own in stratum.chunk_by(|a, b| (a.session, a.is_after) == (b.session, b.is_after)) {
+            let (side, sums) = (usize::from(own[0].is_after), Sums::of(own, tally));
+            let residual = sums.parts[side] - rates[side] * sums.wholes[side];
+            residuals += residual * residual;
+            freedom -= sums.wholes[side] * sums.wholes[side] / whole;
+            of_sessions[own[0].session as usize] += factors[side] * residual;
+            squares += (factors[side] * residual).powi(2);
+        }
+        variance += information(wholes) * residuals / freedom;
     }
-    residuals / freedom
+    // A slow session is slow on each of its screens, so strata err together.
+    let together: f64 = of_sessions.iter().map(|term| term * term).sum();
+    (variance * (together / squares).max(1.0)).sqrt() / all.weight
 }
 
-/// Where a few groups have most of the weight, the error is only as sure as so few groups are.
-fn degrees_of_freedom(groups: &[Group]) -> f64 {
-    let variances = groups.iter().map(|group| group.weights[0].powi(2) + group.weights[1].powi(2));
+/// Where a few groups have most of the weight, the error is only as sure as so few groups are. The
+/// `known_share` of a group's variance comes from its sessions, and grows as its weight does. The
+/// rest comes from the group as a whole, and grows as the square.
+fn degrees_of_freedom(groups: &[Group], known_share: f64) -> f64 {
+    let power = |group: &Group, n| group.weights[0].powi(n) + group.weights[1].powi(n);
+    let [all, all_squared] = [1, 2].map(|n| groups.iter().map(|each| power(each, n)).sum::<f64>());
+    let variances = groups.iter().map(|group| {
+        known_share * power(group, 1) / all + (1.0 - known_share) * power(group, 2) / all_squared
+    });
     let (sum, squares) =
         variances.fold((0.0, 0.0), |(sum, squares), each| (sum + each, squares + each * each));
     sum * sum / squares - 1.0
@@ -154,12 +190,13 @@ pub(super) fn estimate(
 ) -> Option<Estimate> {
     let mut all = Weighted::default();
     let mut groups = [Group::default(); SESSION_GROUPS];
-    let mut variance_if_unchanged = 0.0;
     for stratum in matched.strata() {
         let sums = Sums::of(stratum, &tally);
         let own = sums.weighted();
+        if own.weight == 0.0 {
+            continue;
+        }
         all.add(own, 1.0);
-        variance_if_unchanged += own.weight * dispersion(stratum, sums, &tally);
         for members in stratum.chunk_by(|a, b| a.group == b.group) {
             let (group, some) =
                 (&mut groups[usize::from(members[0].group)], Sums::of(members, &tally));
@@ -172,18 +209,27 @@ pub(super) fn estimate(
     }
     let groups: Vec<_> = groups.into_iter().filter(|group| group.weights != [0.0; 2]).collect();
     let counts = [0, 1].map(|side| groups.iter().filter(|each| each.weights[side] > 0.0).count());
-    let difference_without = |group: &Group| {
-        let mut rest = all;
-        rest.add(group.change, 1.0);
-        (rest.after - rest.before) / rest.weight
+    let error_of = |contrast: fn(Weighted) -> f64| {
+        let without = |group: &Group| {
+            let mut rest = all;
+            rest.add(group.change, 1.0);
+            contrast(rest)
+        };
+        jackknife_error(&groups.iter().map(without).collect::<Vec<_>>())
     };
-    let replicates: Vec<_> = groups.iter().map(difference_without).collect();
+    let error = error_of(Weighted::difference);
+    let error_of_ratio = error_of(Weighted::log_ratio) * all.difference() / all.log_ratio();
+    // The ratio says nothing where a side is near 0.
+    let error_of_ratio = if error_of_ratio > 0.0 { error_of_ratio.min(error) } else { error };
+    let error_of_sessions = error_of_sessions(matched, &tally, all);
+    let known_share = (error_of_sessions / error_of_ratio).powi(2).min(1.0);
     counts.iter().all(|count| *count >= 2).then(|| Estimate {
         before: all.before / all.weight,
         after: all.after / all.weight,
-        error: jackknife_error(&replicates).max(LEAST_ERROR),
-        error_if_unchanged: variance_if_unchanged.sqrt() / all.weight,
-        degrees: degrees_of_freedom(&groups),
+        error: error.max(LEAST_ERROR),
+        error_of_ratio: error_of_ratio.max(LEAST_ERROR),
+        error_of_sessions,
+        degrees: degrees_of_freedom(&groups, known_share),
         groups: counts,
     })
 }

@@ -1,12 +1,18 @@
 //! The figures that are compared.
 
-use super::estimate::Estimate;
-use crate::model::histogram::{Histogram, bucket_of};
+use crate::model::histogram::{BUCKETS, Histogram, bucket_of, top_ms};
 use crate::model::signal::Signal;
 use crate::stats::table::{Measure, PART_BUCKET};
 use loopscope_summary::{BUSY_MICROS, HANG_MICROS};
+use std::sync::LazyLock;
 
 const SECONDS_PER_HOUR: f64 = 3600.0;
+/// A wait over this met a stall. Shorter ones are the noise of an idle page.
+const STALL_MICROS: u32 = 5000;
+
+/// The logarithm of each bucket's milliseconds.
+pub(super) static LOG_MS: LazyLock<[f32; BUCKETS]> =
+    LazyLock::new(|| std::array::from_fn(|bucket| top_ms(bucket as u16).ln() as f32));
 
 /// One number that sums up a series. More is always worse.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -17,6 +23,9 @@ pub enum Figure {
     BusyShare,
     /// The seconds in an hour in which it waits over 250 ms.
     HangRate,
+    /// The geometric mean, in milliseconds, of the waits over 5 ms. It does not depend on how often
+    /// a viewer happened to meet a stall, so it shows slower code in far fewer sessions.
+    TypicalWait,
     /// The share of sessions or windows that have something.
     Share,
     /// The seconds in an hour for which a function blocks.
@@ -29,7 +38,7 @@ impl Figure {
         let percentiles = [0.9, 0.5, 0.99].map(Self::Percentile);
         match measure {
             Measure::Latency(Signal::Lag) => {
-                [&percentiles[..], &[Self::BusyShare, Self::HangRate]].concat()
+                [&percentiles[..], &[Self::BusyShare, Self::HangRate, Self::TypicalWait]].concat()
             }
             Measure::Latency(_) => percentiles.into(),
             Measure::Blocked => vec![Self::Rate],
@@ -43,6 +52,7 @@ impl Figure {
             Self::Percentile(share) => format!("p{}", (share * 1e8).round() / 1e6),
             Self::BusyShare => "busyShare".into(),
             Self::HangRate => "hangRate".into(),
+            Self::TypicalWait => "typicalWait".into(),
             Self::Share => "share".into(),
             Self::Rate => "rate".into(),
         }
@@ -51,20 +61,20 @@ impl Figure {
     /// Its unit, unless that is milliseconds.
     pub fn unit(self) -> Option<&'static str> {
         match self {
-            Self::Percentile(_) => None,
+            Self::Percentile(_) | Self::TypicalWait => None,
             Self::BusyShare | Self::Share => Some("share"),
             Self::HangRate | Self::Rate => Some("s/h"),
         }
     }
 
+    /// Its part of its measure's chance of a false alarm. Most goes to the keenest test.
+    pub fn weight(self) -> f64 {
+        if self == Self::TypicalWait { 4.0 } else { 1.0 }
+    }
+
     /// Its value where all of the time or all sessions count.
     pub fn scale(self) -> f64 {
         if matches!(self, Self::HangRate | Self::Rate) { SECONDS_PER_HOUR } else { 1.0 }
-    }
-
-    /// Whether it is a share of the time in which work waits over a limit.
-    pub(super) fn is_time_over_limit(self) -> bool {
-        matches!(self, Self::BusyShare | Self::HangRate)
     }
 
     /// The first bucket of the samples that count in its test. A percentile jumps on a coarse clock
@@ -74,6 +84,7 @@ impl Figure {
             Self::Percentile(share) => best_edge(pooled, share),
             Self::BusyShare => bucket_of(BUSY_MICROS + 1),
             Self::HangRate => bucket_of(HANG_MICROS + 1),
+            Self::TypicalWait => bucket_of(STALL_MICROS + 1),
             Self::Share | Self::Rate => PART_BUCKET,
         }
     }
@@ -82,6 +93,12 @@ impl Figure {
     pub fn of(self, weights: &Histogram) -> f64 {
         match self {
             Self::Percentile(share) => weights.ms_at(share),
+            Self::TypicalWait => {
+                let first = self.first_bucket(weights);
+                let stalled = weights.buckets().filter(|(bucket, _)| *bucket >= first);
+                let log = |(bucket, weight)| f64::from(LOG_MS[usize::from(bucket)]) * weight as f64;
+                (stalled.map(log).sum::<f64>() / weights.weight_from(first).max(1) as f64).exp()
+            }
             _ => {
                 let counted = weights.weight_from(self.first_bucket(weights));
                 self.scale() * counted as f64 / weights.total() as f64
@@ -92,7 +109,7 @@ impl Figure {
     /// The least change that matters whatever the earlier value, in its unit.
     pub(super) fn least_change(self, measure: Measure) -> f64 {
         match (self, measure) {
-            (Self::Percentile(_), _) => 0.0,
+            (Self::Percentile(_) | Self::TypicalWait, _) => 0.0,
             (Self::BusyShare, _) => 0.001,
             (Self::HangRate | Self::Rate, _) => 0.5,
             (Self::Share, Measure::Unclean | Measure::Gaps) => 0.002,
@@ -109,33 +126,4 @@ fn best_edge(pooled: &Histogram, share: f64) -> u16 {
         above => (above - (1.0 - share)).abs(),
     };
     if miss(bucket) <= miss(bucket + 1) { bucket } else { bucket + 1 }
-}
-
-/// A figure on both sides, in its unit.
-#[derive(Clone, Copy, Debug)]
-pub struct Shift {
-    /// Which.
-    pub figure: Figure,
-    /// On the earlier side.
-    pub before: f64,
-    /// On the later side.
-    pub after: f64,
-    /// The 95% interval of `after`, with the uncertainty of both sides in it.
-    pub interval: [f64; 2],
-    /// Whether the change, in either direction, is large enough to matter.
-    pub is_large: bool,
-    /// The test, in which a long session counts for less than its time.
-    pub test: Estimate,
-    /// The same with every moment weighed alike, as the figure is.
-    pub by_time: Estimate,
-}
-
-impl Shift {
-    /// Whether it is large and goes in `direction` (1 for worse, -1 for better), with a p-value
-    /// within `limit`.
-    pub fn is_found(&self, direction: f64, limit: f64) -> bool {
-        let changes = [self.after - self.before, self.test.difference(), self.by_time.difference()];
-        let agree = changes.iter().all(|change| change * direction > 0.0);
-        self.is_large && agree && self.test.p_value() <= limit
-    }
 }

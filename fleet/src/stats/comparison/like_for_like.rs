@@ -24,9 +24,11 @@ const OTHER_CONTEXTS: u64 = 0;
 
 /// Two sides in strata.
 pub struct Matched<'a> {
-    /// In the order of stratum, group and session.
+    /// In the order of stratum, group, model and session.
     members: Vec<Sided<'a>>,
-    /// Whether a set is compared only with its own cohort, and so in part with itself.
+    /// Above the number of every member's session.
+    pub(super) session_count: usize,
+    /// Whether a set is compared only with those of its model and cohort, and so in part with itself.
     is_paired: bool,
     /// The rows of each side that have a counterpart, in the order of their series.
     pub sides: [Vec<&'a Row>; 2],
@@ -142,6 +144,18 @@ impl Keys {
     }
 }
 
+/// `members` in the order of stratum, group, model and position.
+fn in_strata<'a>(members: &[Sided<'a>]) -> Vec<Sided<'a>> {
+    // Numbers sort several times quicker than the members themselves.
+    let key = |(member, position): (&Sided, u32)| {
+        let set = u32::from(member.group) << 24 | member.model;
+        u128::from(member.stratum) << 64 | u128::from(set) << 32 | u128::from(position)
+    };
+    let mut keys: Vec<_> = members.iter().zip(0..).map(key).collect();
+    keys.sort_unstable();
+    keys.into_iter().map(|key| members[key as u32 as usize]).collect()
+}
+
 impl<'a> Matched<'a> {
     /// Matches the rows for which `is_after` has an answer.
     pub(super) fn new(
@@ -151,7 +165,8 @@ impl<'a> Matched<'a> {
         held: Held,
         is_after: impl Fn(&Row) -> Option<bool>,
     ) -> Self {
-        let mut members = place(rows, is_after);
+        let mut members = place(catalog, rows, is_after);
+        let session_count = members.last().map_or(0, |last| last.session as usize + 1);
         // Older probes did not measure the boot, so there its time is missing and not just unnamed.
         let is_boot = |row: &Row| row.value(catalog, Label::BOOT) != MISSING;
         if catalog.has(Label::BOOT) && !is_on_both_sides(&members, is_boot) {
@@ -174,17 +189,19 @@ impl<'a> Matched<'a> {
             members.iter_mut().zip(devices.into_iter().zip(keys.contexts))
         {
             let (row, day) = (member.row, member.row.day());
-            let context = if common.contains(&context) { context } else { OTHER_CONTEXTS };
+            member.has_common_context = common.contains(&context);
+            let context = if member.has_common_context { context } else { OTHER_CONTEXTS };
             let slot = if held.day || alike.day { day } else { time.slot(row.hour) };
             let in_incident = held.incident.map(|(first, last)| (first..=last).contains(&day));
             let side = holds_sides && catalog.device(row.device).is_candidate;
             member.stratum = FxBuildHasher.hash_one((device, context, slot, in_incident, side));
         }
-        members.sort_unstable_by_key(|member| (member.stratum, member.group, member.index));
+        let members = in_strata(&members);
 
         let sides = Default::default();
         let mut matched = Self {
             members,
+            session_count,
             is_paired: false,
             sides,
             labels,
@@ -221,8 +238,16 @@ impl<'a> Matched<'a> {
 
     /// Every stratum, also those that only one side has.
     pub(super) fn all_strata(&self) -> impl Iterator<Item = &[Sided<'a>]> {
+        let is_same_set = |a: &Sided, b: &Sided| (a.group, a.model) == (b.group, b.model);
         self.members
-            .chunk_by(|a, b| a.stratum == b.stratum && (!self.is_paired || a.group == b.group))
+            .chunk_by(move |a, b| a.stratum == b.stratum && (!self.is_paired || is_same_set(a, b)))
+    }
+
+    /// The rows that are compared without their context, in the order of their series.
+    pub fn rows_without_context(&self) -> Vec<&'a Row> {
+        let mut own: Vec<_> = self.members.iter().filter(|each| !each.has_common_context).collect();
+        own.sort_unstable_by_key(|member| member.index);
+        own.into_iter().map(|member| member.row).collect()
     }
 
     /// The strata that both sides have.

@@ -2,16 +2,15 @@
 
 use super::alike::{Alike, Held};
 use super::estimate::{Estimate, estimate};
-use super::figure::{Figure, Shift};
+use super::figure::Figure;
 use super::like_for_like::Matched;
+use super::shift::{Distributions, Shift};
 use super::sides::{Sided, information, sizes};
-use crate::model::histogram::{BUCKETS, Histogram};
-use crate::stats::interval::quantile_bounds;
+use super::tallies::{Tallies, weighted_histogram};
+use crate::model::histogram::Histogram;
 use crate::stats::significance::LeastEffect;
-use crate::stats::table::{Catalog, Measure, Reading, Row, clock_step_ms};
+use crate::stats::table::{Catalog, Measure, Row, clock_step_ms};
 use rustc_hash::FxHashMap;
-
-const POOLED_SESSIONS: usize = 1000;
 
 /// Rows, with what each has of each figure.
 pub struct Sample<'a> {
@@ -25,8 +24,7 @@ pub struct Sample<'a> {
     pub rows: Vec<&'a Row>,
     /// What can be compared.
     pub figures: Vec<Figure>,
-    /// For each row and then each figure, how much of the row's whole counts.
-    parts: Vec<f32>,
+    tallies: Tallies,
 }
 
 /// How one day stands against what its strata have on all days.
@@ -39,25 +37,6 @@ pub struct Day {
     pub excess: Vec<f64>,
 }
 
-/// Adds up the histograms of `rows`, each times its factor, as shares of the sum.
-fn weighted_histogram<'a>(rows: impl Iterator<Item = (&'a Row, f64)>) -> Histogram {
-    /// Fine enough that rounding to whole numbers moves no percentile.
-    const SCALE: f64 = 1e12;
-    let mut sums = vec![0.0; BUCKETS];
-    for (row, factor) in rows {
-        for (bucket, count) in row.reading.buckets() {
-            sums[usize::from(bucket)] += factor * count as f64;
-        }
-    }
-    let total: f64 = sums.iter().sum();
-    (0..).zip(sums).map(|(bucket, sum)| (bucket, (sum / total * SCALE).round() as u64)).collect()
-}
-
-/// Figures from two stores must not differ in digits that only the order of adding decides.
-fn rounded(value: f64) -> f64 {
-    (value * 1e6).round() / 1e6
-}
-
 impl<'a> Sample<'a> {
     /// Reads each row once for all `figures`.
     pub fn new(
@@ -67,25 +46,8 @@ impl<'a> Sample<'a> {
         rows: Vec<&'a Row>,
         figures: Vec<Figure>,
     ) -> Self {
-        // A percentile is tested near its value, for which a thousand sessions are plenty.
-        let one_in =
-            (rows.chunk_by(|a, b| a.session == b.session).count() / POOLED_SESSIONS).max(1) as u64;
-        let some = rows.iter().filter(|row| (row.session >> 24).is_multiple_of(one_in));
-        let pooled = weighted_histogram(some.map(|row| (*row, row.weight.into())));
-        let firsts: Vec<_> = figures.iter().map(|figure| figure.first_bucket(&pooled)).collect();
-        let lowest = firsts.iter().copied().min().unwrap_or(0);
-        let mut parts = vec![0.0; rows.len() * figures.len()];
-        for (row, parts) in rows.iter().zip(parts.chunks_mut(figures.len())) {
-            if let Reading::Part(part) = row.reading {
-                parts.fill(part);
-            }
-            for (bucket, count) in row.reading.buckets().filter(|(bucket, _)| *bucket >= lowest) {
-                for (part, first) in parts.iter_mut().zip(&firsts) {
-                    *part += if bucket >= *first { count as f32 } else { 0.0 };
-                }
-            }
-        }
-        Self { catalog, measure, alike, rows, figures, parts }
+        let tallies = Tallies::new(&rows, &figures);
+        Self { catalog, measure, alike, rows, figures, tallies }
     }
 
     /// Other rows of the same series, with percentiles of their own.
@@ -99,8 +61,7 @@ impl<'a> Sample<'a> {
     }
 
     fn tally(&self, member: &Sided, figure: usize, weight: f32) -> (f64, f64) {
-        let part = self.parts[member.index as usize * self.figures.len() + figure];
-        (f64::from(part * weight), f64::from(member.whole * weight))
+        self.tallies.get(figure, member.index, weight)
     }
 
     /// Tests the figure at this position. `None` if the sides have too little in common.
@@ -119,7 +80,7 @@ impl<'a> Sample<'a> {
             let rate = |figure| {
                 let tallies = stratum.iter().map(|member| tally(member, figure));
                 let (part, whole) = tallies.fold((0.0, 0.0), |a, b| (a.0 + b.0, a.1 + b.1));
-                part / whole
+                if whole > 0.0 { part / whole } else { 0.0 }
             };
             let rates: Vec<_> = figures.clone().map(rate).collect();
             for member in stratum {
@@ -146,37 +107,16 @@ impl<'a> Sample<'a> {
     /// Each figure that can be compared, with its size. This reads every histogram, so it is for
     /// what will be told.
     pub fn shifts(&self, matched: &Matched, least: LeastEffect) -> Vec<Shift> {
-        let sides = [false, true].map(|is_after| distribution(matched, is_after));
-        let clock_step_ms = clock_step_ms(self.catalog, matched.sides.iter().flatten().copied());
-        let later_count: f64 = matched.sides[1].iter().map(|row| f64::from(row.whole)).sum();
-        let shift = |(index, &figure): (usize, &Figure)| {
-            let test = self.test(matched, index)?;
+        let distributions = Distributions {
+            measure: self.measure,
+            sides: [false, true].map(|is_after| distribution(matched, is_after)),
+            clock_step_ms: clock_step_ms(self.catalog, matched.sides.iter().flatten().copied()),
+            later_count: matched.sides[1].iter().map(|row| f64::from(row.whole)).sum(),
+            least,
+        };
+        let shift = |(index, figure): (usize, &Figure)| {
             let by_time = estimate(matched, |each| self.tally(each, index, each.weight))?;
-            if let Figure::Percentile(share) = figure {
-                let [before, after] = sides.each_ref().map(|side| side.ms_at(share));
-                let interval = quantile_bounds(&sides[1], share, by_time.margin(), clock_step_ms)?;
-                let is_large = least.is_met(before, after, clock_step_ms);
-                return Some(Shift { figure, before, after, interval, is_large, test, by_time });
-            }
-            let in_unit = |share: f64| rounded(share.clamp(0.0, 1.0) * figure.scale());
-            let [before, after] = [by_time.before, by_time.after].map(in_unit);
-            // What happened in none of so many trials may still happen in about three of them.
-            let margin = by_time.margin().max(if after == 0.0 { 3.0 / later_count } else { 0.0 });
-            let interval = [-1.0, 1.0].map(|sign| in_unit(by_time.after + sign * margin));
-            let least_change = figure.least_change(self.measure).max(least.share * before);
-            // A slight slowdown can move much time across a limit, so the waits themselves must
-            // have moved as far as a percentile must.
-            let have_waits_moved = || {
-                let shares =
-                    [by_time.before, by_time.after, (by_time.before + by_time.after) / 2.0];
-                shares.into_iter().any(|share| {
-                    let [before, after] = sides.each_ref().map(|side| side.ms_at(1.0 - share));
-                    least.is_met(before, after, clock_step_ms)
-                })
-            };
-            let is_large = (after - before).abs() >= least_change
-                && (!figure.is_time_over_limit() || have_waits_moved());
-            Some(Shift { figure, before, after, interval, is_large, test, by_time })
+            distributions.shift(*figure, self.test(matched, index)?, by_time)
         };
         self.figures.iter().enumerate().filter_map(shift).collect()
     }

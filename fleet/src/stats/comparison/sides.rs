@@ -1,6 +1,6 @@
 //! Rows on two sides, and how much each side has.
 
-use crate::stats::table::Row;
+use crate::stats::table::{Catalog, Label, Row};
 use rustc_hash::FxHashMap;
 
 /// A finer match is taken if it keeps this share of the information that a coarser one has.
@@ -12,11 +12,15 @@ pub(super) struct Sided<'a> {
     pub row: &'a Row,
     /// Its position among the rows that were given.
     pub index: u32,
-    /// The position of its session's first row.
+    /// Counts the sessions of both sides from 0.
     pub session: u32,
     pub is_after: bool,
     pub group: u8,
-    pub whole: f32,
+    pub model: u32,
+    /// Whether its context is compared with the same one on the other side.
+    pub has_common_context: bool,
+    /// Its whole, times its weight.
+    pub size: f32,
     pub weight: f32,
     pub test_weight: f32,
     pub stratum: u64,
@@ -43,31 +47,37 @@ pub(super) fn add(totals: &mut Totals, key: u64, sides: [f64; 2]) {
 pub(super) fn sizes(members: &[Sided]) -> [f64; 2] {
     let mut sizes = [0.0; 2];
     for member in members {
-        sizes[usize::from(member.is_after)] += f64::from(member.whole * member.weight);
+        sizes[usize::from(member.is_after)] += f64::from(member.size);
     }
     sizes
 }
 
-/// The rows for which `is_after` has an answer.
+/// The rows for which `is_after` has an answer. It is asked once for each hour of a session.
 pub(super) fn place<'a>(
+    catalog: &Catalog,
     rows: &[&'a Row],
     is_after: impl Fn(&Row) -> Option<bool>,
 ) -> Vec<Sided<'a>> {
-    let (mut members, mut session) = (Vec::new(), 0);
-    for (&row, index) in rows.iter().zip(0..) {
-        let Row { group, whole, weight, test_weight, .. } = *row;
-        if row.session != rows[session as usize].session {
-            session = index;
-        }
-        members.extend(is_after(row).map(|is_after| Sided {
+    let mut members: Vec<Sided> = Vec::new();
+    let mut end = 0;
+    for run in rows.chunk_by(|a, b| (a.session, a.device, a.hour) == (b.session, b.device, b.hour))
+    {
+        let (first, start) = (run[0], end);
+        end += run.len() as u32;
+        let Some(is_after) = is_after(first) else { continue };
+        let next = |last: &Sided| last.session + u32::from(last.row.session != first.session);
+        let (session, model) = (members.last().map_or(0, next), first.value(catalog, Label::MODEL));
+        members.extend(run.iter().zip(start..).map(|(row, index)| Sided {
             row,
             index,
             session,
             is_after,
-            group,
-            whole,
-            weight,
-            test_weight,
+            group: row.group,
+            model,
+            has_common_context: false,
+            size: row.whole * row.weight,
+            weight: row.weight,
+            test_weight: row.test_weight,
             stratum: 0,
         }));
     }

@@ -2,12 +2,14 @@
 
 use crate::model::query::Dimension;
 use indexmap::IndexSet;
-use rustc_hash::FxBuildHasher;
+use rustc_hash::{FxBuildHasher, FxHashMap};
+use std::hash::BuildHasher;
+use xxhash_rust::xxh3::Xxh3DefaultBuilder;
 
 /// A label that a table keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Label {
-    /// One that holds for a whole summary, by its position in [`Device::labels`].
+    /// One that holds for a whole summary, by its position among a device's labels.
     Device(usize),
     /// One that changes within a session, by its position in a context.
     Context(usize),
@@ -39,11 +41,9 @@ const CONTEXT_LABELS: [&str; 2] = ["context.screen", "context.boot"];
 /// The number of a label's value where a summary has none.
 pub const MISSING: u32 = 0;
 
-/// What holds for a whole summary.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+/// What holds for a whole summary, beside its labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Device {
-    /// The number of each label's value.
-    pub labels: Box<[u32]>,
     /// One session in so many was read.
     pub one_in: u32,
     /// The step of its clock, or 0 if that is unknown.
@@ -76,9 +76,11 @@ impl Column {
 pub struct Catalog {
     device_columns: Vec<Column>,
     context_columns: Vec<Column>,
-    devices: Numbered<Device>,
-    /// The labels of `devices` again, one device after another, since they are read so often.
+    devices: Vec<Device>,
+    /// The number of each label's value, one device after another.
     device_labels: Vec<u32>,
+    /// By the hash of a device and its labels. A real fleet has nearly as many as it has sessions.
+    device_numbers: FxHashMap<u64, u32>,
     has_candidates: bool,
     contexts: Numbered<Box<[u32]>>,
 }
@@ -92,7 +94,8 @@ impl Catalog {
         let mut catalog = Self {
             device_columns: DEVICE_LABELS.map(Column::new).into(),
             context_columns: CONTEXT_LABELS.map(Column::new).into(),
-            devices: Numbered::default(),
+            devices: Vec::new(),
+            device_numbers: FxHashMap::default(),
             device_labels: Vec::new(),
             has_candidates: false,
             contexts: Numbered::default(),
@@ -114,11 +117,12 @@ impl Catalog {
     pub fn add_device<'a>(&mut self, device: Device, value_of: impl Fn(&str) -> &'a str) -> u32 {
         let labels = numbers(&mut self.device_columns, value_of);
         self.has_candidates |= device.is_candidate;
-        let (number, is_new) = self.devices.insert_full(Device { labels, ..device });
-        if is_new {
-            self.device_labels.extend(&self.devices[number].labels);
-        }
-        number as u32
+        let hash = Xxh3DefaultBuilder::new().hash_one((device, &labels));
+        *self.device_numbers.entry(hash).or_insert_with(|| {
+            self.devices.push(device);
+            self.device_labels.extend(labels);
+            self.devices.len() as u32 - 1
+        })
     }
 
     /// The number of the context with the labels that `value_of` gives.

@@ -3,6 +3,7 @@
 use super::catalog::{Catalog, Label, MISSING};
 use crate::model::histogram::wire::{read_varint, write_varint};
 use crate::model::signal::Signal;
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -42,8 +43,8 @@ impl Measure {
 pub enum Reading {
     /// So much of [`Row::whole`].
     Part(f32),
-    /// A histogram, as the distance to each bucket and its count. It is packed because a large
-    /// fleet has millions of them.
+    /// A histogram, packed because a large fleet has millions of them. Each bucket has twice its
+    /// distance from the last, plus 1 if its count follows. Most counts are 1, and are left out.
     Buckets(Box<[u8]>),
 }
 
@@ -53,8 +54,10 @@ impl Reading {
         scratch.clear();
         let mut previous = 0;
         for &(bucket, count) in buckets {
-            write_varint(scratch, u64::from(bucket - previous));
-            write_varint(scratch, count);
+            write_varint(scratch, 2 * u64::from(bucket - previous) + u64::from(count != 1));
+            if count != 1 {
+                write_varint(scratch, count);
+            }
             previous = bucket;
         }
         Self::Buckets(scratch[..].into())
@@ -65,8 +68,9 @@ impl Reading {
         let mut bytes = if let Self::Buckets(bytes) = self { &bytes[..] } else { &[] };
         let mut bucket = 0;
         std::iter::from_fn(move || {
-            bucket += read_varint(&mut bytes)? as u16;
-            Some((bucket, read_varint(&mut bytes)?))
+            let step = read_varint(&mut bytes)?;
+            bucket += (step / 2) as u16;
+            Some((bucket, if step % 2 == 1 { read_varint(&mut bytes)? } else { 1 }))
         })
     }
 }
@@ -109,6 +113,19 @@ impl Row {
         catalog.value(label, self.device, self.context)
     }
 
+    /// Adds `other` to it and returns true, if both are parts that no comparison could tell apart.
+    fn absorb(&mut self, other: &Self) -> bool {
+        let place = |row: &Self| (row.session, row.device, row.context, row.hour, row.age);
+        let is_alike = place(self) == place(other);
+        match (&mut self.reading, &other.reading) {
+            (Reading::Part(part), Reading::Part(more)) if is_alike => *part += more,
+            _ => return false,
+        }
+        self.whole += other.whole;
+        self.represented_ms += other.represented_ms;
+        true
+    }
+
     /// Its weight in each bucket. A reading that is a part has two: [`PART_BUCKET`] and the rest.
     pub fn weights(&self) -> impl Iterator<Item = (u16, u64)> {
         let halves = match self.reading {
@@ -137,8 +154,9 @@ impl Series {
     /// In a test, a session weighs as the square root of its length. Sessions differ so much in
     /// length that a few marathons would otherwise decide it.
     pub fn new(measure: Measure, mut rows: Vec<Row>) -> Self {
+        rows.par_sort_unstable_by_key(|row| (row.session, row.hour, row.age));
+        rows.dedup_by(|next, row| row.absorb(next));
         rows.shrink_to_fit();
-        rows.sort_unstable_by_key(|row| (row.session, row.hour, row.age));
         for session in rows.chunk_by_mut(|a, b| a.session == b.session) {
             let length: f64 = session.iter().map(|row| f64::from(row.whole)).sum();
             session.iter_mut().for_each(|row| row.test_weight = length.sqrt().recip() as f32);
@@ -154,7 +172,7 @@ impl Series {
             |own: &[Row]| (own[0].session, labels.map(|label| own[0].value(catalog, label)));
         let places: FxHashMap<_, _> =
             self.rows.chunk_by(|a, b| a.session == b.session).map(place).collect();
-        self.rows.sort_by_cached_key(|row| places[&row.session]);
+        self.rows.par_sort_by_cached_key(|row| places[&row.session]);
         self
     }
 }
@@ -187,7 +205,7 @@ pub fn divide_all<'a>(
     rows: &[&'a Row],
     label: Label,
 ) -> BTreeMap<u32, Vec<&'a Row>> {
-    let mut parts = BTreeMap::<_, Vec<_>>::new();
+    let mut parts = FxHashMap::<_, Vec<_>>::default();
     let is_same = |a: &&Row, b: &&Row| match label {
         Label::Device(_) => a.device == b.device,
         Label::Context(_) => a.context == b.context,
@@ -195,7 +213,7 @@ pub fn divide_all<'a>(
     for same in rows.chunk_by(is_same) {
         parts.entry(same[0].value(catalog, label)).or_default().extend(same);
     }
-    parts
+    parts.into_iter().collect()
 }
 
 /// Likewise, without those that lack it.
