@@ -61,6 +61,11 @@ impl Session {
         self.trends.iter().map(term).sum()
     }
 
+    /// The MB by which its floor rose, and in how many hours.
+    pub fn rise(&self) -> (f64, f64) {
+        (self.sum(Trend::rise_mb), self.sum(|trend| trend.hours))
+    }
+
     fn longest(&self) -> Option<&Trend> {
         self.trends.iter().max_by(|a, b| a.hours.total_cmp(&b.hours))
     }

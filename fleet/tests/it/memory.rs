@@ -15,6 +15,10 @@ fn with_evidence(session: &str, evidence: Value) -> Value {
 
 /// Twelve sessions of an hour. `at` gives the screen and the floor in MB for each minute.
 fn sessions(version: &str, at: impl Fn(f64) -> (usize, f64)) -> Vec<Value> {
+    many_sessions(12, version, at)
+}
+
+fn many_sessions(count: u64, version: &str, at: impl Fn(f64) -> (usize, f64)) -> Vec<Value> {
     let session = |seed: u64| {
         let mut dice = fastrand::Rng::with_seed(seed);
         let point = |step: u32| {
@@ -32,7 +36,7 @@ fn sessions(version: &str, at: impl Fn(f64) -> (usize, f64)) -> Vec<Value> {
         summary["app"]["version"] = json!(version);
         summary
     };
-    (0..12).map(session).collect()
+    (0..count).map(session).collect()
 }
 
 /// The screens take turns of ten minutes.
@@ -110,6 +114,29 @@ fn blames_the_version_and_the_screen_that_lose_the_memory() {
             "{rows}"
         );
     }
+}
+
+#[test]
+fn a_leak_is_compared_with_the_version_before_on_the_same_hardware() {
+    let of_model = |model: &str, version: &str, mb_an_hour: f64| {
+        let mut summaries = many_sessions(60, version, |at| (HOME, 100.0 + mb_an_hour * at / 60.0));
+        for summary in &mut summaries {
+            summary["session"] = json!(format!("{model}-{}", summary["session"].as_str().unwrap()));
+            summary["device"]["model"] = json!(model);
+        }
+        summaries
+    };
+    let all = [of_model("A", "1.0", 30.0), of_model("B", "1.0", 0.0), of_model("A", "1.1", 30.0)];
+    let folder = Folder::new();
+    std::fs::write(folder.path("all.json"), json!(all.concat()).to_string()).unwrap();
+    folder.run(&["import", "all.json"]);
+    let found = leaks(&folder);
+    let of_version = |name| found.iter().find(|leak| leak["version"] == name).unwrap();
+    let later = of_version("1.1");
+    assert_eq!(later["referenceVersions"], json!(["1.0"]));
+    assert!((later["before"].as_f64().unwrap() - 30.0).abs() < 1.0, "{later}");
+    assert!(later["summary"].as_str().unwrap().contains("in version 1.0 on the same hardware"));
+    assert_eq!(of_version("1.0").get("referenceVersions"), None);
 }
 
 #[test]

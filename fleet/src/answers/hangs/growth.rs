@@ -4,15 +4,10 @@ use super::id::Id;
 use super::load::Hangs;
 use super::past::Past;
 use super::stacks::{Name, Stack, Version, label};
-use crate::model::attachment::Attachment;
-use crate::model::dimensions::age_band_index;
-use crate::model::record::session_hash;
-use crate::model::time::HOUR_MS;
+use crate::answers::table::row_of_attachment;
 use crate::stats::comparison::{Alike, Figure, Matched, Sample, Shift};
 use crate::stats::significance::{LEAST_GROUPS, LEAST_SESSIONS, LeastEffect};
-use crate::stats::table::{
-    Catalog, Device, Measure, NO_CONTEXT, Reading, Row, Series, count_sessions,
-};
+use crate::stats::table::{Catalog, Measure, Reading, Row, Series, count_sessions};
 use std::collections::BTreeMap;
 
 /// Only the heaviest signatures are compared. Each further one would cost the others power.
@@ -83,25 +78,6 @@ impl Blocking {
     }
 }
 
-/// The row of a window in which nothing blocked.
-fn watched(window: &Attachment, catalog: &mut Catalog) -> Row {
-    let has_cohort = window.cohort.is_some();
-    let device = Device { one_in: window.one_in as u32, has_cohort, ..Device::default() };
-    Row {
-        session: session_hash(&window.session),
-        device: catalog.add_device(device, |name| label(window, name)),
-        context: NO_CONTEXT,
-        hour: (window.time_ms / HOUR_MS) as u32,
-        age: window.age_ms.map(|age_ms| age_band_index(age_ms) as u8),
-        group: window.jackknife_group(),
-        whole: window.duration_ms as f32,
-        weight: window.one_in as f32,
-        test_weight: 1.0,
-        represented_ms: ((window.duration_ms * window.one_in) as f64 / window.sample_rate) as f32,
-        reading: Reading::Part(0.0),
-    }
-}
-
 impl Hangs {
     /// The heaviest signatures of the chosen version and of those before it.
     pub fn blocking(&self, catalog: &mut Catalog) -> Vec<Blocking> {
@@ -116,7 +92,7 @@ impl Hangs {
         let mut heaviest: Vec<_> = totals.into_values().collect();
         heaviest.sort_by_key(|(blocked_ms, _)| std::cmp::Reverse(*blocked_ms));
         let mut rows_of = |past: &Past| -> Vec<_> {
-            past.version.windows.iter().map(|window| watched(window, catalog)).collect()
+            past.version.windows.iter().map(|window| row_of_attachment(window, catalog)).collect()
         };
         let windows: Vec<_> = versions.iter().map(&mut rows_of).collect();
         let blocking = |(newest, example): (&Version, &Stack)| {

@@ -96,7 +96,7 @@ fn event(scope: &Scope, catalog: &Catalog, change: &Change, details: &Details) -
         name = month(&name).into();
     }
     let harm = match change.measure {
-        Measure::Latency(_) | Measure::Blocked => Harm::Slowness,
+        Measure::Latency(_) | Measure::Blocked | Measure::Memory => Harm::Slowness,
         Measure::Unclean | Measure::Gaps => Harm::Crashes,
         Measure::Errors => Harm::Errors,
     };

@@ -96,8 +96,8 @@ impl Plan {
                 analysis.add_signatures(&catalog, &signatures, self.includes(HANGS));
             }
             if self.includes(MEMORY) {
-                let tests = leaks::test(store, &scope.filter)?;
-                symptoms.extend(leaks::insights(scope, &tests, rate * LEAKS_WEIGHT));
+                let tests = leaks::test(store, &scope.filter, &mut catalog)?;
+                symptoms.extend(leaks::insights(scope, &catalog, &tests, rate * LEAKS_WEIGHT));
             }
             if self.other.is_none() && scope.env.is_none() {
                 symptoms.extend(impostors::symptoms(scope, &catalog, main));

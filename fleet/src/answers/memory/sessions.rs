@@ -33,9 +33,8 @@ pub struct Session {
     pub series: BTreeMap<Gauge, Vec<Point>>,
     pub heap_limit: Option<f64>,
     pub is_frozen: bool,
-    pub cohort: Option<u8>,
-    /// The share of sessions that measure and were read.
-    sample_rate: f64,
+    /// The first of its windows, without the evidence.
+    pub window: Attachment,
 }
 
 #[derive(Default)]
@@ -93,9 +92,10 @@ fn split(
                 (*last_screen, *visit) = (screen.clone(), *visit + 1);
             }
             let Some(key) = key else { continue };
-            let session = parts.entry(key.clone()).or_default();
-            session.sample_rate = window.sample_rate / window.one_in as f64;
-            session.cohort = window.cohort;
+            let session = parts.entry(key.clone()).or_insert_with(|| Session {
+                window: Attachment { json: String::new(), ..window.clone() },
+                ..Session::default()
+            });
             session.heap_limit = evidence.heap_limit.or(session.heap_limit);
             session.is_frozen |= evidence.is_frozen;
             let points = run.iter().map(|at| Point {
@@ -151,7 +151,7 @@ impl Session {
 
     /// How the floor rose over the session, on whichever screen the memory was lost.
     pub fn overall(&self, source: Source) -> leaks::Session {
-        let mut judged = leaks::Session { cohort: self.cohort, ..leaks::Session::default() };
+        let mut judged = leaks::Session { cohort: self.window.cohort, ..leaks::Session::default() };
         self.screens(source)
             .values()
             .for_each(|points| judged.add_all_visits(&visits(points), source.is_collected()));
@@ -163,7 +163,8 @@ impl Session {
     pub fn represented_ms<'a>(&self, points: impl IntoIterator<Item = &'a Point>) -> f64 {
         let points: Vec<_> = points.into_iter().collect();
         let steps = points.windows(2).filter(|pair| pair[0].visit == pair[1].visit);
-        steps.map(|pair| pair[1].ms - pair[0].ms).sum::<f64>() / self.sample_rate
+        let stands_for = self.window.one_in as f64 / self.window.sample_rate;
+        steps.map(|pair| pair[1].ms - pair[0].ms).sum::<f64>() * stands_for
     }
 }
 

@@ -271,7 +271,7 @@ impl Loader {
             Measure::Unclean => of_sessions(|session| session.is_unclean),
             Measure::Gaps => of_sessions(|session| session.has_gap),
             Measure::Errors => std::mem::take(&mut self.errors),
-            Measure::Blocked => Vec::new(),
+            Measure::Blocked | Measure::Memory => Vec::new(),
         };
         let all: Vec<_> = self.measures.iter().map(rows).collect();
         drop(self.sessions);

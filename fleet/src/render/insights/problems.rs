@@ -64,6 +64,7 @@ fn harm(insight: &Insight, measure: Measure) -> String {
         Measure::Unclean => format!("{number} sessions crash"),
         Measure::Gaps => format!("{number} sessions go silent"),
         Measure::Errors => format!("{number} uncaught errors"),
+        Measure::Memory => format!("Memory grows {}", if is_worse { "faster" } else { "slower" }),
         Measure::Blocked => {
             format!("{} blocks more", excerpt(&insight.signatures[0].name.signature))
         }

@@ -219,9 +219,13 @@ fn leak(insight: &Insight, other_engines: usize) -> String {
         many => format!("; it also leaks on {many} other engines"),
     };
     let [_, rate, low, high] = figures(insight).map(figure);
+    let earlier = insight.details.reference_versions.first().map_or(String::new(), |version| {
+        let rate = figure(insight.before.max(0.0));
+        format!(", against {rate} MB an hour in version {} on the same hardware", label(version))
+    });
     format!(
         "Version {}{app} leaks memory{screen}: the floor of {what} rises by {rate} MB an hour \
-         (probably {low} to {high}) in {sessions} on {browser}{others}",
+         (probably {low} to {high}) in {sessions} on {browser}{earlier}{others}",
         label(version(insight))
     )
 }

@@ -24,7 +24,7 @@ impl Alike {
         let within = match measure {
             Measure::Latency(signal) => comparable_within(signal),
             // The browser decides what kind of evidence there is.
-            Measure::Blocked => vec![Dimension::named("browser")],
+            Measure::Blocked | Measure::Memory => vec![Dimension::named("browser")],
             _ => Vec::new(),
         };
         let always =

@@ -28,7 +28,7 @@ pub enum Figure {
     TypicalWait,
     /// The share of sessions or windows that have something.
     Share,
-    /// The seconds in an hour for which a function blocks.
+    /// The seconds in an hour for which a function blocks, or the MB by which memory grows.
     Rate,
 }
 
@@ -41,7 +41,7 @@ impl Figure {
                 [&percentiles[..], &[Self::BusyShare, Self::HangRate, Self::TypicalWait]].concat()
             }
             Measure::Latency(_) => percentiles.into(),
-            Measure::Blocked => vec![Self::Rate],
+            Measure::Blocked | Measure::Memory => vec![Self::Rate],
             Measure::Unclean | Measure::Gaps | Measure::Errors => vec![Self::Share],
         }
     }

@@ -23,6 +23,8 @@ pub enum Measure {
     Errors,
     /// A row is the time that a session was watched, of which one function blocked a part.
     Blocked,
+    /// A row is the hours that a session's memory was followed, and the MB by which its floor rose.
+    Memory,
 }
 
 impl Measure {
@@ -34,6 +36,7 @@ impl Measure {
             Self::Gaps => "gaps",
             Self::Errors => "errors",
             Self::Blocked => "hangs",
+            Self::Memory => "memory",
         }
     }
 }
