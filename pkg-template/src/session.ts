@@ -11,22 +11,11 @@ import { type Boot, startBoot } from './engine/boot.js';
 import { loadEngine } from './engine/load.js';
 import { longTasks } from './engine/long-tasks.js';
 import { createMeter, type Meter, type MeterEvents } from './engine/meter.js';
-import {
-  type Closing,
-  DUE,
-  FLUSH,
-  HIDE,
-  type Loader,
-  PAUSE,
-  SNAPSHOT,
-  STOP,
-} from './engine/types.js';
-import { createError, type Report } from './errors.js';
-import type { Device } from './identity/index.js';
+import { type Closing, DUE, FLUSH, HIDE, PAUSE, SNAPSHOT, STOP } from './engine/types.js';
+import { createError } from './errors.js';
 import { toJson } from './json.js';
 import { assign, merge } from './labels.js';
 import { measureLaunch } from './launch.js';
-import type { Config } from './options.js';
 import { tellPlugins } from './plugins.js';
 import {
   chooseState,
@@ -37,56 +26,15 @@ import {
   toStatus,
   wantsSamples,
 } from './session-state.js';
+import type { Done, Session, SessionHost } from './session-types.js';
 import { createSummaries, toCrashReport } from './summaries.js';
-import type { Tiering } from './tier.js';
-import { createTimings, type Timings } from './timings.js';
+import { createTimings } from './timings.js';
 import { createWatchdog } from './timer-watchdog.js';
-import type { Labels, LoopscopeError, Settings, SinkStatus, Status, Summary } from './types.js';
+import type { LoopscopeError, Settings, Summary } from './types.js';
 import { watchVisibility } from './visibility.js';
 
 /** With no sign from the app, timers are checked this many times further apart than samples. */
 const SAMPLES_PER_TIMER_CHECK = 150;
-
-type Done = (() => void) | undefined;
-
-export interface Session {
-  timings: Timings;
-  /** Provisional until storage has been read, which may hold the collector's order to stop. */
-  status(): Status;
-  /** Reads storage now, if its own task has not yet come. */
-  openDelivery(): void;
-  reconcile(): void;
-  snapshot(): Summary | undefined;
-  sinkStatuses(): SinkStatus[];
-  setContext(context: Labels): void;
-  /** Brings the stored report of an unclean exit up to date. */
-  saveCrashMarker(): void;
-  markLaunched(): void;
-  flush(done: Done): void;
-  stop(done: Done): void;
-  setPaused(isPaused: boolean): void;
-  configure(settings: Settings): void;
-  /**
-   * A withdrawal may come in the middle of a change. It ends delivery at once, and `reconcile` ends
-   * the measuring.
-   */
-  setConsent(consent: boolean): void;
-}
-
-export interface SessionHost {
-  id: string;
-  config: Config;
-  device: Device;
-  tiering: Tiering;
-  loaders: Loader[];
-  report: Report;
-  /** Runs a change that does not come from the app, then `reconcile`. */
-  run(change?: () => void): void;
-  /** The context as it will be once the calls so far have taken effect. */
-  latestContext(): Labels;
-  /** Called once, when the session has stopped or failed. */
-  onEnd(): void;
-}
 
 export function createSession(host: SessionHost): Session {
   const { id, config, device, tiering, loaders, report, run } = host;
@@ -237,7 +185,7 @@ export function createSession(host: SessionHost): Session {
         setHidden(true);
         setHidden(isPageHidden());
       },
-      onKey: watchdog.checkSoon,
+      afterKey: watchdog.check,
       onTrap: fail,
       report,
     };

@@ -19,7 +19,7 @@ interface TaskScheduler {
 
 export interface Watchdog {
   /** Watches the earliest timer. With none, it leaves nothing scheduled. */
-  check(): void;
+  check(this: void): void;
   /** Checks at the next frame, when the app has finished what it is doing. */
   checkSoon(this: void): void;
   close(this: void): void;

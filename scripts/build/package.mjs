@@ -59,7 +59,15 @@ async function compile(name) {
     ecma: 5,
     // Inlining functions that have arguments saves characters, but breaks the repeats that gzip
     // lives on.
-    compress: { passes: 3, arrows: false, pure_getters: true, inline: 1, lhs_constants: false },
+    compress: {
+      passes: 3,
+      arrows: false,
+      pure_getters: true,
+      inline: 1,
+      lhs_constants: false,
+      // The binary stays ahead of the code, which gzip does better with in one piece.
+      top_retain: 'packed',
+    },
     mangle: { properties: CORE_ENTRIES.includes(name) && privateNames(bundle.metafile) },
     format: { ascii_only: true, webkit: true },
   });

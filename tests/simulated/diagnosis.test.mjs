@@ -32,7 +32,7 @@ test('each press of a long run counts once, with its own wait and its own contex
       await page.idle(200);
       page.emit('keydown', { timeStamp: page.evaluate('performance.now()') - ageMs });
       page.emit('keydown', { timeStamp: page.evaluate('performance.now()'), isTrusted: false });
-      assert.equal(page.pending.filter((kind) => kind === 'frame').length, 2, 'with the watchdog');
+      assert.equal(page.pending.filter((kind) => kind === 'frame').length, 1);
     }
   }
   await page.idle(200);

@@ -14,6 +14,12 @@ for (const [name, changeScreen] of Object.entries({
   'after setContext': (page, probe) => (probe.setContext({ screen: 'b' }), clearEveryTimer(page)),
   'before setContext': (page, probe) => (clearEveryTimer(page), probe.setContext({ screen: 'b' })),
   'on a key': (page) => (page.emit('keydown'), clearEveryTimer(page)),
+  'with the frames, ten seconds before a key': async (page) => {
+    page.emit('keydown');
+    for (const [id] of page.device.tasksOf(page)) page.device.cancel(id);
+    await page.idle(10_000);
+    page.emit('keydown');
+  },
   'on a new route': (page) => (page.emit('hashchange'), clearEveryTimer(page)),
   'ten seconds before a key': async (page) => {
     clearEveryTimer(page);

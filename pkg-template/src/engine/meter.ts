@@ -61,7 +61,8 @@ export interface MeterEvents {
   onVerdict(rank: number): void;
   /** The page turned out to be hidden, or to have been suspended, before any event said so. */
   onHidden(): void;
-  onKey(): void;
+  /** In the first frame after a key press, when the app has handled it. */
+  afterKey(this: void): void;
   /** After this the engine's memory cannot be trusted. */
   onTrap: Report;
   report: Report;
@@ -146,17 +147,19 @@ export function createMeter(
   }
 
   function onKeyDown(event: Event): void {
-    events.onKey();
     const nowMs = clock.now();
     const ageMs = areTimersFake() ? -1 : ageOf(event, nowMs);
-    if (ageMs < 0) return;
+    if (ageMs >= 0) keepPress(event, ageMs, nowMs);
+    if (isMeasuring) scheduler.frames(INPUT_FRAME, 1, nowMs - ageMs);
+  }
+
+  function keepPress(event: Event, ageMs: number, nowMs: number): void {
     const { kept } = scheduler;
     const canWait = nowMs - kept[kept.length - 1]! < KEEPS_PRESS_MS;
     kept.push(PRESS, nowMs);
     // Chromium before 46 has no `isTrusted`.
     presses.push({ ageMs, isTrusted: event.isTrusted !== false });
     if (!canWait || presses.length > MAX_KEPT_PRESSES) call(() => {});
-    if (isMeasuring) scheduler.frames(INPUT_FRAME, 1, nowMs - ageMs);
   }
 
   function end(hook: 'hide' | 'stop'): void {
@@ -176,7 +179,7 @@ export function createMeter(
       const mask = signals.reduce((bits, signal) => bits | (1 << SIGNALS.indexOf(signal)), 0);
       const context = toJson(config.context);
       clock = pageClock();
-      scheduler = createScheduler(clock, onWake);
+      scheduler = createScheduler(clock, onWake, events.afterKey);
       wasSuspended = false;
       tell((plugin) => {
         plugin.start?.(merge(config.context, {}), onSuspended);

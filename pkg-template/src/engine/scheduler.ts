@@ -1,7 +1,7 @@
 // Queues the engine's callbacks. The engine decides what to queue and when.
 import { type Cancel, type Clock, findTimers, listen } from '../clock.js';
 import { unpatched } from '../compat/where-is-the-unpatched-function.js';
-import { FIRST_LAG_TIMER, SETTLE_TIMER } from './types.js';
+import { FIRST_LAG_TIMER, INPUT_FRAME, SETTLE_TIMER } from './types.js';
 
 /** A `lag` timer or a frame this near to its time is neither a stall nor a sign of sleep. */
 const ON_TIME_MS = 20;
@@ -18,7 +18,7 @@ export interface Scheduler {
   timer(wake: number, delayMs: number): void;
   message(wake: number): void;
   microtask(wake: number): boolean;
-  /** Does nothing while an earlier request for `wake` waits. */
+  /** An earlier request for `wake` that still waits stands for this one too. */
   frames(wake: number, count: number, sinceMs: number): void;
   cancel(): void;
   /** When the earliest timer that has not run is due. `Infinity` if there is none. */
@@ -28,6 +28,7 @@ export interface Scheduler {
 export function createScheduler(
   clock: Clock,
   onWake: (wake: number, nowMs: number) => void,
+  onInputFrame: () => void,
 ): Scheduler {
   const callbacks: (() => void)[] = [];
   const timers: number[] = [];
@@ -57,6 +58,7 @@ export function createScheduler(
       if (framesLeft[wake]) scheduler.frames(wake, framesLeft[wake], nowMs);
       if (canWait && lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS) scheduler.kept.push(wake, nowMs);
       else onWake(wake, nowMs);
+      if (wake === INPUT_FRAME) onInputFrame();
     });
   }
 
@@ -83,7 +85,8 @@ export function createScheduler(
       return !!then;
     },
     frames(wake, count, sinceMs) {
-      if (frames[wake]) return;
+      // Only keys ask twice. The app may have cancelled their frame, along with its timers.
+      if (frames[wake]) return onInputFrame();
       dueMs[wake] = sinceMs + FRAME_MS;
       framesLeft[wake] = count - 1;
       frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
