@@ -191,7 +191,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     exporter::run(scrapes, move |clock| {
         let mut printer = (format == Some(Format::Json)).then(JsonPrinter::default);
-        let mut receiver = endpoint.filter(|_| format.is_none()).map(|endpoint| {
+        let receiver = endpoint.filter(|_| format.is_none()).map(|endpoint| {
             tracing::info!(
                 host = endpoint.host(),
                 temporality = plan.identity()["--temporality"],
@@ -199,6 +199,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
             );
             Receiver::new(endpoint)
         });
+        let mut receiver = receiver.transpose()?;
         let output = printer
             .as_mut()
             .map(|it| it as &mut dyn Output)

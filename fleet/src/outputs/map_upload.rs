@@ -24,7 +24,7 @@ impl Collector {
         let origin = url.trim().trim_end_matches('/').trim_end_matches("/v1/summaries").to_owned();
         let parsed = outbound::parse_url(&origin)
             .context("the collector must be a URL that starts with https:// or http://")?;
-        Ok(Self { agent: outbound::agent(&parsed, TIMEOUT, RootCerts::WebPki), origin, token })
+        Ok(Self { agent: outbound::agent(&parsed, TIMEOUT, RootCerts::WebPki)?, origin, token })
     }
 
     /// Stores `json` as the map of a script in a version of an app.

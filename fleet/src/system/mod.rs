@@ -3,3 +3,4 @@
 pub mod instruments;
 pub mod log;
 pub mod outbound;
+pub mod proxy;

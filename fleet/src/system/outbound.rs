@@ -1,7 +1,7 @@
 //! The HTTP client for other systems. Their URLs can be secrets, so no error here quotes one.
 
+use super::proxy;
 use anyhow::{Result, anyhow, ensure};
-use std::net::IpAddr;
 use std::time::Duration;
 use ureq::Agent;
 use ureq::config::ConfigBuilder;
@@ -27,31 +27,30 @@ pub fn read_authorities(path: &str) -> Result<RootCerts> {
 }
 
 /// A client for `url` that trusts `authorities`, and gives a whole request `timeout`.
-pub fn agent(url: &Uri, timeout: Duration, authorities: RootCerts) -> Agent {
-    config(url, authorities).timeout_global(Some(timeout)).build().into()
+pub fn agent(url: &Uri, timeout: Duration, authorities: RootCerts) -> Result<Agent> {
+    Ok(config(url, authorities)?.timeout_global(Some(timeout)).build().into())
 }
 
 /// The settings that every client shares. Any status is a reply, and not an error.
-pub fn config(url: &Uri, authorities: RootCerts) -> ConfigBuilder<AgentScope> {
-    let host = url.host().unwrap_or_default().trim_matches(['[', ']']);
-    let is_local =
-        host == "localhost" || host.parse::<IpAddr>().is_ok_and(|address| address.is_loopback());
+pub fn config(url: &Uri, authorities: RootCerts) -> Result<ConfigBuilder<AgentScope>> {
+    let proxy = proxy::for_url(url, &|name| std::env::var(name).ok())?;
     // ring builds in seconds, where the default provider takes minutes. It fails only if it is
     // installed already.
     #[allow(deprecated, reason = "it lacks only post-quantum key exchange")]
     let _ = rustls::crypto::ring::default_provider().install_default();
-    Agent::config_builder()
+    Ok(Agent::config_builder()
         .http_status_as_error(false)
         // A redirect turns a post into a GET, whose success would pass for a delivery.
         .max_redirects(0)
         .tls_config(TlsConfig::builder().root_certs(authorities).build())
-        .proxy(ureq::Proxy::try_from_env().filter(|_| !is_local))
+        .proxy(proxy))
 }
 
 /// Why a request got no reply, in our own words, because the client's can quote the URL.
 pub fn describe(error: ureq::Error, timeout: Duration) -> anyhow::Error {
     match error {
         ureq::Error::Timeout(_) => anyhow!("it did not answer within {timeout:?}"),
+        ureq::Error::ConnectProxyFailed(_) => anyhow!("the proxy refused to open a tunnel to it"),
         ureq::Error::HostNotFound => anyhow!("its host was not found"),
         ureq::Error::Io(error) if error.kind() == std::io::ErrorKind::InvalidData => {
             anyhow!("TLS failed; it needs a certificate from a trusted authority")

@@ -115,9 +115,10 @@ impl Rig {
         let export = Export {
             plan: &plan(flags, self.temporality, now_ms),
             store: &*self.store,
-            output: Some(&mut Receiver::new(
-                Endpoint::find(Some(&url), &|_| None).unwrap().unwrap(),
-            )),
+            output: Some(
+                &mut Receiver::new(Endpoint::find(Some(&url), &|_| None).unwrap().unwrap())
+                    .unwrap(),
+            ),
             resource: Default::default(),
             totals: None,
             file: Some(StateFile::lock(&self.folder.path("state.json")).unwrap()),

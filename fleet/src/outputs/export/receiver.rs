@@ -64,11 +64,9 @@ fn partial_success(body: &[u8]) -> (u64, String) {
 
 impl Receiver {
     /// Sends nothing yet.
-    pub fn new(endpoint: Endpoint) -> Self {
-        Self {
-            agent: outbound::agent(&endpoint.url, endpoint.timeout, endpoint.authorities.clone()),
-            endpoint,
-        }
+    pub fn new(endpoint: Endpoint) -> Result<Self> {
+        let agent = outbound::agent(&endpoint.url, endpoint.timeout, endpoint.authorities.clone())?;
+        Ok(Self { agent, endpoint })
     }
 
     fn quote(&self, text: &str) -> String {

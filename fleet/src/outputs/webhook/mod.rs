@@ -30,7 +30,7 @@ impl Webhook {
     pub fn new(url: &str) -> Result<Self> {
         let url = outbound::parse_url(url)
             .context("the webhook must be a URL that starts with https:// or http://")?;
-        Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki), url })
+        Ok(Self { agent: outbound::agent(&url, TIMEOUT, RootCerts::WebPki)?, url })
     }
 
     /// Posts the problems of `answer` that this webhook has not had, in order, and returns how

@@ -46,7 +46,7 @@ impl Client {
             outbound::read_authorities(&path)
                 .with_context(|| format!("cannot use CLICKHOUSE_CA_FILE, {path}"))
         })?;
-        let config = outbound::config(&address.origin.parse()?, roots);
+        let config = outbound::config(&address.origin.parse()?, roots)?;
         let config = config.timeout_connect(Some(CONNECT_TIMEOUT)).max_idle_age(IDLE_AGE);
         Ok(Self {
             agent: config.build().into(),
