@@ -9,6 +9,7 @@ const TABLES = readJsonFixture('clickhouse.json.gz');
 /** One for each of the rules, and one that none knows. */
 const FAMILIES = {
   UN43TU8000FXZA: 'Samsung TU8000',
+  UTU7000: 'Samsung TU7000',
   QE65Q80TATXXU: 'Samsung Q80T',
   'OLED65C14LB.AEU': 'LG OLEDC1',
   '65NANO866NA': 'LG NANO86N',

@@ -17,7 +17,8 @@ pub enum Format {
 #[derive(clap::Args)]
 #[command(after_help = "Exits with 2 if anything was refused. The rest is stored all the same.")]
 pub struct Args {
-    /// JSON, JSON Lines or CSV, gzipped or not; - is standard input
+    /// JSON, JSON Lines, CSV or an HdrHistogram log, plain or packed with gzip or zstd; - is
+    /// standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// How to write the closing counts
@@ -39,10 +40,12 @@ struct SampleArgs {
     /// The column of latencies. Default: the one whose name says so
     #[arg(long, value_name = "NAME")]
     latency_column: Option<String>,
-    /// Their unit, where a cell has none. Default: the one in the column's name, or ms
+    /// Their unit, where a cell has none. Default: the one in the column's name, or ms; for an
+    /// HdrHistogram log, the one that the log shows
     #[arg(long, ignore_case = true)]
     unit: Option<UnitArg>,
-    /// What a column is: a dimension (model, context.row, tags.partner), session, time or ignore
+    /// What a column is: a dimension (model, context.row, tags.partner), session, time, count or
+    /// ignore
     #[arg(long = "column", value_name = "NAME=ROLE", value_parser = import::parse_column)]
     columns: Vec<(String, Role)>,
     /// A label for the rows that lack it, such as app=tv-app
@@ -51,7 +54,7 @@ struct SampleArgs {
     /// The decimal mark, where the file does not show it
     #[arg(long, value_name = "MARK", ignore_case = true)]
     decimal: Option<MarkArg>,
-    /// How to read 03/04/2026, where the file does not show it
+    /// How to read 03/04/2026 or 26-03-14, where the file does not show it
     #[arg(long, value_name = "ORDER", ignore_case = true)]
     date_order: Option<OrderArg>,
     /// The offset of times that have none, such as +02:00. Default: UTC
@@ -80,6 +83,8 @@ enum OrderArg {
     Dmy,
     /// Month first
     Mdy,
+    /// Year first
+    Ymd,
 }
 
 impl From<SampleArgs> for SampleOptions {
@@ -101,6 +106,7 @@ impl From<SampleArgs> for SampleOptions {
             date_order: args.date_order.map(|order| match order {
                 OrderArg::Dmy => Order::Dmy,
                 OrderArg::Mdy => Order::Mdy,
+                OrderArg::Ymd => Order::Ymd,
             }),
             utc_offset: args.utc_offset,
         }

@@ -1,12 +1,10 @@
 //! Names a summary's labels by their dimensions, and checks their lengths.
 
 use super::limits::{MAX_KEY_CHARS, MAX_LABELS, MAX_USER_AGENT_CHARS, MAX_VALUE_CHARS};
-use super::user_agent;
 use crate::model::text::excerpt;
+use crate::model::user_agent::USER_AGENT;
 use anyhow::{Result, ensure};
 use loopscope_summary::Labels;
-
-const USER_AGENT: &str = "device.userAgent";
 
 /// Adds the labels of one `part` of a summary under their dimensions' names.
 pub fn add_labels(labels: &mut Labels, part: &str, given: Labels) -> Result<()> {
@@ -42,14 +40,6 @@ pub fn add_label(labels: &mut Labels, dimension: String, value: String) -> Resul
         trimmed => labels.insert(dimension, trimmed.into()),
     };
     Ok(())
-}
-
-/// Fills in what the user agent tells and the device did not.
-pub fn derive_from_user_agent(labels: &mut Labels) {
-    let Some(user_agent) = labels.get(USER_AGENT) else { return };
-    for (dimension, value) in user_agent::describe(user_agent) {
-        labels.entry(dimension.into()).or_insert(value);
-    }
 }
 
 pub fn check_text(name: &str, text: &str, most_chars: usize) -> Result<()> {

@@ -2,14 +2,14 @@
 
 mod body;
 mod clock;
+mod data_frame;
 pub mod import;
 mod labels;
 pub mod limits;
 pub mod simulate;
 pub mod source_map;
 mod summary;
-mod user_agent;
 
 pub use body::read_body;
-pub use labels::{add_label, derive_from_user_agent};
+pub use labels::add_label;
 pub use summary::{read_summary, validate};

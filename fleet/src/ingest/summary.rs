@@ -1,14 +1,15 @@
 //! Turns what a device sent into a [`Record`], or says exactly why not.
 
-use super::clock;
-use super::labels::{add_label, add_labels, check_text, derive_from_user_agent};
+use super::labels::{add_label, add_labels, check_text};
 use super::limits::*;
+use super::{clock, data_frame};
 use crate::model::histogram::{Histogram, wire};
 use crate::model::query::CONTEXT;
 use crate::model::record::{PLUGINS_LABEL, Record, RecordSlice, SESSION_GROUPS};
 use crate::model::signal::Signal;
-use crate::model::text::excerpt;
-use anyhow::{Context, Result, anyhow, ensure};
+use crate::model::text::{excerpt, printable};
+use crate::model::user_agent::derive_from_user_agent;
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use loopscope_summary::{Labels, Slice, Summary, VERSION};
 
 /// Those whose evidence is analysed.
@@ -21,29 +22,28 @@ pub fn read_summary(json: &str, received_ms: Option<i64>) -> Result<Record> {
         json.len() <= MAX_BODY_BYTES,
         "the summary is past the limit of {MAX_BODY_BYTES} bytes"
     );
-    match serde_json::from_str(json) {
-        Ok(summary) => validate(summary, received_ms),
-        Err(error) => {
+    let error = match serde_json::from_str(json) {
+        Ok(summary) => return validate(summary, received_ms),
+        Err(error) => error,
+    };
+    let message = match serde_json::from_str::<serde_json::Value>(json) {
+        Ok(mut value) => {
+            data_frame::restore(&mut value);
             // A later version may have another shape, and its number is then the better
             // explanation.
-            let version = serde_json::from_str::<serde_json::Value>(json)
-                .ok()
-                .and_then(|value| value["v"].as_u64());
-            check_version(version.unwrap_or(VERSION.into()))?;
+            check_version(value["v"].as_u64().unwrap_or(VERSION.into()))?;
             // Tracking the path costs time, so only a summary that has failed is read that way.
-            let traced = serde_path_to_error::deserialize::<_, Summary>(
-                &mut serde_json::Deserializer::from_str(json),
-            );
-            let field =
-                traced.err().filter(|traced| error.is_data() && traced.path().iter().len() > 0);
-            let field = field.map(|traced| format!("{}: ", excerpt(&traced.path().to_string())));
-            let message = format!("{}{error}", field.unwrap_or_default());
-            Err(anyhow!(
-                "not a summary: {}",
-                crate::model::text::printable(&message.chars().take(200).collect::<String>())
-            ))
+            match serde_path_to_error::deserialize(value) {
+                Ok(summary) => return validate(summary, received_ms),
+                Err(traced) if traced.path().iter().len() == 0 => traced.inner().to_string(),
+                Err(traced) => {
+                    format!("{}: {}", excerpt(&traced.path().to_string()), traced.inner())
+                }
+            }
         }
-    }
+        Err(_) => error.to_string(),
+    };
+    bail!("not a summary: {}", printable(&message.chars().take(200).collect::<String>()))
 }
 
 fn check_version(version: u64) -> Result<()> {
@@ -90,7 +90,7 @@ pub fn validate(summary: Summary, received_ms: Option<i64>) -> Result<Record> {
     }
     add_label(&mut labels, "tier".into(), summary.tier.clone().unwrap_or_default())?;
     let has_evidence =
-        |name: &&str| summary.plugins.as_ref().is_some_and(|plugins| plugins.get(name).is_some());
+        |name: &&str| summary.plugins.as_ref().is_some_and(|plugins| !plugins[name].is_null());
     add_label(
         &mut labels,
         PLUGINS_LABEL.into(),

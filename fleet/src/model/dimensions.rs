@@ -36,10 +36,12 @@ pub const GIVEN_FAMILY: &str = "device.family";
 ///
 /// ClickHouse applies them to rows from before there were families, so they must mean the same in
 /// RE2, and each must match the whole name.
-pub const FAMILY_RULES: [(&str, &str); 12] = [
+pub const FAMILY_RULES: [(&str, &str); 13] = [
     // Samsung: type and region, size, then the series. `UN43TU8000FXZA`, `QE55Q80TATXXU`.
     ("Samsung", r"^(?:[UHG][AENU]|Q[AEN]|[GT]Q)[0-9]{2}([A-Z]{1,2}[0-9]{4})[A-Z0-9]*$"),
     ("Samsung", r"^(?:Q[AEN]|[GT]Q)[0-9]{2}((?:QN|Q|S|LS)[0-9]{1,3}[A-Z])[A-Z0-9]*$"),
+    // Its user agents leave out the size: `UTU8000`.
+    ("Samsung", r"^U([A-Z]U[0-9]{4})$"),
     // LG: `OLED55C1PUB`, `55UN7300PUF`, `65NANO86TNA.AEU`.
     ("LG", r"^(OLED)[0-9]{2}([A-Z][0-9X])[A-Z0-9]*(?:[.-][A-Z0-9]+)?$"),
     ("LG", r"^[0-9]{2}((?:NANO|QNED)[0-9]{2})[A-Z0-9]([A-Z])[A-Z0-9]*(?:[.-][A-Z0-9]+)?$"),

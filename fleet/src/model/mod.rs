@@ -12,4 +12,5 @@ pub mod signal;
 pub mod source_map;
 pub mod text;
 pub mod time;
+pub mod user_agent;
 pub mod window;

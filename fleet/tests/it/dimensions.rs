@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 #[test]
 fn a_family_is_a_series_whatever_its_size_and_region() {
     let families = [
-        ("Samsung TU8000", &["UN43TU8000FXZA", "UE55TU8000UXXU", "UA50TU8000"][..]),
+        ("Samsung TU8000", &["UN43TU8000FXZA", "UE55TU8000UXXU", "UA50TU8000", "UTU8000"][..]),
         ("Samsung Q80T", &["QN55Q80TAFXZA", "QE65Q80TATXXU", "GQ49Q80TGTXZG"]),
         ("Samsung QN90A", &["QN65QN90AAFXZA", "QE55QN90AATXXU"]),
         ("LG OLEDC1", &["OLED55C1PUB", "OLED65C14LB.AEU"]),

@@ -178,3 +178,140 @@ fn a_datadog_download_without_a_histogram_says_which_column_to_add() {
     assert!(messages.contains("line 3: the event lacks its cpu histogram"), "{messages}");
     assert!(messages.contains("@loopscope.cpu.hdr"), "{messages}");
 }
+
+fn json_lines(text: &str) -> impl Iterator<Item = Value> {
+    text.lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+fn to_lines(values: impl Iterator<Item = Value>) -> String {
+    values.map(|value| format!("{value}\n")).collect()
+}
+
+#[test]
+fn a_zstd_archive_is_read_through_all_its_frames_and_damage_is_named() {
+    let archive = export("datadog-archive.jsonl");
+    let (first, second) = archive.as_bytes().split_at(archive.len() / 2);
+    let frames = [first, second].map(|part| zstd::encode_all(part, 3).unwrap()).concat();
+    let skippable = [0x50, 0x2a, 0x4d, 0x18, 1, 0, 0, 0, 7];
+    for content in [frames.clone(), [&skippable[..], &frames].concat()] {
+        assert_eq!(import(&Folder::new(), content, &[]), ([4, 1, 0, 1], String::new()));
+    }
+    let (counts, messages) = import(&Folder::new(), &frames[..frames.len() - 9], &[]);
+    assert!(counts[2] > 0 && messages.contains("damaged or cut short"), "{messages}");
+}
+
+#[test]
+fn a_file_that_is_no_text_is_called_what_it_is() {
+    let tar = format!("{:\0<257}ustar\0{:\0<300}{}", "in.json", "", one(0));
+    for (content, cause) in [
+        (b"\xfd7zXZ\0\x01".to_vec(), "packed with xz"),
+        (b"PAR1\x15\xff".to_vec(), "a Parquet file"),
+        (b"SQLite format 3\0".to_vec(), "loopscope copy"),
+        (gzip(&tar), "a tar archive"),
+    ] {
+        let (counts, messages) = import(&Folder::new(), content, &[]);
+        assert!(counts == [0, 0, 1, 0] && messages.contains(cause), "{messages}");
+    }
+}
+
+#[test]
+fn a_summary_that_passed_through_a_data_frame_is_the_same_summary() {
+    let mut original = one(3);
+    (original["cohort"], original["errors"]) = (json!(7), json!(2));
+    original["tags"] = json!({"note": "NaN"});
+    let mut framed = original.clone();
+    for field in ["v", "seq", "cohort", "errors"] {
+        framed[field] = json!(original[field].as_f64());
+    }
+    for field in ["sent", "tier", "plugins"] {
+        framed[field] = json!(null);
+    }
+    (framed["unclean"], framed["ageMs"]) = (json!(0.0), json!("missing"));
+    framed["dropped"] = json!({"hidden": 0.0, "gap": null});
+    framed["device"]["chipset"] = json!(null);
+    framed["slices"][0]["signals"]["raf"] = json!(null);
+    framed["slices"][0]["signals"]["cpu"] = json!({"count": null, "hdr": null});
+    let [expected, folder] = [original, framed].map(|summary| {
+        let (folder, text) = (Folder::new(), summary.to_string().replace("\"missing\"", "NaN"));
+        assert_eq!(import(&folder, text, &[]), ([1, 0, 0, 0], String::new()));
+        folder
+    });
+    let by = ["--by", "model,chipset,tags.note,age"];
+    assert_eq!(folder.report(&by), expected.report(&by));
+    assert_eq!(import(&folder, one(3).to_string(), &[]).0, [0, 1, 0, 0]);
+
+    for (content, cause) in [
+        (one(3).to_string().replace("\"seq\":3", "\"seq\":3.5"), "seq: invalid type"),
+        (json!({"v": {"0": 1}, "seq": {"0": 3}}).to_string(), "orient='records'"),
+    ] {
+        let (counts, messages) = import(&folder, content, &[]);
+        assert!(counts == [0, 0, 1, 0] && messages.contains(cause), "{messages}");
+    }
+}
+
+#[test]
+fn rum_actions_are_read_from_the_api_an_archive_the_browser_and_a_download() {
+    let archive = export("datadog-archive.jsonl");
+    let wrapped = |wrap: fn(&Value, Value) -> Value| {
+        let action = |log: &Value| json!({"type": "action", "context": log["attributes"]});
+        to_lines(json_lines(&archive).map(|log| wrap(&log["date"], action(&log))))
+    };
+    let page = wrapped(
+        |date, action| json!({"id": "1", "type": "rum", "attributes": {"timestamp": date, "attributes": action}}),
+    );
+    let logs = Folder::new();
+    import(&logs, &archive, &[]);
+    for content in [
+        format!("{{\"data\":[{}],\"meta\":{{}}}}", page.trim().replace('\n', ",")),
+        wrapped(|date, action| json!({"_id": "1", "date": date, "attributes": action})),
+        wrapped(|date, action| json!({"date": date, "context": action["context"]})),
+        export("datadog.csv").replace("@loopscope.", "@context.loopscope."),
+    ] {
+        let folder = Folder::new();
+        assert_eq!(import(&folder, content, &[]), ([4, 1, 0, 1], String::new()));
+        assert_eq!(
+            folder.report(&["--by", "session,hour"]),
+            logs.report(&["--by", "session,hour"])
+        );
+    }
+}
+
+#[test]
+fn a_file_of_which_nothing_is_used_says_why_and_fails_if_no_other_is_of_use() {
+    let folder = Folder::new();
+    let foreign = export("datadog-archive.jsonl").replace("\"loopscope\":", "\"other\":");
+    let (counts, messages) = import(&folder, &foreign, &[]);
+    assert!(counts[..3] == [0, 0, 1] && counts[3] > 0, "{counts:?}");
+    assert!(messages.contains("in: nothing was used: none of its events"), "{messages}");
+
+    std::fs::write(folder.path("good"), one(0).to_string()).unwrap();
+    let (counts, messages) = import(&folder, &foreign, &["good"]);
+    assert!(counts[..3] == [1, 0, 0] && messages.lines().count() == 1, "{messages}");
+
+    let (counts, messages) = import(&folder, "{\"data\":[]}", &[]);
+    assert!(counts == [0; 4] && messages.contains("holds no summary or event"), "{messages}");
+}
+
+#[test]
+fn an_event_that_mixpanels_sdk_queued_keeps_the_day_on_which_it_was_measured() {
+    let day_of = |library: Value, days_late: i64| {
+        let events = export("mixpanel.jsonl");
+        let is_first = |event: &Value| event["properties"]["seq"] == 3;
+        let events = json_lines(&events).filter(is_first).map(|mut event| {
+            let properties = &mut event["properties"];
+            let arrival = properties["mp_processing_time_ms"].as_i64().unwrap();
+            properties["mp_processing_time_ms"] = json!(arrival + days_late * 86_400_000);
+            // A data frame would also give it the lists that only longer events have.
+            (properties["mp_lib"], properties["record_1"]) = (library.clone(), json!(null));
+            event
+        });
+        let folder = Folder::new();
+        assert_eq!(import(&folder, to_lines(events), &[]).0[0], 1);
+        folder.report(&["--by", "day"])[0]["key"]["day"].clone()
+    };
+    assert_eq!(day_of(json!("web"), 3), "2026-01-15");
+    // These can only be wrong clocks: the direct sink has no queue, and the SDK's is not so long.
+    assert_eq!(day_of(json!(null), 3), "2026-01-18");
+    assert_eq!(day_of(json!("web"), 10), "2026-01-25");
+    assert_eq!(day_of(json!("web"), -3), "2026-01-12");
+}

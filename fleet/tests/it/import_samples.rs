@@ -8,7 +8,7 @@ const CLEAN: &str = "time,model,screen,latency_ms\n2026-03-14T18:00:00Z,A,home,1
                      2026-03-14T18:00:00Z,A,home,1250.5\n2026-03-02T09:30:00Z,B,player,0.25\n";
 
 /// Each group as `key count max`, in the order of the keys.
-fn groups(folder: &Folder, by: &str) -> Vec<String> {
+pub fn groups(folder: &Folder, by: &str) -> Vec<String> {
     let groups = folder.report(&["--signal", "task", "--by", by, "--sort", "key"]);
     let line = |group: &serde_json::Value| {
         let key: Vec<_> = group["key"]
@@ -181,5 +181,91 @@ fn ids_and_free_text_do_not_become_dimensions() {
     assert_eq!(groups(&folder, "tags.partner,browser"), ["acme/Chromium 76 11000 4.015"]);
     for left_out in ["tags.trace", "tags.user_id", "tags.notes"] {
         assert!(folder.fail(&["report", "--by", left_out]).contains("there is no dimension"));
+    }
+}
+
+#[test]
+fn a_date_with_a_short_year_is_never_guessed() {
+    for (dates, order, expected) in [
+        (["26-03-14", "26-03-15"], "ymd", ["2026-03-14", "2026-03-15"]),
+        (["26/03/14 18:00", "26/03/15 18:00"], "ymd", ["2026-03-14", "2026-03-15"]),
+        (["14.03.26", "15.03.26"], "dmy", ["2026-03-14", "2026-03-15"]),
+        (["03/04/26", "03/05/26"], "mdy", ["2026-03-04", "2026-03-05"]),
+    ] {
+        let (folder, content) =
+            (Folder::new(), format!("date,lag\n{},1\n{},1\n", dates[0], dates[1]));
+        let (counts, messages) = import(&folder, &content, &[]);
+        let advice = format!("--date-order {order} for {}", expected[0]);
+        assert!(counts == [0, 0, 1, 0] && messages.contains(&advice), "{messages}");
+        assert_eq!(import(&folder, &content, &["--date-order", order]).0, [2, 0, 0, 0]);
+        assert_eq!(groups(&folder, "day"), expected.map(|day| format!("{day} 1 1.003")));
+    }
+    // One date that has a single reading settles the rest, and so does a spreadsheet's form.
+    for dates in [["03/04/26", "03/14/26"], ["4/3/26", "14/3/2026"], ["4-Mar-26", "14-Mar-26"]] {
+        let folder = Folder::new();
+        import(&folder, format!("date,lag\n{},1\n{},1\n", dates[0], dates[1]), &[]);
+        assert_eq!(groups(&folder, "day"), ["2026-03-04 1 1.003", "2026-03-14 1 1.003"]);
+    }
+}
+
+#[test]
+fn a_column_of_counts_weighs_its_rows() {
+    for (content, flags) in [
+        ("latency_ms,count\n2,5000\n800,3\n", &[][..]),
+        ("Samples;Latency (ms);Percent\n5.000;2;99,9\n0;40;0\n3;800;0,1\n", &[]),
+        ("latency_ms,n\n2,\"5,000\"\n800,3\n", &[]),
+        ("latency_ms,frequency\n2,5000.0\n800,3.0\n", &[]),
+        ("latency_ms,times\n2,5e3\n800,3\n", &["--column", "times=count"]),
+    ] {
+        let folder = Folder::new();
+        assert_eq!(import(&folder, content, flags).0[..3], [2, 0, 0], "{content}");
+        let all = &folder.report(&["--signal", "task"])[0];
+        assert_eq!((&all["count"], &all["p90"]), (&json!(5003), &json!(2.007)), "{content}");
+        assert_eq!(import(&folder, "latency,count\n800,3\n2,5000\n", &[]).0, [0, 2, 0, 0]);
+        assert_eq!(import(&folder, "latency,count\n800,4\n2,5000\n", &[]).0, [2, 0, 0, 0]);
+    }
+}
+
+#[test]
+fn counts_may_add_up_to_more_than_one_record_holds() {
+    let folder = Folder::new();
+    let content = format!("model,latency,count\n{}", "A,1,900000000\n".repeat(6));
+    assert_eq!(import(&folder, content, &[]).0, [6, 0, 0, 0]);
+    assert_eq!(groups(&folder, "model"), ["A 5400000000 1.003"]);
+}
+
+#[test]
+fn what_only_looks_like_counts_is_not_taken_for_them() {
+    for content in ["n,model,lag\n1,A,1\n2,A,1\n", "weight,model,lag\nbold,A,1\nlight,A,1\n"] {
+        let folder = Folder::new();
+        import(&folder, content, &[]);
+        assert_eq!(groups(&folder, "model"), ["A 2 1.003"]);
+    }
+    for (content, cause) in [
+        ("lag,count\n1,2.5\n", "line 2: the count \"2.5\" is not a whole number"),
+        ("lag,count\n1,-2\n", "line 2: the count \"-2\" is not a whole number"),
+        ("lag,count\n1,5.000\n2,3.000\n", "--decimal"),
+        ("lag,count\n1,0\n", "every count is 0"),
+        ("Value,Percentile,TotalCount\n1,0.5,50\n9,1,100\n", "a point of a distribution"),
+        ("model,avg_latency\nA,4\n", "not of averages or percentiles"),
+    ] {
+        let (counts, messages) = import(&Folder::new(), content, &[]);
+        assert!(counts[..3] == [0, 0, 1] && messages.contains(cause), "{messages}");
+    }
+}
+
+#[test]
+fn the_latency_is_the_column_of_numbers_and_not_one_about_it() {
+    for (name, value) in [
+        ("lag_reason", "gc"),
+        ("lag_reason", "3"),
+        ("lag", "gc"),
+        ("is_lag", "1"),
+        ("delay_why", "gc"),
+    ] {
+        let folder = Folder::new();
+        let content = format!("{name},duration_ms\n{value},12\n{value},40\n");
+        assert_eq!(import(&folder, content, &[]), ([2, 0, 0, 0], String::new()));
+        assert_eq!(groups(&folder, &format!("tags.{name}")), [format!("{value} 2 40.191")]);
     }
 }

@@ -2,6 +2,7 @@
 
 use crate::support::{BINARY, Folder};
 use rusqlite::Connection;
+use serde_json::json;
 use std::process::Stdio;
 use std::time::Duration;
 
@@ -68,4 +69,29 @@ fn copying_an_earlier_store_leaves_it_as_it_is() {
     to.run(&["copy", &from.location()]);
     assert_eq!(number(&from, "PRAGMA user_version"), 1);
     assert_eq!(samples(&to), samples(&from));
+}
+
+#[test]
+fn earlier_rows_gain_the_better_reading_of_their_user_agents() {
+    let (folder, copy) = (released_store(), Folder::new());
+    let db = Connection::open(folder.path("loopscope.db")).unwrap();
+    // As the release stored one set: with its model if the app gave that, and else without.
+    let mut labels = json!({
+        "app": "old",
+        "device.userAgent": "(Linux; Android 11; 55U900Z) Chrome/99 Mobile",
+        "platform": "mobile",
+    });
+    let insert = "INSERT INTO label_sets VALUES (?, ?, 99999)";
+    db.execute(insert, (900_000, labels.to_string())).unwrap();
+    labels["model"] = json!("55U900Z");
+    db.execute(insert, (900_001, labels.to_string())).unwrap();
+    db.execute("UPDATE summaries SET label_set = 900000 + rowid % 2", []).unwrap();
+    drop(db);
+    copy.run(&["copy", &folder.location()]);
+    for store in [&folder, &copy] {
+        let groups = store.report(&["--by", "platform,model,family"]);
+        let key = json!({"platform": "androidtv", "model": "55U900Z", "family": "55U900Z"});
+        assert_eq!((groups.len(), &groups[0]["key"]), (1, &key));
+        assert_eq!(samples(store), samples(&released_store()));
+    }
 }

@@ -45,7 +45,10 @@ impl Assembler {
         output: &mut Output,
     ) -> Result<()> {
         match event {
-            Ok(Some(part)) => self.add(part, place, output),
+            Ok(Some(part)) => {
+                output.taken += 1;
+                self.add(part, place, output);
+            }
             Ok(None) => output.skip(),
             Err(error) => output.refuse(place, error),
         }

@@ -7,10 +7,10 @@ use super::progress::Place;
 use super::source::NOT_UTF8;
 use super::source::Text;
 use super::vendor;
-use crate::ingest::{limits::MAX_BODY_BYTES, read_summary};
+use crate::ingest::{data_frame, limits::MAX_BODY_BYTES, read_summary};
 use crate::model::record::Record;
 use crate::model::text::excerpt;
-use anyhow::{Context, Result, anyhow};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
 enum Item {
@@ -71,7 +71,7 @@ impl Visitor for Reader<'_, '_> {
 /// Tries first what the previous object was, so that each is parsed once. Moves `line` to a fault
 /// of syntax.
 fn parse(bytes: &[u8], expects_event: bool, line: &mut u64) -> Result<Item> {
-    let text = std::str::from_utf8(bytes).ok().context(NOT_UTF8)?;
+    let text = &*data_frame::without_nan(std::str::from_utf8(bytes).ok().context(NOT_UTF8)?);
     if !expects_event && let Ok(record) = read_summary(text, None) {
         return Ok(Item::Summary(record));
     }
@@ -85,6 +85,10 @@ fn parse(bytes: &[u8], expects_event: bool, line: &mut u64) -> Result<Item> {
     if vendor::is_event(&value) {
         return Ok(Item::Event(value));
     }
+    ensure!(
+        !data_frame::is_by_column(&value),
+        "this is a data frame by columns: write one summary a line, as with orient='records'"
+    );
     read_summary(text, None)
         .map(Item::Summary)
         .map_err(|error| anyhow!("{}", without_position(&format!("{error:#}"))))

@@ -23,16 +23,19 @@ pub struct Output<'a> {
     pub progress: &'a Progress,
     /// The store has failed, so there is no point in reading on.
     pub is_closed: bool,
+    /// How many records and events of ours have been read.
+    pub taken: u64,
     sender: SyncSender<Batch>,
     batch: Batch,
 }
 
 impl<'a> Output<'a> {
     pub fn new(sender: SyncSender<Batch>, progress: &'a Progress) -> Self {
-        Self { progress, is_closed: false, sender, batch: Batch::default() }
+        Self { progress, is_closed: false, taken: 0, sender, batch: Batch::default() }
     }
 
     pub fn store(&mut self, record: Record, counts_as: u64) -> Result<()> {
+        self.taken += 1;
         self.batch.bytes += record.rough_bytes();
         self.batch.records.push(record);
         self.batch.counts.push(counts_as);

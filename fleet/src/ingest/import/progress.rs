@@ -88,6 +88,10 @@ impl Progress {
         change(&mut self.state().counts);
     }
 
+    pub fn counts(&self) -> Counts {
+        self.state().counts
+    }
+
     /// Shows the counts so far. A log gets a line now and then in place of the bar.
     pub fn show(&self) {
         let mut state = self.state();

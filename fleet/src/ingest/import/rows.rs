@@ -3,13 +3,13 @@
 //! The CSV parser is given one row at a time, so that an open quote or an endless line costs only
 //! that line.
 
-use super::source::NOT_UTF8;
-use super::source::{Text, damaged_at};
+use super::lines::{Line, Lines};
+use super::source::{NOT_UTF8, Text};
 use crate::ingest::limits::MAX_BODY_BYTES;
 use crate::model::text::excerpt;
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, ensure};
 use std::collections::VecDeque;
-use std::io::{BufRead, Cursor, SeekFrom};
+use std::io::{Cursor, SeekFrom};
 
 const SEPARATORS: [u8; 4] = *b",;\t|";
 /// How far down the header may be, and over how many lines one row may run.
@@ -18,6 +18,8 @@ const LOOKAHEAD_LINES: usize = 50;
 pub struct Header {
     pub line: u64,
     pub cells: Vec<String>,
+    /// The first rows under it, which show what kind of value each column has.
+    pub first_rows: Vec<Vec<String>>,
     /// Semicolons and tabs are what spreadsheets write where the comma marks decimals.
     pub suggests_decimal_comma: bool,
 }
@@ -59,10 +61,8 @@ impl Splitter {
 }
 
 pub struct Rows {
-    text: Text,
-    lines_read: u64,
-    is_after_return: bool,
-    ahead: VecDeque<(u64, Result<String>)>,
+    lines: Lines,
+    ahead: VecDeque<Line>,
     splitter: Splitter,
     /// Of the header, without unnamed columns at its end and with them.
     widths: (usize, usize),
@@ -71,14 +71,7 @@ pub struct Rows {
 impl Rows {
     pub fn new(text: Text) -> Self {
         let splitter = Splitter::new(b',');
-        Self {
-            text,
-            lines_read: 0,
-            is_after_return: false,
-            ahead: VecDeque::new(),
-            splitter,
-            widths: (0, 0),
-        }
+        Self { lines: Lines::new(text), ahead: VecDeque::new(), splitter, widths: (0, 0) }
     }
 
     /// Finds the line that names a key column, and moves past it. A title can name one too, but is
@@ -92,24 +85,23 @@ impl Rows {
         let mut candidates = Vec::new();
         for separator in SEPARATORS {
             let mut splitter = Splitter::new(separator);
-            let split = |(line, text): &(u64, Result<String>)| {
-                Some((*line, splitter.split(text.as_ref().ok()?)?))
-            };
+            let split = |(line, text): &Line| Some((*line, splitter.split(text.as_ref().ok()?)?));
             let rows: Vec<_> =
                 self.ahead.iter().filter_map(split).filter(|(_, cells)| width(cells) > 0).collect();
             for (index, (line, cells)) in rows.iter().enumerate() {
                 // The wrong separator cuts a cell of JSON into many pieces, which can hold any
                 // word.
-                let Some(key) = cells.iter().position(|cell| !cell.contains('"') && is_key(cell))
-                else {
+                let is_key_at = |at: &usize| !cells[*at].contains('"') && is_key(&cells[*at]);
+                let keys: Vec<_> = (0..cells.len()).filter(is_key_at).collect();
+                if keys.is_empty() {
                     continue;
+                }
+                let has_value = |row: &&Vec<String>| {
+                    width(row) <= cells.len()
+                        && keys.iter().filter_map(|key| row.get(*key)).any(|cell| is_value(cell))
                 };
-                let below = || rows[index + 1..].iter().take(5).map(|(_, row)| row);
-                let fits = |row: &&Vec<String>| width(row) <= cells.len();
-                let values = below()
-                    .filter(fits)
-                    .filter(|row| row.get(key).is_some_and(|cell| is_value(cell)))
-                    .count();
+                let below = rows[index + 1..].iter().take(5).map(|(_, row)| row);
+                let values = below.filter(has_value).count();
                 let names = cells.iter().filter(|cell| !cell.is_empty()).count();
                 if names > 1 || values > 0 {
                     candidates.push((
@@ -126,7 +118,10 @@ impl Rows {
         self.ahead.retain(|(number, _)| *number > line);
         self.splitter = Splitter::new(separator);
         self.widths = (width(&cells), cells.len());
-        Ok(Header { line, suggests_decimal_comma: separator != b',' && cells.len() > 1, cells })
+        let texts = self.ahead.iter().filter_map(|(_, text)| text.as_ref().ok());
+        let first_rows = texts.filter_map(|text| self.splitter.split(text)).collect();
+        let suggests_decimal_comma = separator != b',' && cells.len() > 1;
+        Ok(Header { line, cells, first_rows, suggests_decimal_comma })
     }
 
     fn no_header(&self) -> String {
@@ -136,12 +131,19 @@ impl Rows {
             .find(|(_, text)| !text.as_ref().is_ok_and(|text| text.trim().is_empty()))
         {
             Some((line, Ok(text))) if text.contains('\0') => format!("line {line}: {NOT_UTF8}"),
-            Some((line, Ok(text))) => format!(
-                "line {line}: this is neither JSON nor a table of latencies; it starts \"{}\". \
-                 Name the column with \
-                 --latency-column, or add @loopscope.record to a Datadog download",
-                excerpt(text)
-            ),
+            Some((line, Ok(text))) => {
+                let advice = if text.starts_with("Date") && text.contains("Service") {
+                    "Add the column @loopscope.record to a Datadog download"
+                } else {
+                    "A table needs a header that names a column of single latencies, not of \
+                     averages or percentiles: choose it with --latency-column"
+                };
+                format!(
+                    "line {line}: this is neither JSON, an interval log nor a table of latencies; \
+                     it starts \"{}\". {advice}",
+                    excerpt(text)
+                )
+            }
             Some((line, Err(cause))) => format!("line {line}: {cause}"),
             None => "the file is empty".into(),
         }
@@ -201,42 +203,12 @@ impl Rows {
     }
 
     fn look_ahead(&mut self, lines: usize) -> Result<()> {
-        while self.ahead.len() < lines {
-            let Some(bytes) = self.read_line().with_context(|| damaged_at(self.lines_read + 1))?
-            else {
-                break;
-            };
-            self.lines_read += 1;
-            let text = match bytes.len() {
-                ..=MAX_BODY_BYTES => String::from_utf8(bytes).map_err(|_| anyhow!(NOT_UTF8)),
-                _ => Err(anyhow!("the line is past the limit of {MAX_BODY_BYTES} bytes")),
-            };
-            self.ahead.push_back((self.lines_read, text));
+        while self.ahead.len() < lines
+            && let Some(line) = self.lines.next()?
+        {
+            self.ahead.push_back(line);
         }
         Ok(())
-    }
-
-    /// Of an over-long line, only enough is kept to show that it is one.
-    fn read_line(&mut self) -> std::io::Result<Option<Vec<u8>>> {
-        let mut line = Vec::new();
-        loop {
-            let buffer = self.text.fill_buf()?;
-            let Some(first) = buffer.first() else { return Ok((!line.is_empty()).then_some(line)) };
-            if std::mem::take(&mut self.is_after_return) && *first == b'\n' {
-                self.text.consume(1);
-                continue;
-            }
-            let end = buffer.iter().position(|byte| matches!(byte, b'\r' | b'\n'));
-            let length = end.unwrap_or(buffer.len());
-            if line.len() <= MAX_BODY_BYTES {
-                line.extend_from_slice(&buffer[..length]);
-            }
-            self.is_after_return = buffer.get(length) == Some(&b'\r');
-            self.text.consume(length + usize::from(end.is_some()));
-            if end.is_some() {
-                return Ok(Some(line));
-            }
-        }
     }
 }
 

@@ -3,6 +3,7 @@
 
 use super::address::Address;
 use super::client::Client;
+use super::reread::{self, reread_user_agents};
 use super::schema::{Layout, VERSION, first_column_names};
 use crate::store::admission::Admission;
 use crate::store::interface::IfMissing;
@@ -68,23 +69,38 @@ impl Connection {
         if !additions(&Layout::default(), &database, &tables).is_empty() {
             upgrade(&client, address, cluster.as_deref())?;
         }
-        Ok(Self { client, admission: Mutex::default(), database, cluster })
+        let connection = Self { client, admission: Mutex::default(), database, cluster };
+        let alter = |change: &str| connection.alter("slices", change);
+        // The store is of use without this, as it must be to a user who may only read.
+        if !tables.contains_key(reread::MARKER)
+            && let Err(error) = reread_user_agents(&connection.client, &connection.database, alter)
+        {
+            tracing::warn!(
+                "older rows may keep an earlier reading of their user agents; correcting that \
+                 needs the rights ALTER and CREATE: {error:#}"
+            );
+        }
+        Ok(connection)
     }
 
     /// ClickHouse does the work in the background, so the rows can be seen for a moment longer.
     pub fn delete(&self, table: &str, condition: &str) -> Result<()> {
-        let (client, database) = (self.client.patient(), &self.database);
-        if client.count(&format!("{table} WHERE {condition}"))? == 0 {
+        if self.client.patient().count(&format!("{table} WHERE {condition}"))? == 0 {
             return Ok(());
         }
+        self.alter(table, &format!("DELETE WHERE {condition}"))
+    }
+
+    /// Starts a change to the rows of `table`, on every shard.
+    pub fn alter(&self, table: &str, change: &str) -> Result<()> {
+        let (client, database) = (self.client.patient(), &self.database);
         match &self.cluster {
-            None => client.execute(&format!("ALTER TABLE {table} DELETE WHERE {condition}")),
+            None => client.execute(&format!("ALTER TABLE {table} {change}")),
             Some(cluster) => client
                 .execute(&format!(
-                    "ALTER TABLE `{database}`.{table}_local ON CLUSTER `{cluster}` \
-                     DELETE WHERE {condition}"
+                    "ALTER TABLE `{database}`.{table}_local ON CLUSTER `{cluster}` {change}"
                 ))
-                .context("deleting on a cluster needs Keeper and `distributed_ddl`"),
+                .context("changing or deleting on a cluster needs Keeper and `distributed_ddl`"),
         }
     }
 }

@@ -9,6 +9,7 @@ mod connection;
 mod labels;
 mod rates;
 mod register;
+mod reread;
 mod retention;
 mod rows;
 mod schema;

@@ -1,7 +1,7 @@
 //! The tables, on one server or on a cluster. `docs/clickhouse.md` says why they are so.
 //!
-//! Columns and tables are only ever added, and rows that lack a column read its default. So an
-//! upgrade rewrites nothing, can be stopped at any point, and lets earlier collectors go on.
+//! Columns and tables are only ever added, and rows that lack a column read its default. So
+//! adding them rewrites nothing, can be stopped at any point, and lets earlier collectors go on.
 
 use super::address::check_name;
 use super::sql::{LABEL_COLUMNS, literal};
@@ -160,6 +160,7 @@ impl Layout {
         self.cluster.iter().try_for_each(|cluster| check_name("cluster", cluster))?;
         let mut statements = vec![format!("CREATE DATABASE IF NOT EXISTS `{database}`")];
         statements.extend(tables().iter().flat_map(|table| self.create(database, table)));
+        statements.push(super::reread::create_marker(database));
         // Last, since it tells that the rest is there.
         let cluster = self.cluster.as_deref().unwrap_or("");
         statements.push(format!(

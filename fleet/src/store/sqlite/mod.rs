@@ -10,6 +10,7 @@ mod original;
 mod pending;
 mod records;
 mod register;
+mod reread;
 mod schema;
 mod sessions;
 mod slices;

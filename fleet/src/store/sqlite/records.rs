@@ -1,9 +1,10 @@
 //! Reads rows back as the records that they were made from.
 
 use super::label_sets::label_set;
-use super::schema;
 use super::slices::{self, DAMAGED};
+use super::{reread, schema};
 use crate::model::record::{Record, RecordSlice};
+use crate::model::user_agent;
 use anyhow::{Context, Result};
 use loopscope_summary::{Dropped, Labels};
 use rusqlite::{Connection, Params, Row};
@@ -62,17 +63,22 @@ fn read(
     parameters: impl Params,
     mut visit: impl FnMut(Record) -> Result<()>,
 ) -> Result<()> {
+    let version = schema::version(db)?;
     let mut cache = HashMap::<i64, Labels>::new();
     let mut labels = |id| {
         if !cache.contains_key(&id) {
             if cache.len() > MAX_CACHED {
                 cache.clear();
             }
-            cache.insert(id, label_set(db, id)?);
+            let mut labels = label_set(db, id)?;
+            if version < reread::SINCE_VERSION {
+                user_agent::reread(&mut labels);
+            }
+            cache.insert(id, labels);
         }
         anyhow::Ok(cache[&id].clone())
     };
-    let columns = if schema::version(db)? == 1 { "*, NULL, NULL" } else { "*" };
+    let columns = if version == 1 { "*, NULL, NULL" } else { "*" };
     let mut statement = db.prepare(&format!("SELECT {columns} FROM summaries {clause}"))?;
     let mut rows = statement.query(parameters)?;
     while let Some(row) = rows.next()? {

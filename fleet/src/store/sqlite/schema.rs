@@ -1,5 +1,6 @@
 //! Opens the file, and brings its tables up to this version.
 
+use super::reread;
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, OpenFlags, TransactionBehavior};
 use std::path::Path;
@@ -7,8 +8,8 @@ use std::time::Duration;
 
 /// "Loop", which tells our files from other SQLite databases.
 const APPLICATION_ID: i32 = 0x4c6f_6f70;
-/// Step `n` takes a store from schema version `n` to the next.
-const MIGRATIONS: [&str; 2] = [include_str!("v1.sql"), include_str!("v2.sql")];
+/// Step `n` takes a store from schema version `n` to the next. Version 3 changes only labels.
+const MIGRATIONS: [&str; 3] = [include_str!("v1.sql"), include_str!("v2.sql"), ""];
 /// How long to wait for another process that is writing.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(15);
 
@@ -51,8 +52,12 @@ pub fn migrate(connection: &mut Connection) -> Result<()> {
     connection.pragma_update(None, "journal_mode", "WAL")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Another process may have got here first.
-    for step in &MIGRATIONS[version(&transaction)?..] {
+    let found = version(&transaction)?;
+    for step in &MIGRATIONS[found..] {
         transaction.execute_batch(step)?;
+    }
+    if found < reread::SINCE_VERSION {
+        reread::reread_user_agents(&transaction)?;
     }
     transaction.pragma_update(None, "application_id", APPLICATION_ID)?;
     transaction.pragma_update(None, "user_version", MIGRATIONS.len() as u32)?;

@@ -1,9 +1,10 @@
 //! Decides what each column is, from its name and from how its values vary.
 
-use super::number::Unit;
+use super::number::{Unit, is_number};
 use super::options::Options;
 use super::role::Role;
-use super::table::Column;
+use super::table::{Column, is_missing};
+use crate::ingest::import::rows::Header;
 use crate::ingest::limits::{MAX_KEY_CHARS, MAX_LABELS, MAX_VALUE_CHARS};
 use crate::model::query::CONTEXT;
 use crate::model::text::excerpt;
@@ -72,6 +73,50 @@ const AGGREGATE_WORDS: [&str; 13] = [
     "count",
 ];
 
+/// A name that ends in one of these says something about the latency, and does not hold it.
+const ABOUT_WORDS: [&str; 17] = [
+    "reason",
+    "cause",
+    "source",
+    "type",
+    "kind",
+    "class",
+    "category",
+    "level",
+    "code",
+    "id",
+    "name",
+    "flag",
+    "threshold",
+    "budget",
+    "limit",
+    "target",
+    "frames",
+];
+/// Names of a column that says how many samples each row stands for.
+const COUNTS: [&str; 17] = [
+    "count",
+    "counts",
+    "cnt",
+    "n",
+    "samples",
+    "nsamples",
+    "numsamples",
+    "numberofsamples",
+    "samplecount",
+    "bucketcount",
+    "latencycount",
+    "rowcount",
+    "frequency",
+    "freq",
+    "occurrences",
+    "hits",
+    "weight",
+];
+/// Names of a column which shows that the rows are points of a distribution.
+const SHARES: [&str; 7] =
+    ["percentile", "quantile", "percent", "percentage", "share", "cdf", "totalcount"];
+
 /// `appVersion`, `App Version` and `APP_VERSION` have the same words.
 fn words(name: &str) -> Vec<String> {
     let mut spaced = String::new();
@@ -107,7 +152,9 @@ pub fn latency_rank(name: &str, options: &Options) -> u8 {
         return u8::from(is_same(name, chosen)) + u8::from(name == chosen);
     }
     let plain = words(name).concat();
-    if has_word(name, &AGGREGATE_WORDS) || chosen_role(name, options).is_some() {
+    let is_about = words(name).last().is_some_and(|last| ABOUT_WORDS.contains(&last.as_str()))
+        || words(name).first().is_some_and(|first| ["is", "has"].contains(&first.as_str()));
+    if is_about || has_word(name, &AGGREGATE_WORDS) || chosen_role(name, options).is_some() {
         0
     } else if plain.contains("latency")
         || has_word(name, &["lag", "delay", "latencies", "lagms", "delayms"])
@@ -150,6 +197,7 @@ fn guess_role(name: &str) -> Role {
             Role::Label((*dimension).into())
         }
         _ if plain.is_empty() => Role::Ignored,
+        _ if COUNTS.contains(&plain.as_str()) => Role::Count,
         _ if is_in(&SESSIONS) => Role::Session,
         _ if is_in(&TIMES) || TIMES.contains(&without_unit.as_str()) => Role::Time,
         _ if ["unit", "units", "latencyunit"].contains(&plain.as_str()) => Role::Unit,
@@ -158,9 +206,40 @@ fn guess_role(name: &str) -> Role {
     }
 }
 
+/// Whether most of a column's first cells are words.
+fn holds_text(header: &Header, column: usize) -> bool {
+    let cells = header.first_rows.iter().filter_map(|row| row.get(column));
+    let (numbers, words): (Vec<_>, Vec<_>) =
+        cells.filter(|cell| !is_missing(cell)).partition(|cell| is_number(cell));
+    words.len() > numbers.len()
+}
+
+/// Whether a column's first cells count up by one, as the numbers of rows do.
+fn numbers_rows(header: &Header, column: usize) -> bool {
+    let cells = header.first_rows.iter().filter_map(|row| row.get(column)?.parse::<u64>().ok());
+    let numbers: Vec<_> = cells.collect();
+    numbers.len() > 1 && numbers.is_sorted_by(|one, next| next.checked_sub(*one) == Some(1))
+}
+
+/// A guess from a column's name, unless its cells speak against that.
+fn checked_guess(header: &Header, column: usize) -> Role {
+    let name = &header.cells[column];
+    match guess_role(name) {
+        Role::Count if is_same(name, "n") && numbers_rows(header, column) => Role::Identifier,
+        Role::Count if holds_text(header, column) => guess_role(&format!("tags.{name}")),
+        role => role,
+    }
+}
+
 /// The role of each column. Exactly one is [`Role::Latency`].
-pub fn roles(names: &[String], options: &Options) -> Result<Vec<Role>> {
-    let ranks: Vec<_> = names.iter().map(|name| latency_rank(name, options)).collect();
+pub fn roles(header: &Header, options: &Options) -> Result<Vec<Role>> {
+    let names = &header.cells;
+    // A column of numbers comes before one of words, whatever their names.
+    let rank = |(column, name): (usize, &String)| match latency_rank(name, options) {
+        0 => (false, 0),
+        rank => (!holds_text(header, column), rank),
+    };
+    let ranks: Vec<_> = names.iter().enumerate().map(rank).collect();
     let best: Vec<_> =
         (0..names.len()).filter(|index| Some(&ranks[*index]) == ranks.iter().max()).collect();
     if let [first, second, ..] = best[..] {
@@ -175,22 +254,37 @@ pub fn roles(names: &[String], options: &Options) -> Result<Vec<Role>> {
             "--column names \"{chosen}\", which is not here"
         );
     }
-    let role_of = |name: &String| match chosen_role(name, options) {
+    let role_of = |(column, name): (usize, &String)| match chosen_role(name, options) {
         Some(role) => role.clone(),
         // What the user chose for one column is not also guessed for another.
-        None => Some(guess_role(name))
+        None => Some(checked_guess(header, column))
             .filter(|guess| options.columns.iter().all(|(_, role)| role != guess))
             .unwrap_or(Role::Ignored),
     };
-    let mut roles: Vec<_> = names.iter().map(role_of).collect();
+    let mut roles: Vec<_> = names.iter().enumerate().map(role_of).collect();
     roles[best[0]] = Role::Latency;
+    let has_counts = roles.contains(&Role::Count);
+    for (name, role) in names.iter().zip(&mut roles).filter(|(_, role)| **role != Role::Latency) {
+        let is_share = SHARES.contains(&words(name).concat().as_str())
+            || has_word(name, &["cumulative", "cum"]);
+        if is_share && chosen_role(name, options).is_none() {
+            let name = excerpt(name);
+            ensure!(
+                has_counts,
+                "\"{name}\" shows that a row is a point of a distribution, not one sample: add a \
+                 column of counts, or pass --column \"{name}=ignore\" if it is one"
+            );
+            *role = Role::Ignored;
+        }
+    }
     let position = |name: &str| {
         (0..names.len()).find(|i| roles[*i] == Role::Time && is_same(&names[*i], name))
     };
     if let (Some(_), Some(clock)) = (position("date").or(position("day")), position("time")) {
         roles[clock] = Role::Clock;
     }
-    for (second, role) in roles.iter().enumerate().filter(|(_, role)| **role != Role::Ignored) {
+    let is_unique = |role: &Role| ![Role::Ignored, Role::Identifier].contains(role);
+    for (second, role) in roles.iter().enumerate().filter(|(_, role)| is_unique(role)) {
         if let Some(first) = roles[..second].iter().position(|other| other == role) {
             let (first, second) = (excerpt(&names[first]), excerpt(&names[second]));
             bail!(

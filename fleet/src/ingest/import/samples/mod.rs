@@ -1,18 +1,21 @@
-//! Reads raw samples: a table with a latency on each row.
+//! Reads raw samples: a table with a latency on each row, or an interval log.
 //!
 //! The whole table is read before anything is stored, because any row can settle what `1,250` or
 //! `03/04` means in all the others, and because most tables have no identity but their content.
 
 mod columns;
+mod interval_log;
 mod moment;
 mod number;
 mod options;
-mod records;
+mod reader;
+mod record;
 mod role;
 mod table;
 
 pub use columns::{could_be_latency, parse_column, parse_label};
-pub use moment::{Order, parse_offset, parse_time};
+pub(super) use interval_log::read as read_log;
+pub use moment::{Order, parse_offset};
 pub use number::{Mark, Unit, is_number};
 pub use options::Options;
 pub use role::Role;
@@ -29,8 +32,7 @@ pub(super) fn read(
     now_ms: i64,
     output: &mut Output,
 ) -> Result<()> {
-    let roles =
-        columns::roles(&header.cells, options).with_context(|| format!("line {}", header.line))?;
+    let roles = columns::roles(header, options).with_context(|| format!("line {}", header.line))?;
     let mut table = table::Table::read(rows, header, roles, file, output)?;
     ensure!(
         !table.lines.is_empty(),
@@ -46,5 +48,5 @@ pub(super) fn read(
             );
         }
     }
-    records::store(&table, header, file, options, now_ms, output)
+    reader::store(&table, header, file, options, now_ms, output)
 }

@@ -2,10 +2,10 @@
 //! check.
 
 use crate::model::text::excerpt;
-use crate::model::time::DAY_MS;
-use anyhow::{Context, Result, bail, ensure};
+use crate::model::time::{DAY_MS, day};
+use anyhow::{Context, Result, ensure};
 use jiff::Timestamp;
-use regex::Regex;
+use regex::{Captures, Regex};
 use std::sync::LazyLock;
 
 const MONTHS: [&str; 12] =
@@ -23,57 +23,62 @@ static MOMENT: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(pattern).expect("the pattern is valid")
 });
 
-/// The order of day and month in a date.
+/// The order of the day, the month and the year in a date.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Order {
     /// Day first
     Dmy,
     /// Month first
     Mdy,
+    /// Year first
+    Ymd,
 }
 
-/// The order that a column's dates show, if any does.
-pub fn find_order<'a>(values: impl Iterator<Item = &'a str>) -> Option<Order> {
-    let mut lead = 0i64;
+pub const ORDERS: [Order; 3] = [Order::Dmy, Order::Mdy, Order::Ymd];
+
+/// The orders that suit the most of a column's dates. One date such as `03/14/2026` settles it.
+pub fn find_orders<'a>(values: impl Iterator<Item = &'a str>) -> Vec<Order> {
+    let mut suited = [0u64; ORDERS.len()];
     // ISO dates, the usual case, say nothing and need no closer look.
-    for parts in
-        values.filter(|text| text.as_bytes().get(4) != Some(&b'-') || text[..4].contains('-'))
-    {
-        let Some(parts) = MOMENT.captures(parts) else { continue };
-        match (parts["a"].parse::<u32>(), parts["b"].parse::<u32>()) {
-            (Ok(13..=31), Ok(1..=12)) => lead += 1,
-            (Ok(1..=12), Ok(13..=31)) => lead -= 1,
-            // Nobody writes the month first with points.
-            (Ok(1..=12), Ok(_)) if parts["mark"].starts_with('.') => lead += 1,
-            _ => {}
+    let is_iso = |text: &&str| text.as_bytes().get(4) == Some(&b'-') && !text[..4].contains('-');
+    for parts in values.filter(|text| !is_iso(text)).filter_map(|text| MOMENT.captures(text)) {
+        let shows_order = parts["a"].len() == 4 || is_name(&parts["a"]) || is_name(&parts["b"]);
+        for (order, _) in readings(&parts, if shows_order { &[] } else { &ORDERS }, 0) {
+            suited[order as usize] += 1;
         }
     }
-    (lead != 0).then_some(if lead > 0 { Order::Dmy } else { Order::Mdy })
+    let most = suited.into_iter().max();
+    ORDERS.into_iter().filter(|order| Some(suited[*order as usize]) == most).collect()
 }
 
-/// A date that reads both ways. It stops a whole file, since the others would be a biased part of
-/// it.
+/// A date that reads in several ways. It stops a whole file, since the others would be a biased
+/// part of it.
 #[derive(Debug)]
-pub struct Ambiguous(String);
+pub struct Ambiguous(String, Vec<(Order, i64)>);
 
 impl std::fmt::Display for Ambiguous {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        write!(formatter, "\"{}\" could have the day or the month first", self.0)
+        let choice = |(order, time_ms): &(Order, i64)| {
+            format!("--date-order {} for {}", format!("{order:?}").to_lowercase(), day(*time_ms))
+        };
+        let choices: Vec<_> = self.1.iter().map(choice).collect();
+        write!(formatter, "\"{}\" could be several dates: pass {}", self.0, choices.join(", or "))
     }
 }
 
-/// A time that needs no options, in epoch milliseconds.
-pub fn parse_time(text: &str) -> Result<i64> {
-    parse(text, find_order(std::iter::once(text)), 0)
-}
-
 /// `offset_ms` is that of a time which names none.
-pub fn parse(text: &str, order: Option<Order>, offset_ms: i64) -> Result<i64> {
+pub fn parse(text: &str, orders: &[Order], offset_ms: i64) -> Result<i64> {
     let unreadable = || format!("\"{}\" is not a time such as 2026-03-01T18:00:00Z", excerpt(text));
     let time_ms = match text.parse::<Timestamp>() {
         Ok(time) => Some(time.as_millisecond()),
         Err(_) => match MOMENT.captures(text) {
-            Some(parts) => from_parts(&parts, order, offset_ms)?,
+            Some(parts) => {
+                let readings = readings(&parts, orders, offset_ms);
+                let first_ms = readings.first().map(|(_, time_ms)| *time_ms);
+                let is_clear = readings.iter().all(|(_, time_ms)| Some(*time_ms) == first_ms);
+                ensure!(is_clear, Ambiguous(excerpt(text), readings));
+                first_ms
+            }
             None => from_number(text, offset_ms),
         },
     };
@@ -81,43 +86,51 @@ pub fn parse(text: &str, order: Option<Order>, offset_ms: i64) -> Result<i64> {
     time_ms.filter(|ms| (0..7_258_118_400_000).contains(ms)).with_context(unreadable)
 }
 
-fn from_parts(
-    parts: &regex::Captures,
-    order: Option<Order>,
-    offset_ms: i64,
-) -> Result<Option<i64>> {
-    let part = |name| parts.name(name).map_or("", |found| found.as_str());
-    let is_name = |text: &str| text.starts_with(char::is_alphabetic);
-    let (a, b, c) = (part("a"), part("b"), part("c"));
-    let (year, month, day) = match order {
-        _ if is_name(a) => (c, a, b),
-        _ if a.len() == 4 => (a, b, c),
-        _ if is_name(b) || a == b => (c, b, a),
-        Some(Order::Dmy) => (c, b, a),
-        Some(Order::Mdy) => (c, a, b),
-        None => bail!(Ambiguous(excerpt(&parts[0]))),
+/// The time in each of the `orders` that gives a date of the calendar.
+fn readings(parts: &Captures, orders: &[Order], offset_ms: i64) -> Vec<(Order, i64)> {
+    let (a, b, c) = (&parts["a"], &parts["b"], &parts["c"]);
+    let read = |order: &Order| {
+        let date = match order {
+            _ if is_name(a) => [c, a, b],
+            _ if a.len() == 4 => [a, b, c],
+            Order::Ymd if !is_name(b) || (orders.len() == 1 && c.len() < 4) => [a, b, c],
+            // `14-Mar-26` is what spreadsheets write.
+            _ if is_name(b) => [c, b, a],
+            Order::Mdy => [c, a, b],
+            _ => [c, b, a],
+        };
+        Some((*order, from_parts(parts, date, offset_ms)?))
     };
+    let mut readings: Vec<_> = orders.iter().filter_map(read).collect();
+    // Nobody writes the month first with points.
+    if parts["mark"].starts_with('.') && readings.iter().any(|(order, _)| *order == Order::Dmy) {
+        readings.retain(|(order, _)| *order != Order::Mdy);
+    }
+    readings
+}
+
+fn is_name(text: &str) -> bool {
+    text.starts_with(char::is_alphabetic)
+}
+
+fn from_parts(parts: &Captures, [year, month, day]: [&str; 3], offset_ms: i64) -> Option<i64> {
+    let part = |name| parts.name(name).map_or("", |found| found.as_str());
     let offset_ms = match (part("offset"), part("utc")) {
         ("", "") => offset_ms,
         ("", _) => 0,
-        (offset, _) => parse_offset(offset)?,
+        (offset, _) => parse_offset(offset).ok()?,
     };
-    let in_utc = || {
-        let named = MONTHS.iter().position(|name| month.to_lowercase().starts_with(name));
-        let month = named.map(|index| index + 1).or(month.parse().ok())?;
-        let hour =
-            match (part("hour").parse().unwrap_or(0u32), part("half").to_lowercase().as_str()) {
-                (hour, "") => hour,
-                (hour @ ..=12, half) => hour % 12 + if half == "pm" { 12 } else { 0 },
-                _ => return None,
-            };
-        let (century, minute, second) =
-            (if year.len() == 2 { "20" } else { "" }, part("minute"), part("second"));
-        format!("{century}{year}-{month:02}-{day:0>2}T{hour:02}:{minute:0>2}:{second:0>2}Z")
-            .parse::<Timestamp>()
-            .ok()
+    let named = MONTHS.iter().position(|name| month.to_lowercase().starts_with(name));
+    let month = named.map(|index| index + 1).or(month.parse().ok())?;
+    let hour = match (part("hour").parse().unwrap_or(0u32), part("half").to_lowercase().as_str()) {
+        (hour, "") => hour,
+        (hour @ ..=12, half) => hour % 12 + if half == "pm" { 12 } else { 0 },
+        _ => return None,
     };
-    Ok(in_utc().map(|time| time.as_millisecond() - offset_ms))
+    let century = if year.len() == 2 { "20" } else { "" };
+    let (minute, second) = (part("minute"), part("second"));
+    let iso = format!("{century}{year}-{month:02}-{day:0>2}T{hour:02}:{minute:0>2}:{second:0>2}Z");
+    Some(iso.parse::<Timestamp>().ok()?.as_millisecond() - offset_ms)
 }
 
 /// For dates of this century, the ranges of the units do not overlap.
@@ -135,7 +148,7 @@ fn from_number(text: &str, offset_ms: i64) -> Option<i64> {
         2e7..2.1e7 if text.len() == 8 => {
             return parse(
                 &format!("{}-{}-{}", &text[..4], &text[4..6], &text[6..]),
-                None,
+                &[Order::Ymd],
                 offset_ms,
             )
             .ok();

@@ -1,5 +1,6 @@
 //! Reads latencies as people write them: `12.5`, `12,5`, `1 250`, `12 ms`, `1.2E+01`.
 
+use super::record::MOST_SAMPLES;
 use crate::model::text::excerpt;
 use anyhow::{Context, Result, bail, ensure};
 use loopscope_summary::HIGHEST_MICROS;
@@ -32,7 +33,7 @@ impl Unit {
         }
     }
 
-    fn micros(self) -> f64 {
+    pub(super) fn micros(self) -> f64 {
         match self {
             Self::Ns => 0.001,
             Self::Us => 1.0,
@@ -95,13 +96,55 @@ pub fn find_mark<'a>(
         && points == commas
         && (text.contains(',') || (suggests_comma && has_plain))
     {
-        let text = excerpt(text);
-        bail!(
-            "line {line}: \"{text}\" could be a decimal or thousands: pass --decimal point or \
-             --decimal comma"
-        );
+        bail!(decimal_or_thousands(text, line));
     }
     Ok(if commas > points { Mark::Comma } else { Mark::Point })
+}
+
+/// The number in `text` if it is whole, has no sign or unit, and is written with this mark.
+fn whole_number(text: &str, mark: Mark) -> Option<f64> {
+    let parts = NUMBER.captures(text).filter(|parts| parts[1].is_empty() && parts[4].is_empty())?;
+    let exponent = parts.get(3).map_or("", |exponent| exponent.as_str());
+    let number: f64 = format!("{}{exponent}", value(&parts[2], mark)?).parse().ok()?;
+    (number.fract() == 0.0).then_some(number)
+}
+
+/// The decimal mark of a column of counts, if it shows one. Each comes with its line.
+pub fn find_mark_of_counts<'a>(
+    values: impl Iterator<Item = (&'a str, u64)>,
+) -> Result<Option<Mark>> {
+    let (mut has_plain, mut doubtful) = (false, None);
+    for (text, line) in values {
+        match (whole_number(text, Mark::Point), whole_number(text, Mark::Comma)) {
+            (Some(_), None) => return Ok(Some(Mark::Point)),
+            (None, Some(_)) => return Ok(Some(Mark::Comma)),
+            (Some(one), Some(other)) if one == other => has_plain = true,
+            (Some(_), Some(_)) => doubtful = doubtful.or(Some((text, line))),
+            (None, None) => {}
+        }
+    }
+    let Some((text, line)) = doubtful else { return Ok(None) };
+    // Whatever wrote 5 as `5.000` would have written the other counts so too.
+    ensure!(has_plain, decimal_or_thousands(text, line));
+    Ok(Some(if text.contains(',') { Mark::Point } else { Mark::Comma }))
+}
+
+fn decimal_or_thousands(text: &str, line: u64) -> String {
+    format!(
+        "line {line}: \"{}\" could be a decimal or thousands: pass --decimal point or --decimal \
+         comma",
+        excerpt(text)
+    )
+}
+
+/// How many samples a row stands for.
+pub fn parse_count(text: &str, mark: Mark) -> Result<u64> {
+    let quoted = || format!("the count \"{}\"", excerpt(text));
+    let count = whole_number(text, mark).with_context(|| {
+        quoted() + " is not a whole number; if the column counts no samples, see --column"
+    })?;
+    ensure!(count <= MOST_SAMPLES as f64, "{} is past the limit of {MOST_SAMPLES}", quoted());
+    Ok(count as u64)
 }
 
 /// A latency in microseconds. `unit` applies if the text has none.

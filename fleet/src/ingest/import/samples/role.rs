@@ -5,6 +5,8 @@
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
     Latency,
+    /// How many samples a row stands for.
+    Count,
     Session,
     Time,
     /// The time of day, beside a column of dates.

@@ -128,10 +128,12 @@ fn is_no_sample(cells: &[String], latency: usize) -> bool {
         // A label may be called `total` too, but a row of totals has no other words.
         && cells.iter().filter(|cell| cell.starts_with(char::is_alphabetic)).count() == 1;
     let is_rule = cells[latency].chars().all(|c| "-=_:".contains(c));
-    is_total
-        || is_rule
-        || is_among(&cells[latency], &MISSING)
-        || is_among(&cells[latency], &MISSING_LATENCY)
+    is_total || is_rule || is_missing(&cells[latency])
+}
+
+/// Whether a cell that should hold a number holds none.
+pub fn is_missing(cell: &str) -> bool {
+    is_among(cell, &MISSING) || is_among(cell, &MISSING_LATENCY)
 }
 
 fn is_among(text: &str, words: &[&str]) -> bool {

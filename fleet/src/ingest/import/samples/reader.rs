@@ -9,16 +9,13 @@ use super::columns::unit_of;
 use super::moment::{self, Ambiguous, Order};
 use super::number::{self, Mark, Unit};
 use super::options::Options;
+use super::record::{Samples, mix};
 use super::role::Role;
 use super::table::{Column, Table};
 use crate::ingest::import::output::Output;
 use crate::ingest::import::progress::Place;
 use crate::ingest::import::rows::Header;
-use crate::ingest::{add_label, derive_from_user_agent, limits::MAX_KEY_CHARS};
-use crate::model::histogram::{Histogram, bucket_of};
-use crate::model::query::CONTEXT;
-use crate::model::record::{Record, RecordSlice};
-use crate::model::signal::Signal;
+use crate::ingest::{add_label, limits::MAX_KEY_CHARS};
 use crate::model::text::excerpt;
 use crate::model::time::HOUR_MS;
 use anyhow::{Context, Result, bail, ensure};
@@ -29,6 +26,8 @@ use xxhash_rust::xxh3::xxh3_64_with_seed;
 struct Sample {
     row: usize,
     micros: u32,
+    /// How many times it occurred.
+    count: u64,
     time_ms: Option<i64>,
 }
 
@@ -38,7 +37,8 @@ struct Reader<'a> {
     latency: &'a Column,
     mark: Mark,
     unit: Unit,
-    order: Option<Order>,
+    count_mark: Mark,
+    orders: Vec<Order>,
 }
 
 pub fn store(
@@ -52,27 +52,28 @@ pub fn store(
     let reader = Reader::new(table, header, options)?;
     let place = |row: usize| Place { file, line: table.lines[row] };
     let mut samples = Vec::with_capacity(table.lines.len());
+    let mut has_refusals = table.has_refusals;
     for row in 0..table.lines.len() {
         match reader.sample(row) {
+            Ok(Sample { count: 0, .. }) => output.skip(),
             Ok(sample) => samples.push(sample),
-            Err(error) if error.is::<Ambiguous>() => {
-                bail!(
-                    "line {}: {error}: pass --date-order dmy or --date-order mdy",
-                    table.lines[row]
-                )
+            Err(error) if error.is::<Ambiguous>() => bail!("line {}: {error}", table.lines[row]),
+            Err(error) => {
+                has_refusals = true;
+                output.refuse(place(row), error);
             }
-            Err(error) => output.refuse(place(row), error),
         }
         if row.is_multiple_of(4096) {
             output.progress.show();
         }
     }
+    ensure!(has_refusals || !samples.is_empty(), "line {}: every count is 0", header.line);
     let clock_step_micros =
         if samples.iter().all(|sample| sample.micros.is_multiple_of(1000)) { 1000 } else { 0 };
     let has_time_of_day =
         samples.iter().any(|sample| sample.time_ms.is_some_and(|ms| ms % 60_000 != 0));
     let is_event = |sample: &Sample| has_time_of_day && !reader.session(sample.row).is_empty();
-    if (table.has_refusals || samples.len() < table.lines.len()) && !samples.iter().all(is_event) {
+    if has_refusals && !samples.iter().all(is_event) {
         let advice = "put corrected rows in a file of their own: this one, once changed, would \
             count a second time";
         output.progress.note(file, advice);
@@ -81,47 +82,49 @@ pub fn store(
     // A sum, so that sorting the rows changes nothing.
     let mut digest = 0u64;
     let mut occurrences = HashMap::<u64, u64>::new();
-    let mut groups = HashMap::<u64, (&Sample, Vec<u32>)>::new();
-    let mut send = |first: &Sample, micros: &[u32], identity: u64| {
-        let histogram = micros.iter().map(|micros| (bucket_of(*micros.max(&1)), 1)).collect();
-        let record =
-            Record { clock_step_micros, ..reader.record(first, histogram, identity, now_ms)? };
-        output.store(record, micros.len() as u64)
+    let mut groups = HashMap::<u64, (&Sample, Vec<&Sample>)>::new();
+    let mut send = |first: &Sample, rows: &[&Sample], identity: u64| {
+        let samples = Samples {
+            labels: reader.checked_labels(first.row)?,
+            session: reader.session(first.row),
+            time_ms: first.time_ms.unwrap_or(now_ms),
+            clock_step_micros,
+            identity,
+        };
+        let counts = rows.iter().map(|sample| (sample.micros, sample.count));
+        samples.store(counts, rows.len() as u64, output)
     };
     for sample in &samples {
         let content = mix(reader.hash(sample.row, !is_event(sample)), sample.micros.into());
         let content = mix(content, sample.time_ms.map_or(0, |ms| ms / 1000) as u64);
+        let content = if sample.count == 1 { content } else { mix(content, sample.count) };
         if is_event(sample) {
             let occurrence = occurrences.entry(content).or_default();
             *occurrence += 1;
-            send(sample, &[sample.micros], mix(content, *occurrence))?;
+            send(sample, &[sample], mix(content, *occurrence))?;
         } else {
             digest = digest.wrapping_add(content);
             // No dimension is finer than the hour.
             let key =
                 mix(reader.group(sample.row), sample.time_ms.map_or(0, |ms| ms / HOUR_MS) as u64);
-            let (first, micros) = groups.entry(key).or_insert((sample, Vec::new()));
+            let (first, rows) = groups.entry(key).or_insert((sample, Vec::new()));
             if sample.time_ms < first.time_ms {
                 *first = sample;
             }
-            micros.push(sample.micros);
+            rows.push(sample);
         }
     }
     // Groups that differ only in spelling have one hash, so they are numbered.
     let mut groups: Vec<_> = groups.into_values().collect();
     groups.sort_by_key(|(first, _)| first.row);
-    for (first, micros) in groups {
+    for (first, rows) in groups {
         let key =
             mix(reader.spelled_hash(first.row), first.time_ms.map_or(0, |ms| ms / HOUR_MS) as u64);
         let occurrence = occurrences.entry(key).or_default();
         *occurrence += 1;
-        send(first, &micros, mix(mix(digest, key), *occurrence))?;
+        send(first, &rows, mix(mix(digest, key), *occurrence))?;
     }
     Ok(())
-}
-
-fn mix(hash: u64, value: u64) -> u64 {
-    xxh3_64_with_seed(&value.to_le_bytes(), hash)
 }
 
 /// Spreadsheets change the case of `true`, the mark in `1402.5` and the end of `2.0` when they
@@ -145,9 +148,17 @@ impl<'a> Reader<'a> {
             .map_or_else(|| number::find_mark(values, header.suggests_decimal_comma), Ok)?;
         let unit = options.unit.or(table.unit).or(unit_of(&latency.name)).unwrap_or(Unit::Ms);
         let times = table.column(&Role::Time).into_iter().flat_map(|column| &column.values);
-        let order =
-            options.date_order.or_else(|| moment::find_order(times.map(|(text, _)| &**text)));
-        Ok(Self { table, options, latency, mark, unit, order })
+        let orders = match options.date_order {
+            Some(order) => vec![order],
+            None => moment::find_orders(times.map(|(text, _)| &**text)),
+        };
+        let counts = table.column(&Role::Count).into_iter().flat_map(|column| &column.values);
+        let count_mark = match options.decimal {
+            Some(mark) => mark,
+            None => number::find_mark_of_counts(counts.map(|(text, line)| (&**text, *line)))?
+                .unwrap_or(mark),
+        };
+        Ok(Self { table, options, latency, mark, unit, count_mark, orders })
     }
 
     fn cell(&self, role: &Role, row: usize) -> Option<&'a str> {
@@ -165,9 +176,11 @@ impl<'a> Reader<'a> {
             None => self.unit,
         };
         let micros = number::parse_micros(self.latency.text(row), self.mark, unit)?;
+        let count = self.cell(&Role::Count, row);
+        let count = count.map_or(Ok(1), |text| number::parse_count(text, self.count_mark))?;
         let time_ms = self.cell(&Role::Time, row).map(|date| {
             let text = format!("{date} {}", self.cell(&Role::Clock, row).unwrap_or_default());
-            moment::parse(text.trim(), self.order, self.options.utc_offset.unwrap_or(0))
+            moment::parse(text.trim(), &self.orders, self.options.utc_offset.unwrap_or(0))
         });
         let is_short = self.session(row).chars().count() <= MAX_KEY_CHARS;
         ensure!(is_short, "the session is past the limit of {MAX_KEY_CHARS} characters");
@@ -175,7 +188,7 @@ impl<'a> Reader<'a> {
         if self.labels(row).any(|(_, value)| value.len() > crate::ingest::limits::MAX_VALUE_CHARS) {
             self.checked_labels(row)?;
         }
-        Ok(Sample { row, micros, time_ms: time_ms.transpose()? })
+        Ok(Sample { row, micros, count, time_ms: time_ms.transpose()? })
     }
 
     /// The row's own labels, and those of `--label` that it lacks.
@@ -224,37 +237,5 @@ impl<'a> Reader<'a> {
         built_in
             .map(|(name, value)| hash_cell(name, value))
             .fold(hash_cell("", self.session(row)), u64::wrapping_add)
-    }
-
-    fn record(
-        &self,
-        first: &Sample,
-        histogram: Histogram,
-        identity: u64,
-        now_ms: i64,
-    ) -> Result<Record> {
-        let (context, mut labels): (Labels, Labels) = self
-            .checked_labels(first.row)?
-            .into_iter()
-            .partition(|(name, _)| name.starts_with(CONTEXT));
-        derive_from_user_agent(&mut labels);
-        let session = self.session(first.row);
-        Ok(Record {
-            session: if session.is_empty() { "samples" } else { session }.into(),
-            // Positive, and above any `seq` of a summary.
-            seq: (identity >> 2 | 1 << 62) as i64,
-            is_sessionless: session.is_empty(),
-            time_ms: first.time_ms.unwrap_or(now_ms),
-            labels,
-            // Only `lag` is weighed by it.
-            sample_interval_ms: 1,
-            sample_rate: 1.0,
-            slices: vec![RecordSlice {
-                context,
-                active_ms: 0,
-                signals: vec![(Signal::Task, histogram)],
-            }],
-            ..Record::default()
-        })
     }
 }
