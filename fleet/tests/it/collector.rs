@@ -107,6 +107,21 @@ fn control_rules_reach_their_population_and_can_change_while_serving() {
 }
 
 #[test]
+fn control_rules_may_be_written_as_people_type_them() {
+    let folder = Folder::new();
+    let typed = r#"// Until the fix is out.
+        [{"where": ["model=A//1"], /* slower */ "sampleIntervalMs": 2000.0, "forMs": 3.6e6,},]"#;
+    std::fs::write(folder.path("rules.json"), typed).unwrap();
+    let server = folder.serve(&["--control", "rules.json"]);
+    let reply = server.post(&summary("s", 0, "A//1", &[1]).to_string()).json();
+    assert_eq!(reply["control"], json!({"sampleIntervalMs": 2000, "forMs": 3_600_000}));
+
+    std::fs::write(folder.path("empty.json"), "\n").unwrap();
+    let message = folder.fail(&["serve", "--listen", "127.0.0.1:0", "--control", "empty.json"]);
+    assert!(message.contains("it is empty; write []"), "{message}");
+}
+
+#[test]
 fn on_loopback_only_this_machine_reads() {
     let folder = Folder::new();
     let server = folder.serve(&[]);

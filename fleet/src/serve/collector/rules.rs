@@ -28,8 +28,9 @@ struct WrittenRule {
     #[serde(default, rename = "where")]
     conditions: Vec<String>,
     enabled: Option<bool>,
-    sample_interval_ms: Option<u32>,
-    for_ms: u64,
+    /// Floats, since JSON has one kind of number: `2000.0` and `3.6e6` are whole.
+    sample_interval_ms: Option<f64>,
+    for_ms: f64,
 }
 
 pub struct Rule {
@@ -54,6 +55,7 @@ impl Rule {
 
     fn check(written: WrittenRule, known: &BTreeSet<String>) -> Result<Self> {
         let WrittenRule { conditions, enabled, sample_interval_ms, for_ms } = written;
+        let (sample_interval_ms, for_ms) = (sample_interval_ms.map(|ms| ms as u32), for_ms as u64);
         let conditions =
             conditions.iter().map(|text| condition(text, known)).collect::<Result<Vec<_>>>()?;
         ensure!(
@@ -97,10 +99,14 @@ fn condition(text: &str, known: &BTreeSet<String>) -> Result<Condition> {
     Ok(condition)
 }
 
-/// The rules in `text`, for a store whose labels are `known`.
+/// The rules in `text`, for a store whose labels are `known`. People type them, so comments and
+/// trailing commas are allowed.
 pub fn parse(text: &str, known: &BTreeSet<String>) -> Result<Vec<Rule>> {
+    let mut text = text.to_owned();
+    json_strip_comments::strip(&mut text).context("a comment or a string is not closed")?;
+    ensure!(!text.trim().is_empty(), "it is empty; write [] for no rules");
     let written: Vec<WrittenRule> =
-        serde_json::from_str(text).context("it must be a JSON list of rules")?;
+        serde_json::from_str(&text).context("it must be a JSON list of rules")?;
     let check = |(rule, number)| Rule::check(rule, known).with_context(|| format!("rule {number}"));
     written.into_iter().zip(1..).map(check).collect()
 }
