@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { createInterface } from 'node:readline';
@@ -30,8 +30,8 @@ function start(t, settings, [program, ...args] = [process.execPath, SCRIPT]) {
   return child;
 }
 
-async function running(t, command) {
-  const child = start(t, {}, command);
+async function servingDemo(t, settings, command) {
+  const child = start(t, settings, command);
   child.stderr.resume();
   const lines = createInterface({ input: child.stdout })[Symbol.asyncIterator]();
   async function restOfLine(beginning) {
@@ -40,12 +40,12 @@ async function running(t, command) {
     }
     assert.fail(`it ended without printing "${beginning}"`);
   }
-  return {
-    child,
-    restOfLine,
-    demo: await restOfLine('The demo is at '),
-    dashboard: await restOfLine('The dashboard is at '),
-  };
+  return { child, restOfLine, demo: await restOfLine('The demo is at ') };
+}
+
+async function running(t, command) {
+  const started = await servingDemo(t, {}, command);
+  return { ...started, dashboard: await started.restOfLine('The dashboard is at ') };
 }
 
 async function failureOf(child) {
@@ -65,6 +65,22 @@ it('prints both addresses, and then each summary that the demo sends', async (t)
   const response = await fetch(`${demo}v1/summaries`, { method: 'POST', body });
   assert.equal(response.url, `${dashboard}v1/summaries`);
   await restOfLine('tv-app 2.4.0');
+});
+
+it('serves the demo while the command is still being compiled', { timeout: 900_000 }, async (t) => {
+  // Cargo runs the compiler through this script, which waits until the test lets it go on.
+  const [wrapper, waiting, go] = ['wrapper', 'waiting', 'go'].map((name) => join(folder, name));
+  const wait = `touch '${waiting}'; until [ -e '${go}' ] || [ ! -e "$0" ]; do sleep 0.1; done`;
+  writeFileSync(wrapper, `#!/bin/sh\n${wait}\nexec "$@"\n`, { mode: 0o755 });
+  const settings = { RUSTC_WRAPPER: wrapper, LOOPSCOPE_COMMAND: '' };
+  const { demo, restOfLine } = await servingDemo(t, settings);
+  while (!existsSync(waiting)) await sleep(50);
+  assert.equal((await fetch(demo)).status, 200);
+  assert.equal((await fetch(`${demo}dashboard/`)).status, 503);
+
+  writeFileSync(go, '');
+  const dashboard = await restOfLine('The dashboard is at ');
+  assert.equal((await fetch(`${demo}dashboard/`)).url, dashboard);
 });
 
 for (const [when, signal, command] of [
