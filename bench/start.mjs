@@ -13,8 +13,7 @@ import { printTable, printVerdict } from './device/figures.mjs';
 
 const RELEASE = '774c134';
 /** What would point a clone back at this checkout, or at something already built. */
-const INHERITED =
-  /^(npm_(package|lifecycle|config_(local_prefix|cache))|INIT_CWD$|CARGO_TARGET_DIR$|LOOPSCOPE_|DEMO_STORE$)/i;
+const INHERITED = /^(npm_(package|lifecycle|config_local)|INIT_CWD|CARGO_TARGET_DIR|LOOPSCOPE_)/;
 
 /** @param {string} folder Where the empty caches go. */
 function freshEnvironment(folder) {
@@ -29,7 +28,9 @@ function freshEnvironment(folder) {
     CARGO_HOME: join(folder, 'cargo'),
     CONDA_PKGS_DIRS: join(folder, 'conda'),
     npm_config_cache: join(folder, 'npm'),
+    DEMO_STORE: join(folder, 'demo.db'),
     PORT: '0',
+    COLLECTOR_PORT: '0',
   };
 }
 

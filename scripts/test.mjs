@@ -1,4 +1,5 @@
-// `npm test`: sets up, builds and runs the Rust and Chromium tests. With arguments, runs those folders of `tests/`.
+// `npm test`: sets up, builds and runs the Rust and Chromium tests. With arguments, runs those
+// folders of `tests/`.
 import { readdirSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';

@@ -27,7 +27,8 @@ function gain(metric, { window, by }, kept = []) {
   const chosen = Object.entries(LABELS)
     .filter(([name]) => name !== 'screen' || !metric.startsWith('launch'))
     .map(([name, label]) => `${label}=~"$${name}"`);
-  const series = `increase(loopscope_${metric}{synthetic=~"$data", ${chosen.join(', ')}}[${window}])`;
+  const matchers = ['synthetic=~"$data"', ...chosen].join(', ');
+  const series = `increase(loopscope_${metric}{${matchers}}[${window}])`;
   if (!by) return kept.length > 0 ? `sum by (${kept}) (${series})` : `sum(${series})`;
   // A set that tells no model has no such label, and nor has the series that takes the overflow.
   const named = `label_replace(${series}, "${LABELS[by]}", "unknown", "${LABELS[by]}", "")`;

@@ -49,7 +49,8 @@ export async function buildCommandInBackground() {
 
 /**
  * Runs `loopscope serve` on loopback until it is stopped or this process exits.
- * @param {{ command: string, store: string, port: number, token?: string, args?: string[], env?: NodeJS.ProcessEnv }} options
+ * @param {{ command: string, store: string, port: number, token?: string, args?: string[],
+ *   env?: NodeJS.ProcessEnv }} options
  * @returns {Promise<Collector>} Rejects with the command's own message if it cannot start.
  */
 export async function startCollector({ command, store, port, token = '', args = [], env }) {
@@ -58,7 +59,8 @@ export async function startCollector({ command, store, port, token = '', args = 
     ['serve', '--listen', `127.0.0.1:${port}`, '--store', store, ...args],
     {
       stdio: ['ignore', 'pipe', 'pipe'],
-      // The user's own token is for a collector on the network; here it would only make the dashboard ask for a password.
+      // The user's own token is for a collector on the network; here it would only make the
+      // dashboard ask for a password.
       env: { LOOPSCOPE_LOG_LEVEL: 'warn', ...process.env, ...env, LOOPSCOPE_TOKEN: token },
     },
   );

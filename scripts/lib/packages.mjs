@@ -1,4 +1,5 @@
-// Fetches other projects' programs for tests and benchmarks into the tool cache. Nothing is installed on the system.
+// Fetches other projects' programs for tests and benchmarks into the tool cache. Nothing is
+// installed on the system.
 import { existsSync, mkdirSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { giveUp, output, run, say, which } from './run.mjs';
@@ -23,9 +24,11 @@ function cached(name, fill) {
 }
 
 /**
- * Unpacks a Debian package, with the libraries that this machine lacks. Installing it would start a service.
+ * Unpacks a Debian package, with the libraries that this machine lacks. Installing it would start
+ * a service.
  * @param {string} name
- * @param {{ suite?: string }} [options] Another release than this machine's; only for a package that needs no libraries.
+ * @param {{ suite?: string }} [options] Another release than this machine's; only for a package
+ *   that needs no libraries.
  * @returns {string} The folder that holds its `usr/`.
  */
 export function debianPackage(name, { suite } = {}) {

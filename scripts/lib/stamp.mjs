@@ -19,7 +19,7 @@ export function fingerprint(inputs) {
 }
 
 /**
- * @param {string} stampPath a file among the step's outputs, so that deleting them makes it run again
+ * @param {string} stampPath a file among the step's outputs, so that deleting them reruns it
  * @param {string[]} inputs
  * @param {() => void | Promise<void>} step
  */

@@ -1,4 +1,4 @@
-// Checks the container files as far as that goes without a container engine. Compose itself resolves
+// Checks the container files as far as that goes without an engine. Compose itself resolves
 // them, and the collector then runs as they say, with only addresses and paths changed.
 import assert from 'node:assert/strict';
 import { execFileSync, spawnSync } from 'node:child_process';

@@ -15,7 +15,7 @@ const dashboard = JSON.parse(readFileSync(new URL('../../deploy/grafana.json', i
 
 const INTERVAL_MS = 300_000;
 const SETTLE_MS = 900_000;
-/** Prometheus cannot tell what a series gained in its first interval, so the queries begin after. */
+/** Prometheus cannot tell what a series gained in its first interval, so queries begin after. */
 const INTERVALS = 4;
 const firstMs = (Math.floor(Date.now() / INTERVAL_MS) - 24) * INTERVAL_MS;
 const edgeMs = (index) => firstMs + index * INTERVAL_MS;
@@ -105,8 +105,9 @@ function query(expr, chosen = {}) {
   return ask(address, filled, { time: NOW });
 }
 
-/** For each figure: its signal, how to read it from a report, and the ratio that it may be off by. */
+/** The ratio of a scraped bucket's edges. */
 const BUCKET = 2 ** (1 / 4);
+/** For each figure: its signal, how to read it from a report, and the ratio it may be off by. */
 const FIGURES = {
   'Lag p90': ['lag', (group) => group.p90, BUCKET],
   'Input p90': ['input', (group) => group.p90, BUCKET],

@@ -1,5 +1,5 @@
-// Runs the queries of the Datadog dashboards on what the sinks really send. Datadog cannot run here,
-// so this file evaluates the few forms that they use, and fails on any other.
+// Runs the queries of the Datadog dashboards on what the sinks really send. No test may call
+// Datadog, so this file evaluates the few forms that they use, and fails on any other.
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
