@@ -12,7 +12,6 @@ const RESTRICTED = {
   axum: ['serve'],
   hyper: ['serve'],
   maud: ['render'],
-  plotters: ['render'],
   inferno: ['render'],
   comfy_table: ['render'],
 };

@@ -106,13 +106,10 @@ it('keeps names as text in the terminal, the flame graph and the page', async (t
   assert.ok(!fleet.run('hangs', '--app', 'odd', '--flamegraph', path).includes('\u001b'));
   assert.match(readFileSync(path, 'utf8'), /&lt;script&gt;alert.* \(70 ms, 100/);
   const { page, follow, texts } = await openPage(t, browser, `${fleet.url}hangs?app=odd`);
+  assert.match((await texts('.flame text'))[0], /^<script>alert/);
   await follow(page.locator('tbody a'));
-  assert.match((await texts('pre'))[0], /<script>alert/);
+  assert.match((await texts('.calls code'))[0], /^<script>alert/);
   assert.ok((await texts('td')).includes('M1'));
-  assert.ok(
-    await page.locator('img').evaluate((image) => image.naturalWidth > 0),
-    'the flame graph is well formed',
-  );
 });
 
 it('serves signatures that link to their logs', async () => {

@@ -42,9 +42,9 @@ it('drills down into exactly the group that was clicked, however odd or missing 
   await fleet.post([...HOSTILE, undefined].map((model) => summaryOf({ device: { model } })));
   const { page, texts, follow } = await openPage(t, browser, `${fleet.url}distributions`);
   for (const label of [...HOSTILE, '(none)']) {
-    await follow(page.locator('#groups').getByRole('heading', { name: label, exact: true }));
+    await follow(page.locator('#groups').getByRole('link', { name: label, exact: true }));
     await follow(page.getByRole('button', { name: 'Apply' }));
-    await follow(page.getByRole('link', { name: 'model', exact: true }));
+    await follow(page.getByLabel('Group by').getByRole('link', { name: 'model', exact: true }));
     assert.deepEqual(await texts('#groups h3'), [label]);
     await follow(page.locator('.chips a'));
   }
@@ -70,13 +70,15 @@ it('keeps hostile labels as text in every view and in the file', async (t) => {
       served(['by', `tags.${key}`], ...HOSTILE.slice(0, 4).map((label) => ['only', label])),
       HOSTILE[2],
     ],
+    [`${fleet.url}sessions`, HOSTILE[0]],
+    [`${fleet.url}sessions?id=${encodeURIComponent(HOSTILE[1])}`, HOSTILE[1]],
     [served(['since', HOSTILE[0]], ['where', value]), HOSTILE[0]],
   ];
   for (const [url, text] of views) {
     const { page } = await openPage(t, browser, url);
     assert.ok((await page.textContent('main')).includes(text), url);
     assert.equal(
-      await page.locator('script, img, iframe, [onfocus], a:not([href^="/"])').count(),
+      await page.locator('body script, img, iframe, [onfocus], a[href^="javascript"]').count(),
       0,
       url,
     );

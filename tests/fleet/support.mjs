@@ -38,8 +38,8 @@ export async function startFleet({ token, args } = {}) {
 }
 
 /** The test fails if the page throws, opens a dialog or breaks its Content-Security-Policy. */
-export async function openPage(t, browser, url) {
-  const page = await browser.newPage({ viewport: { width: 1280, height: 800 } });
+export async function openPage(t, browser, url, options) {
+  const page = await browser.newPage({ viewport: { width: 1280, height: 800 }, ...options });
   const problems = [];
   const requests = [];
   page.on('pageerror', (error) => problems.push(error.message));
@@ -64,6 +64,14 @@ export async function openPage(t, browser, url) {
     follow,
     texts: (selector) => page.locator(selector).allTextContents(),
   };
+}
+
+/** `text` must be `value` in its `unit`, rounded to the digits that it has. */
+export function assertShows(text, value, unit) {
+  const [, digits, decimals = '', rest] = /^<?(\d+(?:\.(\d+))?) ?(.*)$/.exec(text) ?? [];
+  const error = Math.abs(digits - (unit === 'share' ? value * 100 : value));
+  assert.ok(error <= 0.5001 * 10 ** -decimals.length, `${text} for ${value}`);
+  assert.equal(rest, unit === 'share' ? '%' : (unit ?? ''));
 }
 
 /** A session of its own, with one slice for each of `slices`: a context and its `lag` values. */

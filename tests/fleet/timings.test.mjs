@@ -84,7 +84,7 @@ it('offers each timing on the dashboard, and shows the late frames', async (t) =
   const url = `${fleet.url}distributions?signal=timing.navigation-frame`;
   const { texts } = await openPage(t, browser, url);
   assert.ok((await texts('select[name=signal] option')).includes('timing.search-results'));
-  const tile = (await texts('dl.headline div')).find((text) => text.startsWith('Late'));
+  const tile = (await texts('dl.tiles div')).find((text) => text.startsWith('Late'));
   assertShowsLateShare(tile.slice('Late'.length));
   const column = (await texts('#figures thead th')).indexOf('Late');
   assertShowsLateShare((await texts('#figures tbody tr > *'))[column]);

@@ -1,7 +1,8 @@
-//! The two distributions behind an insight.
+//! Two distributions that differ in a few conditions, or lie on either side of a day.
 
+use super::directory;
 use super::report::{Request, Row};
-use crate::model::query::{BadRequest, Detail, Parameters, bad_request};
+use crate::model::query::{BadRequest, Condition, Detail, Filter, Parameters, bad_request};
 use crate::model::time::parse_moment;
 use crate::store::Store;
 use anyhow::{Result, bail};
@@ -21,8 +22,8 @@ pub enum Role {
 pub struct Side {
     /// Which.
     pub role: Role,
-    /// The conditions that only this side has.
-    pub conditions: Vec<String>,
+    /// Each dimension that sets this side apart, with the values that it has here.
+    pub values: Vec<(String, Vec<String>)>,
     /// The day on which the first side ends and the second begins.
     pub split: Option<String>,
     /// The report of just this side.
@@ -31,9 +32,14 @@ pub struct Side {
     pub row: Option<Row>,
 }
 
-/// The two sides that `given` asks for, or the one distribution if it has no sides.
-pub fn load(store: &dyn Store, given: &Parameters, now_ms: i64) -> Result<Vec<Side>> {
-    let (known, shared) = (store.label_names()?, Request::from_parameters(given)?);
+/// The two sides of `shared` that `given` asks for, or the one distribution if it has no sides.
+pub fn load(
+    store: &dyn Store,
+    shared: &Request,
+    given: &Parameters,
+    now_ms: i64,
+) -> Result<Vec<Side>> {
+    let known = store.label_names()?;
     let span = shared.selection.resolve(&known, now_ms)?;
     let split = given.get("split");
     let split_ms =
@@ -59,13 +65,33 @@ pub fn load(store: &dyn Store, given: &Parameters, now_ms: i64) -> Result<Vec<Si
                 (filter.since_ms, request.selection.since) = (Some(split_ms), split.clone());
             }
         }
-        let side = Side { role, conditions, split: split.clone(), request, row: None };
+        let own = &plan.query.filter.conditions[span.conditions.len()..];
+        let values = values_of(store, &plan.query.filter, own)?;
+        let side = Side { role, values, split: split.clone(), request, row: None };
         let mut rows = plan.run(store)?.groups;
         rows.retain(|row| row.count > 0);
         Ok((side, rows))
     };
     let loaded = roles.iter().zip(["before", "after"]).map(side).collect::<Result<_>>()?;
     Ok(on_one_engine(loaded))
+}
+
+/// A side is named by what it has. `firmware!=5.0` says only what it lacks, so that takes a scan.
+fn values_of(
+    store: &dyn Store,
+    filter: &Filter,
+    own: &[Condition],
+) -> Result<Vec<(String, Vec<String>)>> {
+    let values = |conditions: &[Condition]| {
+        let Condition { dimension, is_negated, parts, .. } = &conditions[0];
+        let values = if *is_negated || parts.len() > 1 {
+            directory::values(store, filter, dimension)?.into_iter().map(|each| each.0).collect()
+        } else {
+            parts.clone()
+        };
+        Ok((dimension.0.clone(), values))
+    };
+    own.chunk_by(|a, b| a.dimension == b.dimension).map(values).collect()
 }
 
 /// `cpu` has a row for each engine. The sides must show the same one: that of which the smaller

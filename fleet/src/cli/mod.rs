@@ -17,6 +17,7 @@ mod selection;
 mod serve;
 mod simulate;
 mod store_arg;
+mod tail;
 mod tiers;
 mod upload_maps;
 
@@ -39,6 +40,8 @@ struct Cli {
 enum Command {
     /// Collect summaries over HTTP, and show the dashboard
     Serve(serve::Args),
+    /// Show summaries as they reach a collector, and why any is refused
+    Tail(tail::Args),
     /// Read summaries, Datadog and Mixpanel exports, or raw samples as CSV
     Import(import::Args),
     /// Show distributions, percentiles and modes
@@ -73,6 +76,7 @@ pub fn main() -> ExitCode {
     log.install();
     let result = match command {
         Command::Serve(args) => serve::run(args),
+        Command::Tail(args) => tail::run(args),
         Command::Import(args) => import::run(args),
         Command::Report(args) => report::run(args),
         Command::Insights(args) => insights::run(args),

@@ -3,18 +3,22 @@
 use super::io::{emit, to_json};
 use super::selection::SelectionArgs;
 use super::store_arg::StoreArg;
-use crate::answers::distributions;
+use crate::answers::directory::Directory;
+use crate::answers::distributions::{self, Paging};
 use crate::answers::report::Request;
 use crate::render::page::address::Address;
 use crate::render::page::distributions::Page;
-use crate::render::page::frame::Medium;
+use crate::render::page::frame::with_time;
+use crate::render::page::view::{Medium, View};
+use crate::render::paths::DISTRIBUTIONS;
 use crate::render::report::{csv, hgrm, table};
-use crate::store::IfMissing;
+use crate::store::{IfMissing, Store};
 use anyhow::Result;
+use clap::ValueEnum;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, ValueEnum)]
 enum Format {
     Table,
     Json,
@@ -46,9 +50,9 @@ pub struct Args {
     limit: Option<usize>,
     #[command(flatten)]
     selection: SelectionArgs,
-    /// How to write it
-    #[arg(long, default_value = "table", ignore_case = true)]
-    format: Format,
+    /// How to write it. Default: as the extension of --output says, or else table
+    #[arg(long, ignore_case = true)]
+    format: Option<Format>,
     /// Write to this file, not to standard output
     #[arg(long, short, value_name = "FILE")]
     output: Option<PathBuf>,
@@ -69,17 +73,44 @@ pub fn run(args: Args) -> Result<ExitCode> {
     };
     let plan = || request.plan(&known, now_ms);
     let report = || plan()?.run_with_evidence(&*store);
-    let text = match args.format {
+    let extension = args.output.as_ref().and_then(|path| path.extension()?.to_str());
+    let implied = extension.and_then(|name| match name.eq_ignore_ascii_case("htm") {
+        true => Some(Format::Html),
+        false => Format::from_str(name, true).ok(),
+    });
+    let text = match args.format.or(implied).unwrap_or(Format::Table) {
         Format::Table => table::render(&report()?),
         Format::Json => to_json(&report()?)?,
         Format::Csv => csv::render(&report()?)?,
         Format::Hgrm => hgrm::render(&plan()?.run(&*store)?),
-        Format::Html => {
-            let address = Address::distributions(request);
-            let data = distributions::load(&*store, &address.request, &[], now_ms)?;
-            Page { address: &address, data: &data, medium: Medium::File }.render()?
-        }
+        Format::Html => page(&*store, request, now_ms)?,
     };
     emit(&text, args.output.as_deref())?;
     Ok(ExitCode::SUCCESS)
+}
+
+/// Explore's page as one file, with all of its groups.
+fn page(store: &dyn Store, mut request: Request, now_ms: i64) -> Result<String> {
+    let mut address = Address::at(DISTRIBUTIONS).within(request.selection.clone());
+    let own = [
+        ("sort", request.sort.clone()),
+        ("min-sessions", (request.min_sessions > 0).then(|| request.min_sessions.to_string())),
+    ];
+    for (name, value) in own.into_iter().filter_map(|(name, value)| Some((name, value?))) {
+        address = address.and(name, value);
+    }
+    let (address, directory) =
+        (address.with_absolute_times(now_ms), Directory::load(store)?.into());
+    let view = &View { address, directory, medium: Medium::File };
+    // Two apps can have a version of one name.
+    let is_by = |name: &str| request.by.iter().any(|own| own.trim() == name);
+    if view.directory.apps.len() > 1
+        && view.address.app.is_none()
+        && is_by("version")
+        && !is_by("app")
+    {
+        request.by.push("app".into());
+    }
+    let data = &distributions::load(store, &request, &[], Paging::All, now_ms)?;
+    Ok(with_time(&Page { view, data, number: 1 }.render(), now_ms))
 }

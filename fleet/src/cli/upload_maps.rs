@@ -5,7 +5,7 @@ use super::store_arg::StoreArg;
 use crate::ingest::source_map::{self, Header};
 use crate::model::text::printable;
 use crate::model::time::now_ms;
-use crate::outputs::map_upload::Collector;
+use crate::outputs::collector::Collector;
 use crate::store::IfMissing;
 use anyhow::{Context, Result, bail};
 use std::collections::BTreeMap;

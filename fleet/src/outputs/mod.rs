@@ -1,5 +1,5 @@
 //! Sends answers to other systems.
 
+pub mod collector;
 pub mod export;
-pub mod map_upload;
 pub mod webhook;

@@ -1,5 +1,6 @@
 //! Turns answers into sentences, links, tables, JSON and pages. Nothing here asks the store.
 
+pub mod arrivals;
 pub mod compare;
 pub mod figures;
 pub mod hangs;

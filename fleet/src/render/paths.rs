@@ -1,12 +1,28 @@
-//! The paths of the dashboard's pages.
+//! The paths of the dashboard. All lie in one folder, so that links can be relative and a proxy can
+//! put that folder anywhere.
 
-/// The path of the list of insights.
-pub const INSIGHTS: &str = "/";
-/// The path of the two distributions behind an insight.
-pub const SIDES: &str = "/sides";
-/// The path of the page of distributions.
+/// The first page.
+pub const OVERVIEW: &str = "/";
+/// One problem.
+pub const PROBLEM: &str = "/problem";
+/// Explore: the distributions.
 pub const DISTRIBUTIONS: &str = "/distributions";
-/// The path of the page that weighs the app against the device.
+/// Explore: two distributions, overlaid.
+pub const SIDES: &str = "/sides";
+/// Explore: the app or the device?
 pub const RESOURCES: &str = "/resources";
-/// The path of the page of hangs.
+/// Explore: what blocks the main thread.
 pub const HANGS: &str = "/hangs";
+/// The newest sessions, or one of them.
+pub const SESSIONS: &str = "/sessions";
+/// The values of a dimension, as JSON for the page's script.
+pub const VALUES: &str = "/values";
+/// The style of every page.
+pub const STYLE: &str = "/style.css";
+/// The script of every page.
+pub const SCRIPT: &str = "/dashboard.js";
+
+/// `path` as a page links to it.
+pub fn relative(path: &str) -> &str {
+    if path == OVERVIEW { "./" } else { path.trim_start_matches('/') }
+}

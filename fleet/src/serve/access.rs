@@ -1,10 +1,11 @@
 //! Decides who may read. Anyone may post summaries.
 
 use super::replies::Failure;
+use crate::render::page::notice;
 use axum::extract::{Request, State};
 use axum::http::{HeaderMap, StatusCode, header, uri::Authority};
 use axum::middleware::Next;
-use axum::response::{IntoResponse, Response};
+use axum::response::{Html, IntoResponse, Response};
 use base64::prelude::*;
 use std::net::IpAddr;
 use subtle::ConstantTimeEq;
@@ -63,9 +64,10 @@ fn is_from_this_machine(headers: &HeaderMap) -> bool {
 
 pub async fn guard(State(access): State<Access>, request: Request, next: Next) -> Response {
     let headers = request.headers();
-    let refuse = |status, advice: &str| match request.uri().path().starts_with("/v1/") {
-        true => Failure::new(status, advice).into_response(),
-        false => (status, format!("{advice}\n")).into_response(),
+    let refuse = |status, advice: &str, page: String| match request.uri().path() {
+        path if path.starts_with("/v1/") => Failure::new(status, advice).into_response(),
+        "/metrics" => (status, format!("{advice}\n")).into_response(),
+        _ => (status, Html(page)).into_response(),
     };
     match &access {
         Access::Token(token)
@@ -75,16 +77,17 @@ pub async fn guard(State(access): State<Access>, request: Request, next: Next) -
         Access::Token(_) => {
             let advice = "Reading needs the token: send it as `Authorization: Bearer TOKEN`, or \
                 in a browser as the password.";
+            let page = notice::needs_token(offered_token(headers).is_some());
             return (
                 [(header::WWW_AUTHENTICATE, "Basic realm=\"Loopscope\"")],
-                refuse(StatusCode::UNAUTHORIZED, advice),
+                refuse(StatusCode::UNAUTHORIZED, advice, page),
             )
                 .into_response();
         }
         _ => {
             let advice = "Reading over the network needs a token: start `loopscope serve` with \
                 LOOPSCOPE_TOKEN set.";
-            return refuse(StatusCode::FORBIDDEN, advice);
+            return refuse(StatusCode::FORBIDDEN, advice, notice::closed());
         }
     }
     next.run(request).await

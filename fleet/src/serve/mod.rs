@@ -2,6 +2,7 @@
 
 mod access;
 mod api;
+mod arrivals;
 mod cache;
 mod collector;
 mod connections;

@@ -7,7 +7,6 @@ use super::settings::Capacity;
 use crate::model::cancel::Cancel;
 use crate::model::group::TooManyGroups;
 use crate::model::query::{BadRequest, NotFound};
-use crate::model::signal::Signal;
 use crate::store::{Store, Unavailable};
 use anyhow::Result;
 use axum::http::StatusCode;
@@ -17,9 +16,6 @@ use std::time::Duration;
 /// A query takes a core and up to hundreds of megabytes. Further ones wait, so that the collector
 /// keeps its share.
 const MAX_RUNNING: usize = 2;
-/// Bounds on the reads that take no turn, for a store that hangs.
-const MAX_GLANCES: usize = 32;
-const GLANCE_TIMEOUT: Duration = Duration::from_secs(5);
 
 struct CancelOnDrop(Cancel);
 
@@ -33,7 +29,6 @@ impl Drop for CancelOnDrop {
 pub struct Reader {
     store: Arc<dyn Store>,
     running: Arc<tokio::sync::Semaphore>,
-    glances: Arc<tokio::sync::Semaphore>,
     /// For the queries that run and those that wait.
     queue: Semaphore,
     timeout: Duration,
@@ -45,7 +40,6 @@ impl Reader {
         Self {
             store,
             running: Arc::new(tokio::sync::Semaphore::new(MAX_RUNNING)),
-            glances: Arc::new(tokio::sync::Semaphore::new(MAX_GLANCES)),
             queue: Semaphore::new(capacity.queries, &metrics.queries),
             timeout: capacity.query_wait,
             metrics,
@@ -84,15 +78,11 @@ impl Reader {
         answered.map_err(anyhow::Error::from).flatten().map_err(|error| self.failure(error))
     }
 
-    /// The store's signals: none if it is empty, and `None` if it does not say. Every page needs
-    /// them at once, so this does not wait for a turn.
-    pub async fn signals(&self) -> Option<Vec<Signal>> {
-        let (store, glance) = (self.store.clone(), self.glances.clone().try_acquire_owned().ok()?);
-        let read = tokio::task::spawn_blocking(move || {
-            let _permit = glance;
-            if store.label_names()?.is_empty() { Ok(Vec::new()) } else { store.signal_names() }
-        });
-        tokio::time::timeout(GLANCE_TIMEOUT, read).await.ok()?.ok()?.ok()
+    /// Whether the store says that it has any data. This takes no turn, and counts as no query.
+    pub async fn has_data(&self) -> bool {
+        let store = self.store.clone();
+        let names = tokio::task::spawn_blocking(move || store.label_names());
+        matches!(names.await, Ok(Ok(names)) if !names.is_empty())
     }
 
     /// How many summaries this server has stored since it started.

@@ -1,10 +1,10 @@
 //! What the API and the dashboard share: the reader, and the last results of slow answers.
 
+use super::arrivals::ArrivalLog;
 use super::cache::{Cache, Freshness, Outcome, Timed};
 use super::reader::Reader;
 use crate::answers::insights::{Insights, Request};
 use crate::answers::served_insights;
-use crate::model::query::Parameters;
 use crate::model::time::now_ms;
 use axum::http::{HeaderMap, HeaderName, header};
 use std::sync::Arc;
@@ -20,11 +20,19 @@ pub struct Reading {
     pub documents: Arc<Cache<String>>,
     /// The one turn at the store that work for nobody in particular may take.
     pub background: Arc<Semaphore>,
+    /// What the collector last received.
+    pub arrivals: Arc<ArrivalLog>,
     insights: Arc<Cache<Insights>>,
+    quick: Duration,
 }
 
 impl Reading {
-    pub fn new(reader: Reader, budgets: Vec<String>, quick: Duration) -> Self {
+    pub fn new(
+        reader: Reader,
+        arrivals: Arc<ArrivalLog>,
+        budgets: Vec<String>,
+        quick: Duration,
+    ) -> Self {
         let background = Arc::new(Semaphore::new(1));
         Self {
             documents: Cache::new(reader.clone(), quick, background.clone()),
@@ -32,12 +40,21 @@ impl Reading {
             budgets: budgets.into(),
             background,
             reader,
+            arrivals,
+            quick,
         }
     }
 
-    /// One result serves the first page and `/v1/insights`.
-    pub async fn insights(&self, given: &Parameters, freshness: Freshness) -> Outcome<Insights> {
-        let (request, budgets) = (Request::from_parameters(given), self.budgets.clone());
+    /// For the last results of another kind of answer.
+    pub fn new_cache<T: Send + Sync + 'static>(&self) -> Arc<Cache<T>> {
+        Cache::new(self.reader.clone(), self.quick, self.background.clone())
+    }
+
+    /// One result serves the dashboard and `/v1/insights`.
+    pub async fn insights(&self, mut request: Request, freshness: Freshness) -> Outcome<Insights> {
+        let budgets = self.budgets.clone();
+        // A link to a broken budget names it, though it is checked anyway.
+        request.budgets.retain(|budget| !budgets.contains(budget));
         let key = format!("{request:?}");
         self.insights
             .get(key, freshness, move |store| {

@@ -1,7 +1,7 @@
 //! The replies that all routes share: errors, probes and scrapes.
 
 use axum::Json;
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use prometheus_client::encoding::prometheus_text;
 use prometheus_client::registry::Registry;
@@ -21,6 +21,11 @@ impl Failure {
     pub fn come_back(message: &str) -> Self {
         Self::new(StatusCode::SERVICE_UNAVAILABLE, message)
     }
+
+    /// The header that says when to come back, if that would help.
+    pub fn retry_after(&self) -> Option<[(HeaderName, &'static str); 1]> {
+        (self.status == StatusCode::SERVICE_UNAVAILABLE).then_some([(header::RETRY_AFTER, "10")])
+    }
 }
 
 /// An error outside the store is a mistake in the request.
@@ -32,8 +37,7 @@ impl From<anyhow::Error> for Failure {
 
 impl IntoResponse for Failure {
     fn into_response(self) -> Response {
-        let retry = (self.status == StatusCode::SERVICE_UNAVAILABLE)
-            .then_some([(header::RETRY_AFTER, "10")]);
+        let retry = self.retry_after();
         (self.status, retry, Json(serde_json::json!({ "error": self.message }))).into_response()
     }
 }

@@ -1,7 +1,9 @@
 //! Puts the routes together, starts the background work, and serves until told to end.
 
 use super::access::Access;
+use super::arrivals::ArrivalLog;
 use super::collector::{self, Collector, Committer, Readiness, retention};
+use super::dashboard::Dashboard;
 use super::metrics::Metrics;
 use super::reader::Reader;
 use super::reading::Reading;
@@ -11,8 +13,9 @@ use super::settings::Settings;
 use super::{access, api, connections, dashboard, signals};
 use crate::store::Store;
 use anyhow::Result;
-use axum::http::StatusCode;
+use axum::http::{StatusCode, Uri};
 use axum::middleware;
+use axum::response::IntoResponse;
 use std::net::TcpListener;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -29,7 +32,9 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
     }
     let (watched, watcher) = (store.clone(), readiness.clone());
     std::thread::spawn(move || watcher.watch(&*watched));
+    let arrivals = Arc::new(ArrivalLog::new());
     let collector = Collector {
+        arrivals: arrivals.clone(),
         committer: Committer::start(
             store.clone(),
             capacity.queued_bytes,
@@ -42,17 +47,22 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
         readiness: readiness.clone(),
         metrics: metrics.clone(),
     };
-    let reading =
-        Reading::new(Reader::new(store, capacity, metrics.clone()), budgets, capacity.quick_answer);
+    let reader = Reader::new(store, capacity, metrics.clone());
+    let reading = Reading::new(reader, arrivals, budgets, capacity.quick_answer);
+    let pages = Dashboard::new(reading.clone(), capacity);
     let can_be_read = !matches!(access, Access::Closed);
     let guarded = api::routes()
-        .merge(dashboard::routes())
-        .route_layer(middleware::from_fn_with_state(access.clone(), access::guard))
-        .with_state(reading.clone());
+        .with_state(reading)
+        .merge(dashboard::routes(pages.clone()))
+        .route_layer(middleware::from_fn_with_state(access.clone(), access::guard));
     let router = collector::routes(collector, access)
         .merge(guarded)
-        .fallback(async || {
+        .fallback(async |uri: Uri| {
+            if !uri.path().starts_with("/v1/") {
+                return dashboard::no_such_page(&uri);
+            }
             Failure::new(StatusCode::NOT_FOUND, "there is no such path; see /v1/openapi.json")
+                .into_response()
         })
         .method_not_allowed_fallback(async || {
             Failure::new(StatusCode::METHOD_NOT_ALLOWED, "this path does not take that method")
@@ -61,7 +71,7 @@ pub fn run(listener: TcpListener, store: Arc<dyn Store>, settings: Settings) -> 
         let (address, version) = (listener.local_addr()?, env!("CARGO_PKG_VERSION"));
         tracing::info!(%address, version, "listening");
         if can_be_read {
-            tokio::spawn(dashboard::keep_ready(reading));
+            tokio::spawn(dashboard::keep_ready(pages));
         }
         let drained = async {
             let drain = if signals.next().await == signals::Ending::Terminate {

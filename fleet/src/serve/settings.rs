@@ -19,6 +19,8 @@ pub struct Capacity {
     pub query_wait: Duration,
     /// A page or insights that took longer than this are served from their last result.
     pub quick_answer: Duration,
+    /// Up to so many sessions in the store, a page waits for its problems to be found.
+    pub small_store_sessions: u64,
 }
 
 impl Default for Capacity {
@@ -31,6 +33,7 @@ impl Default for Capacity {
             queries: 32,
             query_wait: Duration::from_secs(300),
             quick_answer: Duration::from_millis(600),
+            small_store_sessions: 30_000,
         }
     }
 }

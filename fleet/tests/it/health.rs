@@ -57,7 +57,8 @@ fn lag_on_a_slow_cpu_is_the_device_and_on_a_usual_one_the_app() {
         server.get("/distributions?signal=cpu", &[]).body.contains("Distribution of cpu on wasm")
     );
     let sides = server.get("/sides?signal=cpu&before=model%3Dfine&after=model!%3Dfine", &[]).body;
-    assert_eq!(sides.matches("fine, wasm").count(), 2, "{sides}");
+    assert!(sides.contains("Before: model fine; wasm"), "{sides}");
+    assert!(sides.split("After: model").nth(1).unwrap().contains("; wasm"), "{sides}");
 }
 
 #[test]

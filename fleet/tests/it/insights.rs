@@ -51,7 +51,7 @@ fn a_regression_is_one_sentence_about_its_model_with_a_stable_id() {
     );
     assert!(insight["summary"].as_str().unwrap().starts_with("On model A, p90 lag rose from "));
     assert_eq!(insights(&fleet(1200, story), &[])[0]["id"], insight["id"]);
-    assert!(folder.run(&["insights"]).contains("http://127.0.0.1:8787/sides?signal=lag&"));
+    assert!(folder.run(&["insights"]).contains("http://127.0.0.1:8787/problem?id="));
 }
 
 #[test]

@@ -217,6 +217,23 @@ fn a_slow_answer_is_served_from_its_last_result_while_a_new_one_is_worked_out() 
 }
 
 #[test]
+fn the_first_page_of_a_large_store_does_not_wait_for_its_problems() {
+    let folder = Folder::with(&[summary("a", 0, "First", &[1000])]);
+    let capacity =
+        Capacity { quick_answer: Duration::ZERO, small_store_sessions: 0, ..Capacity::default() };
+    let (server, store) = moody(&folder, capacity);
+    assert!(server.get("/?wait=true", &[]).body.contains("No problems found"));
+
+    // The figures are kept by now, but this search has never been made.
+    store.set(Mood::Slow);
+    let page = server.get("/?signal=input", &[]).body;
+    assert!(page.contains("Responsiveness") && page.contains("Problems are being worked out"));
+    assert!(server.get("/problem?signal=input&id=1", &[]).body.contains("is being worked out"));
+    store.set(Mood::Well);
+    assert!(server.get("/?signal=input&wait=true", &[]).body.contains("No problems found"));
+}
+
+#[test]
 fn a_quick_answer_is_always_new() {
     let folder = Folder::new();
     let (server, _) =

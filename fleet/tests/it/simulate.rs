@@ -38,5 +38,5 @@ fn every_planted_story_is_found_and_no_other() {
     let server = folder.serve(&[]);
     let behind = |start| server.get(find(start)["link"].as_str().unwrap(), &[]).body;
     assert!(behind("impostor").contains("Real devices") && !behind("impostor").contains("Before"));
-    assert!(behind("regression errors").contains("uncaught errors"));
+    assert!(behind("regression errors").contains("Windows with an uncaught error, by day"));
 }

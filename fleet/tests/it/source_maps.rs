@@ -250,8 +250,12 @@ fn an_insight_about_a_signature_shows_its_source() {
         });
     });
     upload(&folder, "2", "app.js.map", &map(Some(ID), 4));
-    for text in [folder.run(&["insights"]), folder.serve(&[]).get("/", &[]).body] {
+    let (text, server) = (folder.run(&["insights"]), folder.serve(&[]));
+    for text in [&text, &server.get("/", &[]).body] {
         assert!(text.contains("drawGrid (src/grid.js:4)"), "{text}");
-        assert!(text.contains("4 | export function drawGrid"), "{text}");
     }
+    assert!(text.contains("4 | export function drawGrid"), "{text}");
+    let link = folder.json(&["insights"])["insights"][0]["link"].clone();
+    let page = server.get(link.as_str().unwrap(), &[]).body;
+    assert!(page.contains("4 </span>export function drawGrid"), "{page}");
 }

@@ -63,7 +63,7 @@ fn each_webhook_gets_each_insight_once_and_the_store_never_has_its_url() {
     assert_eq!(posts.len(), 2);
     assert!(
         posts[0].contains("over its budget")
-            && posts[0].contains("<http://127.0.0.1:8787/sides?signal=lag&amp;")
+            && posts[0].contains("<http://127.0.0.1:8787/problem?id=")
     );
     folder.run(&args(&url));
     assert_eq!(texts.try_iter().count(), 0);
@@ -121,11 +121,7 @@ fn a_regression_links_to_its_signatures_whose_names_are_inert() {
     folder.run(&["insights", "--signal", "lag", "--webhook", &url]);
     let text = texts.try_recv().unwrap();
     let lead = text.lines().last().unwrap();
-    assert!(
-        lead.starts_with("• &lt;!channel&gt; sort")
-            && lead.contains("/hangs?version=2&amp;signature="),
-        "{text}"
-    );
+    assert!(lead.starts_with("• &lt;!channel&gt; sort") && lead.contains("#function-"), "{text}");
     assert!(!text.contains("<!"), "{text}");
 }
 

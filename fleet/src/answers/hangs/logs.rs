@@ -1,5 +1,6 @@
 //! One signature in detail: its call-stack tree, and the windows in which devices logged it.
 
+use super::id::Id;
 use super::load::Hangs;
 use super::resolver::Script;
 use super::signatures::Signature;
@@ -73,6 +74,11 @@ impl Hangs {
         Ok(found.pop())
     }
 
+    /// The call stacks of the signature with this id.
+    pub fn tree_of(&self, id: Id) -> Vec<Node> {
+        tree::merge(self.chosen.stacks.iter().filter(|stack| stack.signature == id))
+    }
+
     /// The tree of `signature`, and up to `limit` of its logs.
     pub fn detail(&self, signature: Signature, limit: usize) -> Detail {
         let stacks = || self.chosen.stacks.iter().filter(|stack| stack.signature == signature.id);
@@ -102,7 +108,7 @@ impl Hangs {
             app: self.app.clone(),
             version: self.chosen.name.clone(),
             synthetic: self.chosen.is_synthetic(),
-            tree: tree::merge(stacks()),
+            tree: self.tree_of(signature.id),
             total_logs: groups.len(),
             logs: groups.iter().take(limit).map(log).collect(),
             signature,

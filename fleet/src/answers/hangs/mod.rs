@@ -16,6 +16,7 @@ mod script_name;
 pub mod signatures;
 mod source_maps;
 mod stacks;
+pub mod stalls;
 pub mod symbol;
 pub mod tree;
 pub mod trend;

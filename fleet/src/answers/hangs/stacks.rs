@@ -5,9 +5,9 @@ use super::evidence::{self, RawFrame, Source};
 use super::id::Id;
 use super::resolver::{Release, Resolver, Script};
 use super::symbol::SourceLines;
+use crate::model::attachment::Attachment;
 use crate::model::query::{CONTEXT, Condition, Dimension, Filter};
 use crate::model::record::is_synthetic;
-use crate::store::Attachment;
 use anyhow::Result;
 use loopscope_summary::Labels;
 use serde::Serialize;
@@ -54,7 +54,7 @@ pub struct Version {
     pub(super) unnamed: Vec<Unnamed>,
     pub(super) unreadable: u64,
     /// Which map resolved each script, or why none did.
-    pub(super) scripts: Vec<Script>,
+    pub scripts: Vec<Script>,
 }
 
 /// What a signature is called in reports and insights. Its texts are safe to print.

@@ -1,78 +1,31 @@
-//! The dashboard's path and query for what is behind an insight.
+//! The dashboard's path and query for an insight. A link repeats the request that found it, so the
+//! page has the same figures as the text that it was in.
 
-use crate::answers::insights::{Evidence, Finding, Grown, Insight};
-use crate::render::paths::{HANGS, RESOURCES, SIDES};
-use crate::stats::table::Measure;
+use crate::answers::insights::{Grown, Insight, Kind};
+use crate::render::paths::PROBLEM;
 
-/// What it is about, unless that is memory or the typical latency of impostors.
-fn measure(insight: &Insight) -> Option<Measure> {
-    match insight.finding {
-        Finding::Change { measure, .. } | Finding::Budget { measure, .. } => Some(measure),
-        Finding::Impostor { .. } | Finding::Leak { .. } => None,
-    }
-}
-
-/// Where its evidence is shown.
+/// Its problem's page, with this symptom in front.
 pub fn link(insight: &Insight) -> String {
-    let Insight { evidence, signal, .. } = insight;
-    match (&insight.finding, measure(insight), &insight.signatures[..]) {
-        // These have no distribution to show.
-        (Finding::Leak { .. }, ..)
-        | (_, Some(Measure::Errors | Measure::Unclean | Measure::Gaps), _) => {
-            format!("{RESOURCES}?{}", query(&later_side(evidence, |_| true)))
-        }
-        (_, Some(Measure::Blocked), [grown, ..]) => signature_link(insight, grown),
-        (Finding::Impostor { .. }, ..) if evidence.has_sides() => {
-            format!("{SIDES}?signal={signal}&{}&kind=impostor", query(evidence))
-        }
-        _ => format!("{SIDES}?signal={signal}&{}", query(evidence)),
-    }
+    // Budgets change no other finding, and each costs a scan.
+    let is_needed = |(name, _): &&(&str, String)| *name != "budget" || insight.kind == Kind::Budget;
+    let query = form_urlencoded::Serializer::new(String::new())
+        .append_pair("id", &insight.id)
+        .extend_pairs(insight.asked.iter().filter(is_needed))
+        .finish();
+    format!("{PROBLEM}?{query}")
 }
 
 /// What [`link`] leads to.
 pub fn link_text(insight: &Insight) -> &'static str {
-    match (&insight.finding, measure(insight)) {
-        (Finding::Leak { .. }, _) => "See the memory",
-        (_, Some(Measure::Errors)) => "See the error rate",
-        (_, Some(Measure::Unclean | Measure::Gaps)) => "See the resources",
-        (_, Some(Measure::Blocked)) => "See the call stacks",
-        _ if insight.evidence.has_sides() => "See the distributions",
-        _ => "See the distribution",
-    }
+    if insight.signatures.is_empty() { "See the evidence" } else { "See the evidence and the code" }
 }
 
-/// Where one of its signatures is shown. The page needs the other versions for the trend.
+/// The id of a function's part of that page.
+pub fn signature_anchor(grown: &Grown) -> String {
+    format!("function-{}", grown.name.id)
+}
+
+/// Where one of its signatures is shown, between the same two sides.
 pub fn signature_link(insight: &Insight, grown: &Grown) -> String {
-    let signature = form_urlencoded::Serializer::new(String::new())
-        .append_pair("version", &grown.version)
-        .append_pair("signature", &grown.name.id.to_string())
-        .finish();
-    let later = later_side(&insight.evidence, |condition| !condition.starts_with("version="));
-    format!("{HANGS}?{signature}&{}", query(&later))
-}
-
-fn later_side(evidence: &Evidence, is_kept: impl Fn(&&String) -> bool) -> Evidence {
-    let conditions =
-        evidence.conditions.iter().chain(evidence.after.iter().filter(is_kept)).cloned().collect();
-    Evidence {
-        conditions,
-        since: evidence.split.clone().or(evidence.since.clone()),
-        until: evidence.until.clone(),
-        ..Evidence::default()
-    }
-}
-
-fn query(evidence: &Evidence) -> String {
-    let mut query = form_urlencoded::Serializer::new(String::new());
-    for (name, conditions) in
-        [("where", &evidence.conditions), ("before", &evidence.before), ("after", &evidence.after)]
-    {
-        query.extend_pairs(conditions.iter().map(|condition| (name, condition)));
-    }
-    for (name, moment) in
-        [("split", &evidence.split), ("since", &evidence.since), ("until", &evidence.until)]
-    {
-        query.extend_pairs(moment.iter().map(|moment| (name, moment)));
-    }
-    query.finish()
+    format!("{}#{}", link(insight), signature_anchor(grown))
 }

@@ -8,7 +8,7 @@ mod sentences;
 mod text;
 
 pub use json::{insight_json, json};
-pub use links::{link, link_text, signature_link};
+pub use links::{link, link_text, signature_anchor, signature_link};
 pub use notes::{NO_COHORTS, SAMPLED, note};
 pub use problems::{extent, title};
 pub use sentences::summary;

@@ -1,28 +1,114 @@
 //! The filters in force, and the form that changes them.
 
 use super::address::Address;
-use super::frame::{Frame, Medium};
-use super::notice;
-use crate::answers::insights::OTHER_SIGNALS;
-use crate::model::query::parse_signal;
+use super::view::View;
+use super::{dimensions, wording};
+use crate::model::query::{Condition, parse_signal};
 use crate::model::signal::Signal;
 use crate::model::text::{NONE, printable};
-use crate::render::paths::{INSIGHTS, RESOURCES};
+use crate::render::paths::{VALUES, relative};
 use maud::{Markup, html};
 use std::collections::BTreeSet;
 
+/// The parameters that narrow the data, and so have a chip.
+const WITH_CHIPS: [&str; 9] =
+    ["where", "since", "until", "min-sessions", "only", "budget", "latest", "alike", "split"];
+
+/// A page's own fields in the form.
+#[derive(Default)]
+pub struct Fields {
+    /// The parameters that they set.
+    pub names: &'static [&'static str],
+    pub markup: Markup,
+}
+
 /// The form, if there is a server to answer it, and a chip for each filter.
-pub fn bar(address: &Address, medium: Medium) -> Markup {
-    let chips = chips(address);
+pub fn bar(view: &View, fields: Fields) -> Markup {
+    html! { div.selection { (form(view, fields, &[])) (chips(view)) } }
+}
+
+/// Likewise for a request that failed. A condition that cannot be read goes back in its box, to be
+/// edited, and is no longer in force.
+pub fn bar_after_mistake(view: &View, fields: Fields) -> Markup {
+    let mut view = view.clone();
+    let is_wrong = |text: &mut String| Condition::parse(text, &view.directory.labels).is_err();
+    let wrong: Vec<_> = view.address.selection.conditions.extract_if(.., is_wrong).collect();
+    html! { div.selection { (form(&view, fields, &wrong)) (chips(&view)) } }
+}
+
+/// Carries the parameters of `address` through a form, but for those that it has fields for.
+pub fn hidden_fields(address: &Address, except: &[&str]) -> Markup {
+    let is_kept = |(name, _): &(&str, String)| *name != "page" && !except.contains(name);
     html! {
-        @if medium == Medium::Served { (form(address)) }
-        @if !chips.is_empty() {
+        @for (name, value) in address.parameters().into_iter().filter(is_kept) {
+            input type="hidden" name=(name) value=(value);
+        }
+    }
+}
+
+/// Where the script finds the values of a dimension in this selection.
+pub fn values_href(view: &View) -> String {
+    view.address.to(VALUES).href()
+}
+
+fn form(view: &View, fields: Fields, wrong: &[String]) -> Markup {
+    let (address, selection) = (&view.address, &view.address.selection);
+    let (usual, others) = dimensions::choices(&view.directory.labels);
+    html! {
+        @if view.is_served() {
+            form.filters action=(relative(address.path)) aria-label="Selection" {
+                (hidden_fields(address, &[&["since", "until"], fields.names].concat()))
+                (fields.markup)
+                label {
+                    "Since"
+                    input name="since" value=[&selection.since] list="periods" autocomplete="off"
+                        placeholder="7d or 2026-03-01";
+                }
+                label { "Until" input name="until" value=[&selection.until] placeholder="now"; }
+                @for text in wrong.iter().map(Some).chain(wrong.is_empty().then_some(None)) {
+                    label.wide {
+                        "Filter"
+                        input name="where" value=[text] list="conditions" autocomplete="off"
+                            spellcheck="false" aria-invalid=[text.map(|_| "true")]
+                            placeholder="Search, or write model=UN55*";
+                    }
+                }
+                button.primary { "Apply" }
+                datalist #periods { @for age in ["1h", "24h", "7d", "28d"] { option value=(age) {} } }
+                datalist #conditions data-values=(values_href(view)) {
+                    @for name in usual.iter().chain(&others) {
+                        option value={ (name) "=" } {}
+                    }
+                }
+            }
+        }
+    }
+}
+
+fn chips(view: &View) -> Markup {
+    let mut all = view.address.parameters();
+    all.retain(|(name, _)| WITH_CHIPS.contains(name));
+    all.sort_by_key(|(name, _)| WITH_CHIPS.iter().position(|own| own == name));
+    let text = |name: &str, value: &str| {
+        printable(&match name {
+            "where" if value.split_once('=').is_some_and(|(_, value)| value.is_empty()) => {
+                format!("{value}{NONE}")
+            }
+            "where" => value.into(),
+            "min-sessions" => format!("groups of {value} sessions or more"),
+            "only" => format!("compare {}", if value.is_empty() { NONE } else { value }),
+            _ => format!("{name} {value}"),
+        })
+    };
+    html! {
+        @if !all.is_empty() {
             ul.chips aria-label="Filters" {
-                @for (text, without) in chips {
+                @for (name, value) in &all {
                     li {
-                        span { (text) }
-                        @if medium == Medium::Served {
-                            a href=(without.href()) aria-label={ "Remove " (text) } { "×" }
+                        span { (text(name, value)) }
+                        @if view.is_served() {
+                            a href=(view.address.without_value(name, value).href())
+                                aria-label={ "Remove " (text(name, value)) } { "×" }
                         }
                     }
                 }
@@ -31,105 +117,44 @@ pub fn bar(address: &Address, medium: Medium) -> Markup {
     }
 }
 
-/// The page for a wrong request. It keeps the filters in view, so that one can be removed.
-pub fn mistake(address: &Address, message: &str) -> String {
-    let path = address.path;
-    let content = html! { (bar(address, Medium::Served)) (notice::mistake(message, path)) };
-    Frame { title: "Wrong request", path, medium: Medium::Served, is_synthetic: false }
-        .around(content)
+/// The store's signals as the options of a list, with the one that the address names selected.
+pub fn signal_options(view: &View, usual: Option<Signal>) -> Markup {
+    let chosen = view.address.get("signal").map_or(usual, |name| parse_signal(name).ok());
+    let offered: BTreeSet<_> = view.directory.signals.iter().copied().chain(chosen).collect();
+    let offered = Vec::from_iter(offered);
+    html! {
+        @for signals in offered.chunk_by(|a, b| wording::topic(*a) == wording::topic(*b)) {
+            optgroup label=(wording::topic(signals[0])) {
+                @for signal in signals { option selected[Some(*signal) == chosen] { (signal) } }
+            }
+        }
+    }
+}
+
+/// The field that chooses whose distributions are shown.
+pub fn signal_field(view: &View) -> Fields {
+    let options = signal_options(view, Some(Signal::Lag));
+    Fields {
+        names: &["signal"],
+        markup: html! { label { "Signal" select name="signal" { (options) } } },
+    }
 }
 
 /// Switches between a log and a linear axis for the heights of histograms.
-pub fn scale_switch(address: &Address) -> Markup {
+pub fn scale_switch(view: &View) -> Markup {
+    let address = &view.address;
+    let choices =
+        [("log", address.without(&["scale"])), ("linear", address.with("scale", "linear"))];
     html! {
-        nav.tabs aria-label="Height scale" {
-            @for (name, is_linear) in [("log", false), ("linear", true)] {
-                a href=(address.with(|next| next.is_linear = is_linear).href())
-                    aria-current=[(is_linear == address.is_linear).then_some("true")] { (name) }
-            }
-        }
-    }
-}
-
-/// Each filter's text, with the address that lacks it.
-fn chips(address: &Address) -> Vec<(String, Address)> {
-    let request = &address.request;
-    let mut chips = Vec::new();
-    let mut add = |text: String, remove: &dyn Fn(&mut Address)| {
-        chips.push((printable(&text), address.with(remove)))
-    };
-    for (index, condition) in request.selection.conditions.iter().enumerate() {
-        let is_missing =
-            condition.split_once('=').is_some_and(|(_, value)| value.trim().is_empty());
-        let text = format!("{condition}{}", if is_missing { NONE } else { "" });
-        add(text, &|next| _ = next.request.selection.conditions.remove(index));
-    }
-    if let Some(since) = &request.selection.since {
-        add(format!("since {since}"), &|next| next.request.selection.since = None);
-    }
-    if let Some(until) = &request.selection.until {
-        add(format!("until {until}"), &|next| next.request.selection.until = None);
-    }
-    if request.min_sessions > 0 {
-        add(format!("groups of {} sessions or more", request.min_sessions), &|next| {
-            next.request.min_sessions = 0
-        });
-    }
-    for (index, value) in address.only.iter().enumerate() {
-        add(format!("only {}", if value.is_empty() { NONE } else { value }), &|next| {
-            _ = next.only.remove(index)
-        });
-    }
-    // The conditions of a side define the page of sides, which names them itself.
-    for (index, (name, value)) in
-        address.own.iter().enumerate().filter(|_| address.path == INSIGHTS)
-    {
-        add(format!("{name} {value}"), &|next| _ = next.own.remove(index));
-    }
-    chips
-}
-
-fn form(address: &Address) -> Markup {
-    let selection = &address.request.selection;
-    let usual = if address.path == INSIGHTS { "" } else { "lag" };
-    let chosen = address.request.signal.as_deref().unwrap_or(usual).trim();
-    let signal = parse_signal(chosen).ok();
-    let chosen = signal.as_ref().map_or(chosen.to_lowercase(), Signal::to_string);
-    let signals: BTreeSet<_> = address.signals.iter().chain(&signal).collect();
-    let others = OTHER_SIGNALS.into_iter().filter(|_| address.path == INSIGHTS);
-    let offered = signals.into_iter().map(Signal::name).chain(others);
-    let kept = address
-        .parameters()
-        .into_iter()
-        .filter(|(name, _)| !["signal", "since", "until", "latest"].contains(name));
-    html! {
-        form.filters action=(address.path) {
-            @for (name, value) in kept { input type="hidden" name=(name) value=(value); }
-            @if address.path != RESOURCES {
-                label {
-                    "Signal"
-                    select name="signal" {
-                        @if address.path == INSIGHTS { option value="" { "the usual" } }
-                        @for name in offered {
-                            option selected[name == chosen] { (name) }
-                        }
+        @if view.is_served() {
+            nav.tabs aria-label="Height scale" {
+                @for (name, to) in choices {
+                    a href=(to.href())
+                        aria-current=[(to.is_linear() == address.is_linear()).then_some("true")] {
+                        (name)
                     }
                 }
             }
-            label {
-                "Since" input name="since" value=[&selection.since] placeholder="7d or 2026-03-01";
-            }
-            label { "Until" input name="until" value=[&selection.until] placeholder="now"; }
-            label.wide { "Where" input name="where" placeholder="model=UN55*"; }
-            @if address.path == INSIGHTS {
-                label.wide { "Budget" input name="budget" placeholder="p90 on home under 100 ms"; }
-                label {
-                    "Latest version"
-                    input name="latest" value=[address.values("latest").pop()]
-                        placeholder="automatic";
-                }
-            }
-            button { "Apply" }
         }
     }
 }

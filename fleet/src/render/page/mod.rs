@@ -1,16 +1,26 @@
-//! HTML pages, for the dashboard and for a report in one file. They have no script and load nothing
-//! from elsewhere.
+//! HTML pages, for the dashboard and for saving as one file. They load nothing from elsewhere, and
+//! work without their script.
 //!
-//! Labels come from strangers. `maud` escapes them in HTML and `address` in URLs, and none is drawn
-//! in a chart.
+//! Labels come from strangers. `maud` escapes them in HTML, and `address` in URLs.
 
 pub mod address;
-pub mod chart;
+mod chart;
+mod code;
+mod dimensions;
 pub mod distributions;
-pub mod filters;
+mod filters;
 pub mod frame;
+mod glossary;
 pub mod hangs;
 pub mod health;
-pub mod insights;
 pub mod notice;
+pub mod overview;
+mod parts;
+pub mod problem;
+mod rating;
+pub mod sessions;
 pub mod sides;
+pub mod view;
+mod wording;
+
+pub use dimensions::FIRST_CHOICES;

@@ -23,7 +23,8 @@ pub async fn report(State(reading): State<Reading>, uri: Uri) -> Reply {
 
 pub async fn insights(State(reading): State<Reading>, headers: HeaderMap, uri: Uri) -> Reply {
     let given = parameters(&uri, insights::Request::PARAMETERS)?;
-    let result = reading.insights(&given, freshness(&headers, Freshness::CaughtUp)).await?;
+    let request = insights::Request::from_parameters(&given);
+    let result = reading.insights(request, freshness(&headers, Freshness::CaughtUp)).await?;
     let body = json(render::insights::json(&result.value).to_string());
     Ok((time_headers(&result), body).into_response())
 }

@@ -1,6 +1,7 @@
 //! The API's routes. Each is also in `openapi.json`.
 
 mod answers;
+mod arrivals;
 mod hangs;
 mod request;
 mod source_maps;
@@ -15,6 +16,7 @@ const OPENAPI: &str = include_str!("openapi.json");
 pub fn routes() -> Router<Reading> {
     Router::new()
         .route("/v1/openapi.json", get(([(header::CONTENT_TYPE, "application/json")], OPENAPI)))
+        .route("/v1/arrivals", get(arrivals::latest))
         .route("/v1/report", get(answers::report))
         .route("/v1/insights", get(answers::insights))
         .route("/v1/resources", get(answers::resources))

@@ -4,7 +4,9 @@ use super::commit::Committer;
 use super::control::Control;
 use super::readiness::Readiness;
 use super::rules::Order;
+use crate::answers::arrival::{Arrival, Fate, Heard};
 use crate::ingest::{limits::MAX_BODY_BYTES, read_body};
+use crate::serve::arrivals::ArrivalLog;
 use crate::serve::metrics::{Metrics, Reason};
 use crate::serve::semaphore::Semaphore;
 use crate::store::Outcome;
@@ -37,6 +39,7 @@ pub struct Collector {
     pub control: Control,
     pub readiness: Arc<Readiness>,
     pub metrics: Arc<Metrics>,
+    pub arrivals: Arc<ArrivalLog>,
 }
 
 #[derive(Default, Serialize)]
@@ -100,8 +103,12 @@ pub async fn receive(
     body: Body,
 ) -> Response {
     collector.metrics.requests.inc();
+    let user_agent = headers.get(header::USER_AGENT).and_then(|agent| agent.to_str().ok());
     match collect(&collector, &headers, body).await {
         Ok(reply) => {
+            for refusal in &reply.refused {
+                collector.arrivals.add_refusal(&refusal.error, user_agent);
+            }
             let is_all_refused = reply.stored + reply.repeats == 0 && !reply.refused.is_empty();
             (
                 if is_all_refused { StatusCode::BAD_REQUEST } else { StatusCode::OK },
@@ -112,6 +119,7 @@ pub async fn receive(
         }
         Err(Failure { reason, status, error }) => {
             collector.metrics.count_refusal(reason);
+            collector.arrivals.add_refusal(&error, user_agent);
             let retry = (status == StatusCode::SERVICE_UNAVAILABLE)
                 .then_some([(header::RETRY_AFTER, RETRY_AFTER_SECONDS)]);
             (status, CORS, retry, Json(serde_json::json!({ "error": error }))).into_response()
@@ -163,7 +171,8 @@ fn inflate(headers: &HeaderMap, bytes: Vec<u8>) -> Result<Vec<u8>, Failure> {
 async fn collect(collector: &Collector, headers: &HeaderMap, body: Body) -> Result<Reply, Failure> {
     let received = tokio::time::timeout(BODY_TIMEOUT, read_bytes(body, &collector.bodies)).await;
     let bytes = inflate(headers, received.map_err(|_| Reason::Incomplete)??)?;
-    let results = read_body(&String::from_utf8_lossy(&bytes), crate::model::time::now_ms())
+    let received_ms = crate::model::time::now_ms();
+    let results = read_body(&String::from_utf8_lossy(&bytes), received_ms)
         .map_err(|error| Failure { error: format!("{error:#}"), ..Reason::Malformed.into() })?;
     drop(bytes);
     let mut reply = Reply::default();
@@ -178,12 +187,16 @@ async fn collect(collector: &Collector, headers: &HeaderMap, body: Body) -> Resu
     }
     reply.control = records.last().and_then(|record| collector.control.order_for(record));
     collector.metrics.invalid.inc_by(reply.refused.len() as u64);
+    let heard: Vec<_> = records.iter().map(Heard::from).collect();
     let outcomes = collector.committer.commit(records).await?;
-    for outcome in outcomes {
-        match outcome {
-            Outcome::Stored | Outcome::Overflowed => reply.stored += 1,
-            Outcome::Repeat => reply.repeats += 1,
-        }
+    for (outcome, summary) in outcomes.into_iter().zip(heard) {
+        let (count, outcome) = match outcome {
+            Outcome::Stored | Outcome::Overflowed => (&mut reply.stored, Fate::Stored),
+            Outcome::Repeat => (&mut reply.repeats, Fate::Repeat),
+        };
+        *count += 1;
+        let summary = Some(summary);
+        collector.arrivals.add(Arrival { received_ms, outcome, summary, ..Arrival::default() });
     }
     Ok(reply)
 }

@@ -1,62 +1,88 @@
-//! Works out pages before anyone asks for them: those of the navigation and, on a store so large
-//! that they are slow, the ones that readers most often go on to.
+//! Works out pages before anyone asks for them: the Overview and, on a large store, the pages that
+//! readers most often go on to.
 
-use super::pages::PAGES;
-use crate::model::query::Parameters;
-use crate::model::signal::Signal;
-use crate::render::insights::{link, signature_link};
-use crate::render::page::distributions::FIRST_CHOICES;
-use crate::render::paths::{DISTRIBUTIONS, HANGS, INSIGHTS, RESOURCES};
+use super::pages::{self, PAGES};
+use super::problems;
+use super::state::{Dashboard, Patience};
+use crate::answers::directory::Directory;
+use crate::render::page::FIRST_CHOICES;
+use crate::render::page::address::Address;
+use crate::render::page::problem::Problem;
+use crate::render::page::view::View;
+use crate::render::paths::{DISTRIBUTIONS, HANGS, OVERVIEW, RESOURCES, SESSIONS, VALUES};
 use crate::serve::cache::Freshness;
-use crate::serve::reading::Reading;
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 const SHORTEST_REST: Duration = Duration::from_secs(300);
 /// After a round, it rests this many times as long as that took.
 const REST_FACTOR: u32 = 10;
-/// Where the navigation's pages take less than this together, no other is worth preparing.
-const SLOW_NAVIGATION: Duration = Duration::from_secs(10);
-const MOST_INSIGHT_LINKS: usize = 16;
+const MOST_PROBLEMS: usize = 16;
 
 /// Runs until the server ends.
-pub async fn keep_ready(reading: Reading) {
+pub async fn keep_ready(dashboard: Dashboard) {
     loop {
         let start = Instant::now();
-        if let Some(signals) = reading.reader.signals().await.filter(|all| !all.is_empty()) {
-            for path in [INSIGHTS, DISTRIBUTIONS, RESOURCES, HANGS] {
-                prepare(&reading, path, &signals).await;
-            }
-            if start.elapsed() > SLOW_NAVIGATION {
-                for address in next_addresses(&reading).await {
-                    prepare(&reading, &address, &signals).await;
-                }
-            }
+        // The reader logs any fault of the store, so none is looked at here.
+        if dashboard.reading.reader.has_data().await
+            && let Ok(directory) = dashboard.directory(Freshness::New).await
+        {
+            Round { dashboard: &dashboard, directory }.run().await;
         }
         tokio::time::sleep(SHORTEST_REST.max(start.elapsed() * REST_FACTOR)).await;
     }
 }
 
-/// The tabs of the distributions, and the evidence of the first insights.
-async fn next_addresses(reading: &Reading) -> Vec<String> {
-    let mut addresses = Vec::from(FIRST_CHOICES.map(|name| format!("{DISTRIBUTIONS}?by={name}")));
-    if let Ok(result) = reading.insights(&Parameters::default(), Freshness::Last).await {
-        let links = result.value.insights.iter().flat_map(|insight| {
-            let signature = insight.signatures.first().map(|lead| signature_link(insight, lead));
-            let own = link(insight);
-            signature.filter(|other| *other != own).into_iter().chain([own])
-        });
-        addresses.extend(links.take(MOST_INSIGHT_LINKS));
-    }
-    addresses
+struct Round<'a> {
+    dashboard: &'a Dashboard,
+    directory: Arc<Directory>,
 }
 
-async fn prepare(reading: &Reading, address: &str, signals: &[Signal]) {
-    let (path, query) = address.split_once('?').unwrap_or((address, ""));
-    if let Some(page) = PAGES.iter().find(|page| page.path == path)
-        && let Ok(given) = Parameters::parse(query, page.parameters)
-    {
-        let _turn = reading.background.acquire().await;
-        // The reader has logged any fault of the store.
-        let _ = page.document(reading, &given, signals.into(), Freshness::New).await;
+impl Round<'_> {
+    /// The quick pages come first, so that they are ready while the problems are still sought.
+    async fn run(&self) {
+        let (dashboard, first) = (self.dashboard, self.view(Address::at(OVERVIEW)));
+        let is_large = dashboard.is_large(&self.directory);
+        if is_large {
+            let _ = self.in_turn(problems::figures(dashboard, &first, Freshness::New)).await;
+            for path in [DISTRIBUTIONS, SESSIONS, HANGS, RESOURCES] {
+                self.prepare(Address::at(path)).await;
+            }
+        }
+        let found =
+            self.in_turn(dashboard.reading.insights(Default::default(), Freshness::New)).await;
+        if !is_large {
+            return;
+        }
+        for symptoms in found
+            .iter()
+            .flat_map(|found| found.value.problems())
+            .take(MOST_PROBLEMS)
+            .collect::<Vec<_>>()
+        {
+            let problem = Problem { symptoms, shown: &symptoms[0] };
+            let _ = self.in_turn(problems::evidence(dashboard, problem, Freshness::New)).await;
+        }
+        for name in FIRST_CHOICES.into_iter().filter(|name| self.directory.labels.contains(*name)) {
+            self.prepare(Address::at(DISTRIBUTIONS).with("by", name)).await;
+        }
+        let models = first.address.to(VALUES).with("of", "model");
+        let _ = self.in_turn(pages::values(dashboard, models)).await;
+    }
+
+    fn view(&self, address: Address) -> View {
+        View::served(address, self.directory.clone())
+    }
+
+    async fn in_turn<T>(&self, work: impl Future<Output = T>) -> T {
+        let _turn = self.dashboard.reading.background.acquire().await;
+        work.await
+    }
+
+    async fn prepare(&self, address: Address) {
+        if let Some(page) = PAGES.iter().find(|page| page.path == address.path) {
+            let patience = Patience { freshness: Freshness::New, will_wait: true };
+            let _ = self.in_turn(page.reply(self.dashboard, &self.view(address), patience)).await;
+        }
     }
 }

@@ -1,6 +1,19 @@
 //! The scales of charts, and their ticks.
 
 use super::series::Series;
+use crate::model::time::{DAY_MS, HOUR_MS};
+use jiff::Timestamp;
+
+/// A histogram holds a reading of zero as this.
+pub const ZERO_MS: f64 = 0.001;
+const MOST_TIME_TICKS: i64 = 8;
+
+/// The shortest round length of time that is at least `least_ms`.
+fn round_time_ms(least_ms: i64) -> i64 {
+    let minutes = [1, 2, 5, 10, 15, 30, 60, 120, 180, 360, 720].map(|minutes| minutes * 60_000);
+    let mut steps = [1000, 5000, 10_000, 30_000].into_iter().chain(minutes);
+    steps.find(|step| *step >= least_ms).unwrap_or((least_ms + DAY_MS - 1) / DAY_MS * DAY_MS)
+}
 
 /// A scale from `low` to `high`, with labelled ticks.
 #[derive(Clone)]
@@ -37,6 +50,54 @@ impl Axis {
         Self { low: 0.0, high: steps * step, is_log: false, ticks: ticks.collect() }
     }
 
+    /// From zero to `most`, in a figure's `unit`, which is milliseconds if there is none.
+    pub fn of_unit(unit: Option<&str>, most: f64) -> Self {
+        match unit {
+            None => {
+                Self::linear(
+                    most.max(0.01),
+                    |ms| if ms == 0.0 { "0".into() } else { latency_name(ms) },
+                )
+            }
+            Some("share") => Self::linear(most.max(0.001), share_name),
+            Some(unit) => Self::linear(most.max(1.0), |value| format!("{} {unit}", plain(value))),
+        }
+    }
+
+    /// For latencies between two values, on a log scale.
+    pub fn latency(least_ms: f64, most_ms: f64) -> Self {
+        LatencyAxis::between(least_ms, most_ms).axis()
+    }
+
+    /// For points in UTC that are `step_ms` apart, with half a step to spare at each end.
+    pub fn time(first_ms: i64, last_ms: i64, step_ms: i64) -> Self {
+        let tick_ms = round_time_ms(((last_ms - first_ms) / MOST_TIME_TICKS).max(step_ms));
+        let pattern = match tick_ms {
+            DAY_MS.. => "%b %-d",
+            _ if last_ms - first_ms >= DAY_MS => "%a %H:%M",
+            60_000.. => "%H:%M",
+            _ => "%H:%M:%S",
+        };
+        let tick = |ms: i64| {
+            Some((ms as f64, Timestamp::from_millisecond(ms).ok()?.strftime(pattern).to_string()))
+        };
+        let start_ms = first_ms + (-first_ms).rem_euclid(tick_ms.min(DAY_MS));
+        let ticks = (start_ms..=last_ms).step_by(tick_ms as usize).filter_map(tick).collect();
+        let margin = step_ms as f64 / 2.0;
+        Self { low: first_ms as f64 - margin, high: last_ms as f64 + margin, is_log: false, ticks }
+    }
+
+    /// For the age of a session, up to `most_ms`.
+    pub fn age(most_ms: f64) -> Self {
+        let tick_ms = round_time_ms(most_ms as i64 / MOST_TIME_TICKS);
+        let units = [(HOUR_MS, "h"), (60_000, "min")];
+        let (unit_ms, unit) =
+            units.into_iter().find(|(ms, _)| tick_ms >= *ms).unwrap_or((1000, "s"));
+        let ticks = (0..=most_ms as i64).step_by(tick_ms as usize);
+        let ticks = ticks.map(|ms| (ms as f64, format!("{} {unit}", ms / unit_ms))).collect();
+        Self { low: 0.0, high: most_ms.max(1000.0), is_log: false, ticks }
+    }
+
     /// Where `value` lies, from 0 to 1. One that is off the scale lies at its end.
     pub fn place(&self, value: f64) -> f64 {
         let scaled = |value: f64| if self.is_log { value.ln() } else { value };
@@ -58,8 +119,9 @@ impl LatencyAxis {
     /// samples do.
     pub fn around(series: &[Series], share: f64) -> Self {
         let least = |each: &Series| {
-            let floor = (each.histogram.ms_at(0.5).max(each.clock_step_ms) / 2.0).min(0.1);
-            (each.histogram.ms_at(0.001) - each.clock_step_ms).max(floor)
+            let median = each.histogram.ms_at(0.5);
+            let typical = if median > ZERO_MS { median } else { each.clock_step_ms };
+            (each.histogram.ms_at(0.001) - each.clock_step_ms).max((typical / 2.0).min(0.1))
         };
         let most = |each: &Series| each.histogram.ms_at(share) * 1.1 + each.clock_step_ms;
         Self::between(

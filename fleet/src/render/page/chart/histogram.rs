@@ -5,15 +5,12 @@ use super::axis::LatencyAxis;
 use super::axis::{Axis, count_name, latency_name, share_name};
 use super::bins::{self, Bins};
 use super::canvas::{Canvas, Layout, Point};
-use super::series::{PERCENTILE_COLOURS, SERIES_COLOURS, Series};
+use super::series::{Colour, PERCENTILE_COLOURS, SERIES, Series};
 use crate::answers::report::PERCENTILES;
-use crate::model::text::{figure, percent};
+use crate::model::text::percent;
 use crate::stats::modes::Mode;
-use anyhow::Result;
 use maud::{Markup, html};
-use plotters::style::RGBColor;
 
-const PIN: RGBColor = RGBColor(23, 35, 58);
 /// The foot of a log axis of shares. Lower, and single samples would take most of a small chart.
 pub(super) const LEAST_SHARE: f64 = 1e-4;
 
@@ -29,20 +26,14 @@ pub(super) fn share_axis(bins: &[Bins], is_linear: bool) -> Axis {
 }
 
 /// Draws bins whose shares, times `scale`, are on the axis `y`.
-pub(super) fn draw_bins(
-    canvas: &Canvas,
-    bins: &Bins,
-    y: &Axis,
-    scale: f64,
-    colour: RGBColor,
-) -> Result<()> {
+pub(super) fn draw_bins(canvas: &mut Canvas, bins: &Bins, y: &Axis, scale: f64, colour: Colour) {
     let width = 1.0 / bins.shares.len() as f64;
     let tops = bins.shares.iter().enumerate().flat_map(|(index, share)| {
         [index, index + 1].map(|edge| (edge as f64 * width, y.place(share * scale)))
     });
     let outline: Vec<Point> = [(0.0, 0.0)].into_iter().chain(tops).chain([(1.0, 0.0)]).collect();
-    canvas.area(outline.clone(), colour, 0.24)?;
-    canvas.line(outline, colour, 1)
+    canvas.area(outline.clone(), colour);
+    canvas.line(outline, colour);
 }
 
 /// Says what of a series the axis leaves out, if it is worth saying.
@@ -57,20 +48,17 @@ pub(super) fn note_below(bins: &Bins, axis: LatencyAxis, whose: &str) -> Markup 
     }
 }
 
-fn draw_markers(
-    canvas: &mut Canvas,
-    series: &Series,
-    x: &Axis,
-    name: fn(&str, f64) -> String,
-) -> Result<()> {
-    PERCENTILES.iter().zip(PERCENTILE_COLOURS).try_for_each(|((percentile, share), colour)| {
-        let ms = series.histogram.ms_at(*share);
-        canvas.marker(x.place(ms), &name(percentile, ms), colour)
-    })
+/// The name of each percentile, with its place on `x` and its colour.
+fn percentiles(series: &Series, x: &Axis) -> impl Iterator<Item = (&'static str, f64, Colour)> {
+    let places = PERCENTILES.map(|(name, share)| (name, x.place(series.histogram.ms_at(share))));
+    places
+        .into_iter()
+        .zip(PERCENTILE_COLOURS)
+        .map(|((name, across), colour)| (name, across, colour))
 }
 
 /// The large histogram: counts of samples, with its `modes` numbered from 1.
-pub fn overall(series: &Series, modes: &[Mode], is_linear: bool) -> Result<Markup> {
+pub fn overall(series: &Series, modes: &[Mode], is_linear: bool) -> Markup {
     let axis = LatencyAxis::around(std::slice::from_ref(series), 1.0);
     let bins = Bins::new(series, axis, bins::per_decade(series.samples));
     let samples = series.samples as f64;
@@ -83,25 +71,19 @@ pub fn overall(series: &Series, modes: &[Mode], is_linear: bool) -> Result<Marku
         Axis::log(0.6, highest.powf(1.14) * 1.2, count_name)
     };
     let x = axis.axis();
-    let layout = Layout {
-        description: "Histogram of latency",
-        size: (780, 300),
-        label_rows: 2,
-        x: &x,
-        y: &y,
-    };
+    let layout = Layout { description: "Histogram of latency", is_small: false, x: &x, y: &y };
     let chart = layout.draw(|canvas| {
-        draw_bins(canvas, &bins, &y, samples, SERIES_COLOURS[0])?;
-        draw_markers(canvas, series, &x, |name, ms| format!("{name} {}", figure(ms)))?;
-        modes.iter().zip(1..).try_for_each(|(mode, number)| {
+        draw_bins(canvas, &bins, &y, samples, SERIES[0]);
+        percentiles(series, &x)
+            .for_each(|(name, across, colour)| canvas.marker(across, name, colour));
+        for (mode, number) in modes.iter().zip(1..) {
             let across = x.place(mode.peak_ms);
             let bin = (across * bins.shares.len() as f64) as usize;
-            let share =
-                bins.shares.iter().skip(bin.saturating_sub(1)).take(3).copied().fold(0.0, f64::max);
-            canvas.pin((across, y.place(share * samples)), number, PIN)
-        })
-    })?;
-    Ok(html! { (chart) (note_below(&bins, axis, "the whole")) })
+            let near = bins.shares.iter().skip(bin.saturating_sub(1)).take(3);
+            canvas.pin((across, y.place(near.copied().fold(0.0, f64::max) * samples)), number);
+        }
+    });
+    html! { (chart) (note_below(&bins, axis, "the whole")) }
 }
 
 /// Small histograms that share both axes and their bins.
@@ -123,19 +105,14 @@ impl<'a> Multiples<'a> {
     }
 
     /// The chart of the series at `index`.
-    pub fn draw(&self, index: usize) -> Result<Markup> {
+    pub fn draw(&self, index: usize) -> Markup {
         let (x, bins) = (self.axis.axis(), &self.bins[index]);
-        let layout = Layout {
-            description: "Histogram of latency",
-            size: (370, 150),
-            label_rows: 0,
-            x: &x,
-            y: &self.y,
-        };
-        let chart = layout.draw(|canvas| {
-            draw_bins(canvas, bins, &self.y, 1.0, SERIES_COLOURS[0])?;
-            draw_markers(canvas, &self.series[index], &x, |name, _| name.into())
-        })?;
-        Ok(html! { (chart) (note_below(bins, self.axis, "this group")) })
+        let description = &format!("Histogram of {}", self.series[index].label);
+        let chart = Layout { description, is_small: true, x: &x, y: &self.y }.draw(|canvas| {
+            draw_bins(canvas, bins, &self.y, 1.0, SERIES[0]);
+            let markers = percentiles(&self.series[index], &x);
+            markers.for_each(|(_, across, colour)| canvas.rule(across, colour));
+        });
+        html! { (chart) (note_below(bins, self.axis, "this group")) }
     }
 }

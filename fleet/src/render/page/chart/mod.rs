@@ -1,17 +1,22 @@
-//! Charts, as inline SVG. Labels from devices go in the HTML legend, where they can wrap, and never
-//! in the drawing.
+//! Charts, as inline SVG. Their shapes stretch with the page while their text keeps its size, and
+//! their colours are classes, which the style sets for each theme.
 
 mod axis;
+mod bars;
 mod bins;
 mod canvas;
 mod curve;
-mod days;
+mod flame;
 mod histogram;
 mod overlay;
 mod series;
+mod timeline;
 
+pub use axis::Axis;
+pub use bars::{bar, bar_with_range, shares_over_time, sparkline};
 pub use curve::percentile_curve;
-pub use days::percentiles_by_day;
+pub use flame::flame_graph;
 pub use histogram::{Multiples, overall};
 pub use overlay::overlay;
-pub use series::{Series, percentile_legend};
+pub use series::{Colour, MUTED, PERCENTILE_COLOURS, SERIES, Series, percentile_legend};
+pub use timeline::{Line, Timeline, percentiles_by_day};

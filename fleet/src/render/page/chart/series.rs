@@ -2,23 +2,20 @@
 
 use crate::answers::distributions::MOST_OVERLAID;
 use crate::answers::report::{PERCENTILES, Row};
+use crate::answers::tally::Tally;
 use crate::model::histogram::Histogram;
 use crate::render::report::title;
 use maud::{Markup, html};
-use plotters::style::RGBColor;
 
-/// After Okabe and Ito's palette, which stays distinct with colour blindness.
-pub const SERIES_COLOURS: [RGBColor; MOST_OVERLAID] = [
-    RGBColor(0, 114, 178),
-    RGBColor(213, 94, 0),
-    RGBColor(0, 140, 102),
-    RGBColor(184, 92, 148),
-    RGBColor(200, 140, 0),
-    RGBColor(86, 170, 225),
-];
+/// A class of the style.
+pub type Colour = &'static str;
+
+/// They stay distinct with colour blindness.
+pub const SERIES: [Colour; MOST_OVERLAID] = ["blue", "orange", "green", "pink", "gold", "violet"];
 /// In the order of [`PERCENTILES`].
-pub const PERCENTILE_COLOURS: [RGBColor; 4] =
-    [RGBColor(13, 125, 115), RGBColor(109, 76, 201), RGBColor(194, 106, 0), RGBColor(200, 38, 74)];
+pub const PERCENTILE_COLOURS: [Colour; 4] = ["green", "violet", "orange", "pink"];
+/// For what is only there to compare with.
+pub const MUTED: Colour = "grey";
 
 /// A distribution to draw.
 #[derive(Clone)]
@@ -29,7 +26,7 @@ pub struct Series<'a> {
     pub histogram: &'a Histogram,
     /// How many samples the weights come from.
     pub samples: u64,
-    /// The step of the clocks that took them.
+    /// The step of the coarsest clock that took many of them.
     pub clock_step_ms: f64,
 }
 
@@ -44,20 +41,15 @@ impl<'a> From<&'a Row> for Series<'a> {
     }
 }
 
-pub fn legend(entries: impl IntoIterator<Item = (String, RGBColor)>) -> Markup {
-    html! {
-        ul.legend {
-            @for (text, RGBColor(red, green, blue)) in entries {
-                li {
-                    svg width="14" height="4" aria-hidden="true" {
-                        rect width="14" height="4" rx="2"
-                            fill=(format!("rgb({red},{green},{blue})")) {}
-                    }
-                    span { (text) }
-                }
-            }
-        }
+impl<'a> Series<'a> {
+    pub fn of_tally(label: String, tally: &'a Tally) -> Self {
+        let clock_step_ms = crate::stats::clock_step_ms(&tally.clock_steps);
+        Self { label, histogram: &tally.histogram, samples: tally.samples, clock_step_ms }
     }
+}
+
+pub fn legend(entries: impl IntoIterator<Item = (String, Colour)>) -> Markup {
+    html! { ul.legend { @for (text, colour) in entries { li class=(colour) { span { (text) } } } } }
 }
 
 /// Says which colour is which percentile.

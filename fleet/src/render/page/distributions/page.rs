@@ -4,45 +4,38 @@ use crate::answers::distributions::Distributions;
 use crate::answers::report::Row;
 use crate::model::query::Condition;
 use crate::render::page::address::Address;
-use crate::render::page::chart::Series;
-use crate::render::page::filters;
-use crate::render::page::frame::{Medium, synthetic_badge};
-use maud::{Markup, html};
+use crate::render::page::parts::synthetic_badge;
+use crate::render::page::view::View;
+use maud::Markup;
 
 /// Everything that the page is made from.
 pub struct Page<'a> {
     /// What was asked for.
-    pub address: &'a Address,
+    pub view: &'a View,
     /// The answers.
     pub data: &'a Distributions,
-    /// How it reaches its reader.
-    pub medium: Medium,
+    /// Its number among the pages of groups, from 1.
+    pub number: usize,
 }
 
 impl Page<'_> {
-    pub(super) fn href(&self, address: Address) -> Option<String> {
-        (self.medium == Medium::Served).then(|| address.href())
+    /// The page of part of the data, which chooses for itself how to divide that further.
+    pub(super) fn inside(&self, conditions: impl IntoIterator<Item = Condition>) -> Address {
+        self.view.address.without(&["by", "only", "page"]).narrowed(conditions)
     }
 
     /// Where a click on a group leads.
-    pub(super) fn drill_href(&self, row: &Row) -> Option<String> {
+    pub(super) fn inside_group(&self, row: &Row) -> Address {
         let key = self.data.by.iter().zip(row.values());
-        self.href(
-            self.address.narrowed(
-                key.map(|(dimension, value)| Condition::equals(dimension.clone(), value)),
-            ),
-        )
+        self.inside(key.map(|(dimension, value)| Condition::equals(dimension.clone(), value)))
     }
 
-    pub(super) fn series(&self) -> Vec<Series<'_>> {
-        self.data.groups.groups.iter().map(Series::from).collect()
+    /// The groups that can be drawn.
+    pub(super) fn rows_with_samples(&self) -> impl Iterator<Item = &Row> {
+        self.data.groups.groups.iter().filter(|row| row.count > 0)
     }
 
     pub(super) fn badge(&self) -> Markup {
         synthetic_badge(self.data.groups.synthetic)
-    }
-
-    pub(super) fn scale_switch(&self) -> Markup {
-        html! { @if self.medium == Medium::Served { (filters::scale_switch(self.address)) } }
     }
 }

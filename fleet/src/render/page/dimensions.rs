@@ -1,4 +1,4 @@
-//! Which dimensions the page offers, and their names.
+//! Which dimensions pages offer, and their names.
 
 use crate::model::query::{CONTEXT, Dimension};
 use std::collections::BTreeSet;
