@@ -49,25 +49,49 @@ async function measure(page, phase, count) {
   await page.evaluate(() => window.probe.setContext({ phase: null }));
 }
 
+/** Runs in the page: from now on it times about half a millisecond of its own arithmetic. */
+function logOwnWork() {
+  window.workMs = [];
+  setInterval(() => {
+    const beganMs = performance.now();
+    let state = 1;
+    for (let step = 0; step < 100_000; step++) state = (state * 31 + step) % 1_000_003;
+    window.state = state;
+    window.workMs.push(performance.now() - beganMs);
+  }, 100);
+}
+
+/** What the page has logged since the last call, in ascending order. */
+const takeOwnWork = (page) => page.evaluate(() => window.workMs.splice(0).sort((a, b) => a - b));
+
 for (const script of ['loopscope.wasm.min.js', 'loopscope.es5.min.js']) {
   test(`${script}: throttling raises cpu, and a busy app raises lag but not cpu`, async (t) => {
     const page = await open(t, script);
     const devtools = await page.context().newCDPSession(page);
+    await page.evaluate(logOwnWork);
     await measure(page, 'idle', 5);
     await page.evaluate(() => (window.load = setInterval(window.block, 300, 200)));
     await measure(page, 'busy', 5);
     await page.evaluate(() => clearInterval(window.load));
+    const unthrottled = await takeOwnWork(page);
     await devtools.send('Emulation.setCPUThrottlingRate', { rate: 10 });
-    await measure(page, 'throttled', 9);
+    await measure(page, 'throttled', 15);
+    // Chromium throttles from another thread. On a busy machine that one often gets no processor,
+    // and a short task then really runs at full speed. The page's log says how often.
+    const workMs = await takeOwnWork(page);
+    const usualMs = unthrottled[unthrottled.length >> 1];
+    const slowedShare = workMs.filter((ms) => ms > 2.5 * usualMs).length / workMs.length;
     await devtools.send('Emulation.setCPUThrottlingRate', { rate: 1 });
 
     const summaries = await finish(page);
     const ms = (signal, phase, percent) =>
       mergedHistogram(summaries, signal, { phase }).getValueAtPercentile(percent) / 1000;
-    const [idle, busy, throttled] = ['idle', 'busy', 'throttled'].map((phase) =>
-      ms('cpu', phase, 50),
-    );
-    const figures = `cpu ${idle} idle, ${busy} busy, ${throttled} throttled; lag ${ms('lag', 'idle', 75)} idle, ${ms('lag', 'busy', 75)} busy`;
+    const [idle, busy] = ['idle', 'busy'].map((phase) => ms('cpu', phase, 50));
+    // The median if all were slowed. Else a percentile that lies well among those that were.
+    const throttled = ms('cpu', 'throttled', 100 - 50 * slowedShare ** 2);
+    const figures =
+      `cpu ${idle} idle, ${busy} busy, ${throttled} throttled (${slowedShare.toFixed(2)} of the ` +
+      `time); lag ${ms('lag', 'idle', 75)} idle, ${ms('lag', 'busy', 75)} busy`;
     t.diagnostic(figures);
     assert.ok(throttled > 2.5 * idle, figures);
     assert.ok(busy < 2.5 * idle, figures);

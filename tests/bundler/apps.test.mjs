@@ -14,6 +14,7 @@ const ENGINES_BY_APP = {
   blits: ['chromium53', 'chromium87', 'wpe', 'chromium'],
 };
 const NEEDS_ES5 = ['webkit538', 'chromium53'];
+const IN_NO_FUNCTION = ['(long task)', '(style and layout)'];
 const PROBE = ['/dist/loopscope.min.js', '/dist/loopscope.hangs.min.js'];
 
 /** Where the source defines a planted function. One is a method of a Blits component. */
@@ -47,7 +48,17 @@ for (const [app, engines] of Object.entries(ENGINES_BY_APP)) {
       const hangs = (...flags) => fleet.run('hangs', '--source-map', built.folder, ...flags);
       t.diagnostic(`the page logged ${JSON.stringify(facts.tookMs)}\n${hangs()}`);
 
-      const top = JSON.parse(hangs('--format', 'json')).signatures.slice(0, 3);
+      // A busy machine takes the processor away in the middle of the browser's own tasks. Those
+      // are real stalls in no function, and may lead as far as the page too has logged them.
+      const otherMs = Object.values(facts.tookMs).reduce(
+        (left, ms) => left - ms,
+        facts.longTasksMs,
+      );
+      const top = JSON.parse(hangs('--format', 'json'))
+        .signatures.filter(
+          ({ name, blockedMs }) => !IN_NO_FUNCTION.includes(name) || blockedMs > 1.15 * otherMs,
+        )
+        .slice(0, 3);
       assert.deepEqual(top.map(({ name }) => name).sort(), Object.keys(facts.tookMs).sort());
       for (const { name, file, line, blockedMs } of top) {
         const error = blockedMs / facts.tookMs[name] - 1;

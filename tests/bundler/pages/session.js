@@ -27,7 +27,19 @@
     console.log('@exit');
   }
 
+  var longTasksMs = 0;
+
+  function logLongTasks() {
+    if (!window.PerformanceLongTaskTiming) return;
+    new PerformanceObserver(function (list) {
+      list.getEntries().forEach(function (task) {
+        longTasksMs += task.duration;
+      });
+    }).observe({ entryTypes: ['longtask'] });
+  }
+
   function finish(probe) {
+    harness.note('longTasksMs', longTasksMs);
     harness.note('tookMs', app.tookMs);
     harness.finish(probe);
   }
@@ -41,6 +53,7 @@
   }
 
   function measure(catalog) {
+    logLongTasks();
     var probe = Loopscope.start({
       app: { name: 'planted', version: '1.0.0' },
       sink: Loopscope.httpSink('/v1/summaries'),
