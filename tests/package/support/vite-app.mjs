@@ -6,7 +6,23 @@ import { timingsIn } from '../../support/plugin-page.mjs';
 import { openRig } from './app.mjs';
 import { installExample, succeed } from './consumer.mjs';
 
-const TWO_FRAMES_MS = 2000 / 60;
+/** Runs in the page. On a busy machine a frame takes far longer than a sixtieth of a second. */
+function logFrames() {
+  const framesMs = [];
+  requestAnimationFrame(function onFrame() {
+    framesMs.push(performance.now());
+    requestAnimationFrame(onFrame);
+  });
+  /** The longest of the frames that were under way at some time between these two. */
+  window.longestFrameMs = (...times) => {
+    const [fromMs, toMs] = times.sort((a, b) => a - b);
+    const lengthOf = (beganMs, index) => {
+      const endedMs = framesMs[index + 1];
+      return beganMs <= toMs && endedMs >= fromMs ? endedMs - beganMs : 0;
+    };
+    return Math.max(...framesMs.map(lengthOf));
+  };
+}
 
 export async function openViteApp(t, name, initScript) {
   const folder = await installExample(name);
@@ -20,6 +36,7 @@ export async function openViteApp(t, name, initScript) {
   // Small, because WebGL is drawn in software here.
   await page.setViewportSize({ width: 320, height: 180 });
   await page.addInitScript(initScript);
+  await page.addInitScript(logFrames);
   await page.goto(server.url);
 
   const flush = () => page.evaluate(() => window.probe.flush());
@@ -42,21 +59,26 @@ export async function openViteApp(t, name, initScript) {
 
   /**
    * Opens `screen` from the first screen, three times, and stays there. The page must log each
-   * press as `pressedMs` and the screen as `shownMs`. A busy machine may spoil one of the three.
+   * press as `pressedMs` and the screen as `shownMs`.
    */
   async function assertScreenChangeIsTimed(screen, backKey) {
-    let misses = 0;
     for (let visit = 0; visit < 3; visit++) {
       if (visit > 0) await changeScreen(backKey, '/');
       const timings = await changeScreen('Enter', screen);
       const truthMs = await page.evaluate(() => window.shownMs - window.pressedMs);
       const [readMs] = timings['screen-change'];
-      t.diagnostic(`the page logged ${truthMs.toFixed(0)} ms, and the probe ${readMs} ms`);
+      const frameMs = await page.evaluate(
+        (readMs) => window.longestFrameMs(window.shownMs, window.pressedMs + readMs),
+        readMs,
+      );
+      const figures =
+        `the page logged ${truthMs.toFixed(0)} ms with a frame of ${frameMs.toFixed(0)} ms, ` +
+        `and the probe ${readMs} ms`;
+      t.diagnostic(figures);
       assert.ok(truthMs > 250, 'the screen is not slow');
       assert.deepEqual(timings['key-to-screen'], [readMs]);
-      if (Math.abs(readMs - truthMs) > Math.max(0.15 * truthMs, TWO_FRAMES_MS)) misses++;
+      assert.ok(Math.abs(readMs - truthMs) <= Math.max(0.15 * truthMs, 2 * frameMs), figures);
     }
-    assert.ok(misses <= 1, `${misses} of 3 readings are out by over 15% and two frames`);
   }
 
   const source = readdirSync(join(folder, 'src')).map((file) => read(`../src/${file}`));
