@@ -25,17 +25,23 @@ export interface Scheduler {
   firstDueMs(): number;
 }
 
+/** One for each wake-up's number, so that a sample leaves no closure behind. */
+interface Callback {
+  run(this: void): void;
+  /** These two are 0 unless it waits for a timer or a frame. */
+  timerId: number;
+  frameId: number;
+  dueMs: number;
+  /** How many frames follow the one that is requested. */
+  framesLeft: number;
+}
+
 export function createScheduler(
   clock: Clock,
   onWake: (wake: number, nowMs: number) => void,
   onInputFrame: () => void,
 ): Scheduler {
-  const callbacks: (() => void)[] = [];
-  const timers: number[] = [];
-  const dueMs: number[] = [];
-  const frames: number[] = [];
-  /** How many frames follow the one that is requested. */
-  const framesLeft: number[] = [];
+  const callbacks: Callback[] = [];
   const { set, clear } = findTimers();
   const requestFrame = unpatched(window as Window, 'requestAnimationFrame');
   const cancelFrame = unpatched(window as Window, 'cancelAnimationFrame');
@@ -46,20 +52,21 @@ export function createScheduler(
   let sender: MessagePort | undefined;
   let stopReceiving: Cancel;
 
-  /** One function for each number, so that a sample leaves no closure behind. */
-  function callback(wake: number): () => void {
-    return (callbacks[wake] ||= () => {
-      // This runs with cold caches, where a function costs more to enter than to run. So most `lag`
-      // timers and most frames only read the clock.
+  function createCallback(wake: number): Callback {
+    const callback: Callback = { run, timerId: 0, frameId: 0, dueMs: Infinity, framesLeft: 0 };
+    // This runs with cold caches, where each function and object costs more to reach than to use.
+    // So most `lag` timers and most frames only read the clock.
+    function run(): void {
       const nowMs = clock.now();
-      const lateMs = nowMs - dueMs[wake]!;
-      const canWait = wake < FIRST_LAG_TIMER ? frames[wake] : scheduler.spareTimers-- > 0;
-      timers[wake] = frames[wake] = 0;
-      if (framesLeft[wake]) scheduler.frames(wake, framesLeft[wake], nowMs);
+      const lateMs = nowMs - callback.dueMs;
+      const canWait = wake < FIRST_LAG_TIMER ? callback.frameId : scheduler.spareTimers-- > 0;
+      callback.timerId = callback.frameId = 0;
+      if (callback.framesLeft) scheduler.frames(wake, callback.framesLeft, nowMs);
       if (canWait && lateMs < ON_TIME_MS && lateMs > -ON_TIME_MS) scheduler.kept.push(wake, nowMs);
       else onWake(wake, nowMs);
       if (wake === INPUT_FRAME) onInputFrame();
-    });
+    }
+    return (callbacks[wake] = callback);
   }
 
   const scheduler: Scheduler = {
@@ -67,34 +74,37 @@ export function createScheduler(
     kept: [],
     timer(wake, engineDelayMs) {
       const delayMs = (wake === SETTLE_TIMER && scheduler.holdMs) || engineDelayMs;
-      if (timers[wake]) clear(timers[wake]);
-      timers[wake] = set(callback(wake), delayMs);
-      dueMs[wake] = clock.now() + delayMs;
+      const callback = callbacks[wake] || createCallback(wake);
+      if (callback.timerId) clear(callback.timerId);
+      callback.timerId = set(callback.run, delayMs);
+      callback.dueMs = clock.now() + delayMs;
     },
     message(wake) {
       if (!sender) {
         const channel = new MessageChannel();
         sender = channel.port2;
-        stopReceiving = listen(channel.port1, 'message', callback(wake));
+        stopReceiving = listen(channel.port1, 'message', createCallback(wake).run);
         channel.port1.start();
       }
       sender.postMessage(0);
     },
     microtask(wake) {
-      if (then) then.call(resolved, callback(wake));
+      if (then) then.call(resolved, (callbacks[wake] || createCallback(wake)).run);
       return !!then;
     },
     frames(wake, count, sinceMs) {
+      const callback = callbacks[wake] || createCallback(wake);
       // Only keys ask twice. The app may have cancelled their frame, along with its timers.
-      if (frames[wake]) return onInputFrame();
-      dueMs[wake] = sinceMs + FRAME_MS;
-      framesLeft[wake] = count - 1;
-      frames[wake] = requestFrame.call(window, callbacks[wake] || callback(wake));
+      if (callback.frameId) return onInputFrame();
+      callback.dueMs = sinceMs + FRAME_MS;
+      callback.framesLeft = count - 1;
+      callback.frameId = requestFrame.call(window, callback.run);
     },
     cancel() {
-      timers.forEach((id) => id && clear(id));
-      frames.forEach((id) => id && cancelFrame.call(window, id));
-      timers.length = frames.length = 0;
+      callbacks.splice(0).forEach(({ timerId, frameId }) => {
+        if (timerId) clear(timerId);
+        if (frameId) cancelFrame.call(window, frameId);
+      });
       if (sender) {
         stopReceiving();
         sender.close();
@@ -102,7 +112,10 @@ export function createScheduler(
       sender = undefined;
     },
     firstDueMs: () =>
-      timers.reduce((first, id, wake) => (id ? Math.min(first, dueMs[wake]!) : first), Infinity),
+      callbacks.reduce(
+        (first, { timerId, dueMs }) => (timerId ? Math.min(first, dueMs) : first),
+        Infinity,
+      ),
   };
   return scheduler;
 }
