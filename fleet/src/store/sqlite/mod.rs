@@ -11,6 +11,7 @@ mod pending;
 mod records;
 mod register;
 mod reread;
+mod scan;
 mod schema;
 mod sessions;
 mod slices;

@@ -10,7 +10,7 @@ use std::collections::HashSet;
 
 pub fn newest(snapshot: &Snapshot, filter: &Filter, most: usize) -> Result<Vec<String>> {
     let session = [Dimension::named("session")];
-    let blocks = snapshot.blocks([(filter, &session[..])])?.with_slices([]).last_stored_first();
+    let blocks = snapshot.blocks([(filter, &session[..])])?.with_slices(&[]).last_stored_first();
     let query = Query::new(filter.clone(), Vec::new(), Signal::Lag, Detail::Counts);
     let (mut keys, mut newest) = (SliceKeys::new(&query), Vec::new());
     while let Some(block) = blocks.next()? {

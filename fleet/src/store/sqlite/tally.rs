@@ -4,7 +4,7 @@ use super::blocks::columns::{Block, WindowRow};
 use super::keys::Run;
 use crate::model::group::{Group, LagTimes, Losses};
 use crate::model::histogram::bucket_of;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 /// What a session did in a group, as bits.
 type Facts = u8;
@@ -22,7 +22,7 @@ pub struct Tally {
     /// The figures that are plain sums.
     group: Group,
     /// Samples by the bucket of their clock's step.
-    clock_steps: FxHashMap<u16, u64>,
+    clock_steps: Vec<(u16, u64)>,
     /// A session can occur more than once.
     sessions: Vec<(u64, Facts)>,
 }
@@ -63,7 +63,12 @@ impl Tally {
     }
 
     pub fn add_clock_step(&mut self, window: &WindowRow, samples: u64) {
-        *self.clock_steps.entry(bucket_of(window.clock_step_micros)).or_default() += samples;
+        // A fleet has only a few.
+        let step = bucket_of(window.clock_step_micros);
+        match self.clock_steps.iter_mut().find(|(known, _)| *known == step) {
+            Some((_, sum)) => *sum += samples,
+            None => self.clock_steps.push((step, samples)),
+        }
     }
 
     pub fn merge(&mut self, other: Self) {
@@ -76,9 +81,7 @@ impl Tally {
         group.has_sessionless |= other.group.has_sessionless;
         group.has_cohortless |= other.group.has_cohortless;
         group.has_synthetic |= other.group.has_synthetic;
-        for (step, samples) in other.clock_steps {
-            *self.clock_steps.entry(step).or_default() += samples;
-        }
+        self.clock_steps.extend(other.clock_steps);
         self.sessions.extend(other.sessions);
     }
 

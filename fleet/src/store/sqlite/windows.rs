@@ -1,6 +1,6 @@
 //! Visits windows one at a time.
 
-use super::blocks::columns::{Block, NO_SLICES, Samples, WindowRow};
+use super::blocks::columns::{Block, NO_SLICES, SampleColumn, WindowRow};
 use super::blocks::reader::Snapshot;
 use super::keys::WindowKeys;
 use super::slices::{DAMAGED, for_each_bucket};
@@ -28,8 +28,8 @@ pub fn for_each(
     let mut reader = SliceReader { snapshot, query, slices, context_ids: FxHashMap::default() };
     let mut label_ids = FxHashMap::default();
     blocks.with_slices(&query.signals).with_all_labels().for_each(|block| {
-        let samples = query.signals.iter().map(|signal| block.samples(signal));
-        let (samples, dictionaries) = (samples.collect::<Result<Vec<_>>>()?, block.labels()?);
+        let samples: Vec<_> = query.signals.iter().map(|signal| &block.samples[signal]).collect();
+        let dictionaries = block.labels()?;
         let (mut pairs, mut label_set, mut id) = (Vec::new(), None, 0);
         for (position, group) in keys.groups_in(&block)?.into_iter().enumerate() {
             let (row, Some(group)) = (&block.windows[position], group) else { continue };
@@ -86,7 +86,7 @@ impl SliceReader<'_> {
         &mut self,
         block: &Block,
         row: &WindowRow,
-        samples: &[Vec<Samples>],
+        samples: &[&SampleColumn],
     ) -> Result<&Slices> {
         self.slices.clear();
         for position in row.slices.clone() {
@@ -94,7 +94,7 @@ impl SliceReader<'_> {
             let Some(context_id) = self.context_id(slice.context)? else { continue };
             self.slices.push_slice(context_id, slice.active_ms);
             for signal in samples {
-                let counts = signal[position].counts;
+                let counts = signal.get(position).counts;
                 let append = |buckets: &mut Vec<_>| {
                     for_each_bucket(counts, |bucket, count| buckets.push((bucket, count)))
                 };

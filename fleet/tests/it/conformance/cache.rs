@@ -1,7 +1,8 @@
 //! SQLite's blocks are a cache: whatever happens to them or to the rows, answers follow the rows.
 
-use super::{assert_answers_as_the_model, random};
+use super::{assert_answers_as_the_model, model, query, random};
 use crate::support::Folder;
+use loopscope::model::query::{Condition, Detail, Dimension, Filter, Query};
 use loopscope::model::time::HOUR_MS;
 
 #[test]
@@ -38,4 +39,36 @@ fn answers_follow_the_rows_as_blocks_are_made_dropped_and_made_again() {
     let store = folder.store();
     assert!(blocks() > 0);
     assert_answers_as_the_model(&*store, &records, &mut rng, 12);
+}
+
+#[test]
+fn the_totals_of_days_stand_in_for_their_slices_only_where_all_are_taken() {
+    let (folder, mut rng) = (Folder::with_sqlite(), fastrand::Rng::with_seed(11));
+    let mut records = random::records(&mut rng, 5000);
+    for record in &mut records {
+        record.labels.insert("app".into(), ["a", "a", "b"][rng.usize(..3)].into());
+    }
+    let store = folder.store();
+    store.insert(&records).unwrap();
+    let having = |name, value| Condition::equals(Dimension::named(name), value);
+    let filters = [
+        Filter::default(),
+        Filter::default().and(having("app", "a")),
+        Filter::default().and(having("session", "s7").negated()),
+        Filter { since_ms: Some(random::MIDNIGHT_MS - 5 * HOUR_MS), ..Filter::default() },
+    ];
+    let divisions = [(&[][..], Detail::Contexts), (&["day"], Detail::Cohorts)];
+    let mut queries =
+        vec![Query { detail: Detail::Histogram, ..query(&["app"], Filter::default()) }];
+    for filter in filters {
+        queries.extend(divisions.map(|(by, detail)| Query { detail, ..query(by, filter.clone()) }));
+    }
+    let expected: Vec<_> = queries.iter().map(|query| model::groups(&records, query)).collect();
+    assert!(store.groups_of_each(&queries).unwrap() == expected);
+
+    // They were used: without the slices' own counts, most of the weight is still there.
+    let db = rusqlite::Connection::open(folder.path("loopscope.db")).unwrap();
+    assert_eq!(db.execute("DELETE FROM block_columns WHERE name = 'signal:lag'", []).unwrap(), 1);
+    let weight = store.groups(&queries[1]).unwrap()[0].histogram().total();
+    assert!(2 * weight > expected[1][0].histogram().total());
 }

@@ -1,11 +1,13 @@
 //! Turns rows into a block.
 
 use super::columns::{self, Columns, Dictionary, Samples, SliceRow, WindowRow};
+use super::totals::{self, TotalsBuilder};
 use crate::model::dimensions::{Families, age_band};
 use crate::model::group::LagTimes;
 use crate::model::record::{Record, evidence_by_plugin, is_synthetic, session_hash};
 use crate::model::signal::Signal;
 use crate::model::time::{self, HOUR_MS};
+use crate::store::sqlite::histograms::{SliceCounts, jackknife_group_of};
 use crate::store::sqlite::label_sets::label_set;
 use crate::store::sqlite::records;
 use crate::store::sqlite::slices::{self, DAMAGED};
@@ -44,7 +46,9 @@ pub fn build(db: &Connection, rowids: &RangeInclusive<i64>) -> Result<Option<Bui
         (first_ms, last_ms) = (first_ms.min(window.time_ms), last_ms.max(window.time_ms));
     }
     let times_ms = first_ms..=last_ms;
-    Ok(last_row.map(|last_row| Built { last_row, times_ms, columns: builder.finish() }))
+    last_row
+        .map(|last_row| Ok(Built { last_row, times_ms, columns: builder.finish()? }))
+        .transpose()
 }
 
 #[derive(Default)]
@@ -81,6 +85,12 @@ impl Dictionaries {
         (position, code)
     }
 
+    /// Of a window whose values were set.
+    fn code(&self, dimension: &str, window: usize) -> u16 {
+        let codes = self.positions.get(dimension).map(|position| &self.all[*position].codes);
+        codes.and_then(|codes| codes.get(window)).copied().unwrap_or(0)
+    }
+
     fn set(&mut self, window: usize, cells: &[Cell]) {
         for &(position, code) in cells {
             let codes = &mut self.all[position].codes;
@@ -99,6 +109,7 @@ struct Builder {
     slices: Vec<u8>,
     signals: BTreeMap<Signal, Vec<u8>>,
     evidence: BTreeMap<String, Vec<u8>>,
+    totals: TotalsBuilder,
     dictionaries: Dictionaries,
     /// The cells of each set of labels, and whether it marks made-up data.
     label_sets: FxHashMap<i64, (Vec<Cell>, bool)>,
@@ -111,8 +122,9 @@ impl Builder {
     fn add(&mut self, db: &Connection, row: &Row) -> Result<WindowRow> {
         let (record, label_set) = (records::outline(row)?, row.get(records::LABEL_SET)?);
         let first_slice = self.slice_count;
-        self.add_slices(&record, row.get_ref(records::SLICES)?.as_blob()?).context(DAMAGED)?;
+        let is_synthetic = self.add_labels(db, label_set)?;
         self.add_derived(&record);
+        self.add_slices(&record, row.get_ref(records::SLICES)?.as_blob()?).context(DAMAGED)?;
         self.add_evidence(&record);
         let window = WindowRow {
             rowid: row.get(row.as_ref().column_count() - 1)?,
@@ -126,7 +138,7 @@ impl Builder {
             clock_step_micros: record.clock_step_micros,
             is_sessionless: record.is_sessionless,
             is_unclean: record.is_unclean,
-            is_synthetic: self.add_labels(db, label_set)?,
+            is_synthetic,
             cohort: record.cohort,
             age_ms: record.age_ms,
             errors: record.errors,
@@ -179,6 +191,10 @@ impl Builder {
     /// `None` if they are damaged.
     fn add_slices(&mut self, record: &Record, mut blob: &[u8]) -> Option<()> {
         self.rough_bytes += blob.len();
+        let total = totals::DIMENSIONS.map(|name| self.dictionaries.code(name, self.window_count));
+        self.totals.add_window(total, self.window_count);
+        let session = session_hash(&record.session);
+        let jackknife_group = jackknife_group_of(record.is_sessionless, record.cohort, session);
         if blob.is_empty() {
             self.add_slice(&SliceRow { context: columns::NO_SLICES, ..SliceRow::default() });
         }
@@ -191,13 +207,15 @@ impl Builder {
                 slices::for_each_bucket(counts, |bucket, count| {
                     self.buckets.push((bucket, count))
                 })?;
-                if signal == Signal::Lag {
-                    let interval_ms = record.sample_interval_ms.into();
-                    lag = LagTimes::of(&self.buckets, interval_ms, record.sample_rate);
-                }
                 let count = self.buckets.iter().map(|(_, count)| count).sum();
-                Samples { count, counts }
-                    .append_to(self.signals.entry(signal).or_default(), self.slice_count);
+                let samples = Samples { count, counts };
+                samples.append_to(self.signals.entry(signal).or_default(), self.slice_count);
+                if signal == Signal::Lag {
+                    let (weight, context) = (record.sample_interval_ms, stored.context);
+                    lag = LagTimes::of(&self.buckets, weight.into(), record.sample_rate);
+                    let slice = SliceCounts { samples, weight, jackknife_group, context };
+                    self.totals.add_slice(total, &slice).ok()?;
+                }
             }
             self.add_slice(&SliceRow { context: stored.context, active_ms: stored.active_ms, lag });
         }
@@ -209,10 +227,11 @@ impl Builder {
         self.slice_count += 1;
     }
 
-    fn finish(self) -> Columns {
+    fn finish(self) -> Result<Columns> {
         let mut all = Columns::new();
         all.insert(columns::WINDOWS.into(), self.windows);
         all.insert(columns::SLICES.into(), self.slices);
+        all.insert(columns::TOTALS.into(), self.totals.finish()?);
         for (name, position) in self.dictionaries.positions {
             let DictionaryBuilder { values, codes, .. } = &self.dictionaries.all[position];
             all.insert(columns::dimension_column(&name), Dictionary::encode(values, codes));
@@ -223,6 +242,6 @@ impl Builder {
         for (plugin, bytes) in self.evidence {
             all.insert(columns::evidence_column(&plugin), bytes);
         }
-        all
+        Ok(all)
     }
 }

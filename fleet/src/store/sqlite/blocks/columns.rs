@@ -7,9 +7,11 @@
 //! | `slices` | A [`SliceRow`] for each slice of each |
 //! | `label:NAME`, `derived:NAME` | A [`Dictionary`] of one dimension |
 //! | `signal:NAME` | The slices that have the signal, each with its samples and its counts |
+//! | `totals` | Sums of `lag`: see `totals.rs` |
 //! | `evidence:PLUGIN` | The summaries that have the plugin's evidence, each with its length |
 
 use super::build::BLOCK_ROWS;
+use super::totals::{self, Total};
 use crate::model::group::LagTimes;
 use crate::model::histogram::wire::{read_varint, write_varint};
 use crate::model::query::Dimension;
@@ -18,9 +20,11 @@ use crate::store::sqlite::slices::{DAMAGED, append_sized, take_sized};
 use anyhow::{Context, Result};
 use loopscope_summary::Dropped;
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 pub const WINDOWS: &str = "windows";
 pub const SLICES: &str = "slices";
+pub const TOTALS: &str = "totals";
 pub const LABEL_PREFIX: &str = "label:";
 /// The dimensions that are not labels.
 pub const DERIVED: [&str; 4] = ["session", "day", "hour", "age"];
@@ -62,7 +66,7 @@ pub struct WindowRow {
     pub errors: Option<u32>,
     pub dropped: Dropped,
     /// Its positions in the column `slices`. There is at least one.
-    pub slices: std::ops::Range<usize>,
+    pub slices: Range<usize>,
 }
 
 fn take_word(bytes: &mut &[u8]) -> Option<u64> {
@@ -214,7 +218,7 @@ impl<'a> Dictionary<'a> {
 }
 
 /// One signal in one slice.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy)]
 pub struct Samples<'a> {
     pub count: u64,
     /// For [`crate::store::sqlite::slices::for_each_bucket`].
@@ -226,6 +230,31 @@ impl Samples<'_> {
         write_varint(bytes, slice as u64);
         write_varint(bytes, self.count);
         append_sized(bytes, self.counts);
+    }
+}
+
+/// One signal in each slice of a block.
+pub struct SampleColumn {
+    bytes: Vec<u8>,
+    /// For each slice, the number of samples and where their counts are in `bytes`.
+    places: Vec<(u64, Range<u32>)>,
+}
+
+impl SampleColumn {
+    fn decode(bytes: Vec<u8>, slice_count: usize) -> Option<Self> {
+        let (mut places, mut rest) = (vec![(0, 0..0); slice_count], &bytes[..]);
+        while !rest.is_empty() {
+            let place = places.get_mut(read_varint(&mut rest)? as usize)?;
+            let (count, length) = (read_varint(&mut rest)?, take_sized(&mut rest)?.len());
+            let end = bytes.len() - rest.len();
+            *place = (count, (end - length) as u32..end as u32);
+        }
+        Some(Self { bytes, places })
+    }
+
+    pub fn get(&self, slice: usize) -> Samples<'_> {
+        let (count, place) = &self.places[slice];
+        Samples { count: *count, counts: &self.bytes[place.start as usize..place.end as usize] }
     }
 }
 
@@ -242,12 +271,17 @@ pub struct Block {
     pub windows: Vec<WindowRow>,
     /// Empty unless they were asked for.
     pub slices: Vec<SliceRow>,
-    columns: Columns,
+    /// Of the signals that were loaded.
+    pub samples: BTreeMap<Signal, SampleColumn>,
+    pub(super) columns: Columns,
+    /// Its last row, if the store has it. Otherwise it was just built, and has all its columns.
+    pub(super) stored_as: Option<i64>,
 }
 
 impl Block {
-    pub fn decode(columns: Columns) -> Result<Self> {
-        let mut block = Self { windows: Vec::new(), slices: Vec::new(), columns };
+    pub fn decode(columns: Columns, stored_as: Option<i64>) -> Result<Self> {
+        let (windows, slices, samples) = Default::default();
+        let mut block = Self { windows, slices, samples, columns, stored_as };
         let (mut windows, mut slice_count) = (Vec::with_capacity(BLOCK_ROWS), 0);
         let mut bytes = block.column(WINDOWS);
         while !bytes.is_empty() {
@@ -284,20 +318,15 @@ impl Block {
         labels.collect::<Option<_>>().context(DAMAGED)
     }
 
-    /// The samples of `signal` in each slice.
-    pub fn samples(&self, signal: &Signal) -> Result<Vec<Samples<'_>>> {
-        let mut all = vec![Samples::default(); self.slices.len()];
-        let mut bytes = self.column(&signal_column(signal));
-        let mut take_all = || {
-            while !bytes.is_empty() {
-                let slice = all.get_mut(read_varint(&mut bytes)? as usize)?;
-                *slice =
-                    Samples { count: read_varint(&mut bytes)?, counts: take_sized(&mut bytes)? };
-            }
-            Some(())
-        };
-        take_all().context(DAMAGED)?;
-        Ok(all)
+    pub(super) fn decode_samples(&mut self, signal: Signal) -> Result<()> {
+        let bytes = self.columns.remove(&signal_column(&signal)).unwrap_or_default();
+        let column = SampleColumn::decode(bytes, self.slices.len()).context(DAMAGED)?;
+        self.samples.insert(signal, column);
+        Ok(())
+    }
+
+    pub fn totals(&self) -> Result<Vec<Total<'_>>> {
+        totals::decode(self.column(TOTALS)).context(DAMAGED)
     }
 
     /// The position of each summary that has evidence of `plugin`, with its length in bytes.

@@ -11,3 +11,4 @@ mod build;
 pub mod cache;
 pub mod columns;
 pub mod reader;
+pub mod totals;

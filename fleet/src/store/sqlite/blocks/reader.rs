@@ -45,6 +45,18 @@ impl Snapshot {
         Ok(context)
     }
 
+    /// Adds a signal to [`Block::samples`], unless it is there. The block must have its slices.
+    pub fn load_samples(&self, block: &mut Block, signal: Signal) -> Result<()> {
+        if block.samples.contains_key(&signal) {
+            return Ok(());
+        }
+        if let Some(id) = block.stored_as {
+            let name = columns::signal_column(&signal);
+            read_columns(&self.db(), id, (&name, &name), &mut block.columns)?;
+        }
+        block.decode_samples(signal)
+    }
+
     /// The blocks that can have windows for any of these filters, each of which comes with the
     /// dimensions that divide it. They have their windows, and the columns of those dimensions.
     pub fn blocks<'q>(
@@ -65,8 +77,25 @@ impl Snapshot {
         }
         let needed = parts.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
         let unread = Mutex::new(needed.map(|(part, _)| part).rev().collect());
-        Ok(Blocks { snapshot: self, names, with_all_labels: false, unread })
+        Ok(Blocks { snapshot: self, names, signals: Vec::new(), with_all_labels: false, unread })
     }
+}
+
+/// Adds those with names from `first` to `last`.
+fn read_columns(
+    db: &Connection,
+    block: i64,
+    (first, last): (&str, &str),
+    found: &mut Columns,
+) -> Result<()> {
+    let mut select = db.prepare_cached(
+        "SELECT name, bytes FROM block_columns WHERE block = ? AND name BETWEEN ? AND ?",
+    )?;
+    for column in select.query_map((block, first, last), |row| row.try_into())? {
+        let (name, bytes) = column?;
+        found.insert(name, bytes);
+    }
+    Ok(())
 }
 
 fn rows_of_session(db: &Connection, session: &str) -> Result<Vec<i64>> {
@@ -91,6 +120,7 @@ fn can_have(part: &Part, filter: &Filter, rows: Option<&[i64]>) -> bool {
 pub struct Blocks<'a> {
     snapshot: &'a Snapshot,
     names: BTreeSet<String>,
+    signals: Vec<Signal>,
     with_all_labels: bool,
     /// The next is last.
     unread: Mutex<Vec<Part>>,
@@ -98,9 +128,14 @@ pub struct Blocks<'a> {
 
 impl Blocks<'_> {
     /// With the slices, and their samples of these signals.
-    pub fn with_slices<'q>(mut self, signals: impl IntoIterator<Item = &'q Signal>) -> Self {
+    pub fn with_slices(mut self, signals: &[Signal]) -> Self {
         self.names.insert(columns::SLICES.into());
-        self.names.extend(signals.into_iter().map(columns::signal_column));
+        self.signals = signals.into();
+        self
+    }
+
+    pub fn with_totals(mut self) -> Self {
+        self.names.insert(columns::TOTALS.into());
         self
     }
 
@@ -140,7 +175,12 @@ impl Blocks<'_> {
 
     pub fn next(&self) -> Result<Option<Block>> {
         self.snapshot.cancel.check()?;
-        self.next_columns()?.map(Block::decode).transpose()
+        let Some((columns, stored_as)) = self.next_columns()? else { return Ok(None) };
+        let mut block = Block::decode(columns, stored_as)?;
+        for signal in &self.signals {
+            self.snapshot.load_samples(&mut block, *signal)?;
+        }
+        Ok(Some(block))
     }
 
     /// Visits them in order, while another thread reads the next.
@@ -148,15 +188,17 @@ impl Blocks<'_> {
         read_ahead(std::iter::from_fn(|| self.next().transpose()), visit)
     }
 
-    fn next_columns(&self) -> Result<Option<Columns>> {
+    fn next_columns(&self) -> Result<Option<(Columns, Option<i64>)>> {
         let (mut unread, db) = (lock(&self.unread), self.snapshot.db());
         while let Some(part) = unread.pop() {
             match part {
-                Part::Cached { rowids, .. } => return self.read(&db, *rowids.end()).map(Some),
+                Part::Cached { rowids, .. } => {
+                    return Ok(Some((self.read(&db, *rowids.end())?, Some(*rowids.end()))));
+                }
                 Part::Rows(rowids) => {
                     if let Some(built) = build(&db, &rowids)? {
                         unread.push(Part::Rows(built.last_row + 1..=*rowids.end()));
-                        return Ok(Some(built.columns));
+                        return Ok(Some((built.columns, None)));
                     }
                 }
             }
@@ -165,17 +207,11 @@ impl Blocks<'_> {
     }
 
     fn read(&self, db: &Connection, block: i64) -> Result<Columns> {
-        let mut select = db.prepare_cached(
-            "SELECT name, bytes FROM block_columns WHERE block = ? AND name BETWEEN ? AND ?",
-        )?;
         let last_label = format!("{}{}", columns::LABEL_PREFIX, char::MAX);
         let labels = self.with_all_labels.then_some((columns::LABEL_PREFIX, last_label.as_str()));
         let mut found = Columns::new();
-        for (first, last) in self.names.iter().map(|name| (&**name, &**name)).chain(labels) {
-            for column in select.query_map((block, first, last), |row| row.try_into())? {
-                let (name, bytes) = column?;
-                found.insert(name, bytes);
-            }
+        for names in self.names.iter().map(|name| (&**name, &**name)).chain(labels) {
+            read_columns(db, block, names, &mut found)?;
         }
         Ok(found)
     }
