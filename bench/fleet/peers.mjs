@@ -2,36 +2,15 @@
 // the raw samples.
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import { buildCommand } from '../../scripts/lib/command.mjs';
-import { pythonEnvironment } from '../../scripts/lib/packages.mjs';
 import { costOf, describe, medianRun, scratchFolder } from './cost.mjs';
+import { difference, script } from './python.mjs';
 import { writeFleet } from './summaries.mjs';
 
 const SUMMARIES = 100_000;
-const FIGURES = ['sessions', 'count', 'p50', 'p90', 'p99'];
-
-/**
- * The greatest relative difference between a peer's figures and the report's.
- * @param {({ key: { model: string } } & Record<string, number>)[]} groups
- * @param {string} json By model, the values of `FIGURES`.
- */
-function difference(groups, json) {
-  const theirs = JSON.parse(json);
-  const ratios = groups.flatMap((group) =>
-    FIGURES.map((name, at) => theirs[group.key.model][at] / Number(group[name])),
-  );
-  return `${(100 * Math.max(...ratios.map((ratio) => Math.abs(ratio - 1)))).toFixed(2)}%`;
-}
 
 export async function measure() {
   const command = buildCommand('release');
-  const python = join(
-    pythonEnvironment('hdrhistogram==0.10.8', 'duckdb==2.0.1', 'numpy==2.4.6'),
-    'bin/python',
-  );
-  const script = (/** @type {string} */ name, /** @type {string[]} */ ...args) =>
-    costOf(python, [fileURLToPath(new URL(name, import.meta.url)), ...args]);
   const folder = scratchFolder();
   const at = (/** @type {string} */ name) => join(folder, name);
   const bytesEach = (/** @type {string} */ name) =>

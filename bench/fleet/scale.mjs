@@ -1,167 +1,177 @@
 // The stores on the long-tailed fleet: collecting, importing, asking and browsing. The load, the
-// command and ClickHouse all share this machine's cores.
-//
-// LOOPSCOPE_BENCH_SIZES    numbers of summaries; 100000,1000000 by default
-// LOOPSCOPE_BENCH_STORES   any of sqlite (the default), clickhouse (18.16) and chdb (current)
-// LOOPSCOPE_BENCH_BESIDE   the path of another build of the command, to measure in the same run
+// command and ClickHouse all share this machine's cores. bench/README.md has the variables.
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCommand, startCollector } from '../../scripts/lib/command.mjs';
+import { printTable } from '../device/figures.mjs';
 import { costOf, cpuSeconds, describe, medianRun, peakMegabytes, scratchFolder } from './cost.mjs';
 import { postAll } from './devices.mjs';
+import { browse } from './pages.mjs';
+import { difference, script } from './python.mjs';
 import { STORES } from './stores.mjs';
-import { liveSummaries, MODEL, VERSIONS, writeFleet } from './summaries.mjs';
+import { liveSummaries, writeFleet } from './summaries.mjs';
+import * as targets from './targets.mjs';
 
-const SIZES = (process.env.LOOPSCOPE_BENCH_SIZES ?? '100000,1000000').split(',').map(Number);
-const KINDS = (process.env.LOOPSCOPE_BENCH_STORES ?? 'sqlite').split(',');
-const POSTS = 100_000;
+/** @param {string} list */
+const split = (list) => list.split(',').filter(Boolean);
+const SIZES = split(process.env.LOOPSCOPE_BENCH_SIZES ?? '100000,1000000').map(Number);
+const SERVERS = split(process.env.LOOPSCOPE_BENCH_SERVERS ?? 'chdb');
+const BESIDE = process.env.LOOPSCOPE_BENCH_BESIDE;
 /** A question that takes longer is asked once, and any other three times. */
-const MOST_SECONDS_TO_REPEAT = 5;
+const MOST_SECONDS_TO_REPEAT = 2;
 
-const QUESTIONS = [
-  ['report'],
-  ['report', '--by', 'model'],
-  ['report', '--by', 'model', '--limit', '10'],
-  ['report', '--by', 'screen', '--where', `model=${MODEL}`, '--since', '2026-02-22'],
-  ['compare', ...VERSIONS],
-  ['tiers'],
-  ['hangs'],
-  ['insights'],
-];
-/** Those of the navigation, and then some that no server could have prepared. */
-const PAGES = [
-  '/',
-  '/distributions',
-  '/hangs',
-  '/distributions?by=version',
-  `/distributions?where=model%3D${MODEL}`,
-];
+/** @typedef {import('./stores.mjs').Store} Store */
 
 /**
- * @typedef {object} Subject One build of the command with one kind of store.
- * @property {string} name
- * @property {string} command
- * @property {import('./stores.mjs').Store} store
- */
-
-/**
- * Runs `work` for each subject in turn, and prints what it says, with any server's share.
- * @param {string} title
- * @param {Subject[]} subjects
- * @param {(subject: Subject) => Promise<string>} work
- */
-async function step(title, subjects, work) {
-  console.log(`  ${title}`);
-  for (const subject of subjects) {
-    const server = subject.store.server?.child?.pid;
-    const before = cpuSeconds(server);
-    const result = await work(subject).catch((error) => `FAILED: ${error.message.trim()}`);
-    const share = server ? `; the server ${(cpuSeconds(server) - before).toFixed(1)} s of CPU` : '';
-    console.log(`    ${subject.name}: ${result}${share}`);
-  }
-}
-
-/**
- * @param {Subject} subject
+ * Prints the rate of a collector, and returns it.
+ * @param {string} command
+ * @param {string} store
  * @param {Buffer[]} summaries
  */
-async function collect({ name, command, store }, summaries) {
-  // In front of ClickHouse a collector gathers posts for a while, so it needs more of them at once.
-  const connections = store.server ? 800 : 64;
-  const location = store.location(`${name}_posted`);
-  const collector = await startCollector({ command, store: location, port: 0 });
+async function collect(command, store, summaries) {
+  const collector = await startCollector({ command, store, port: 0 });
   const began = performance.now();
-  await postAll(collector.summariesUrl, summaries, connections);
+  await postAll(collector.summariesUrl, summaries, 64);
   const seconds = (performance.now() - began) / 1000;
   const { pid } = collector;
   const cost = { seconds, cpuSeconds: cpuSeconds(pid), megabytes: peakMegabytes(pid) };
   await collector.stop();
-  const rate = Math.round(summaries.length / seconds);
-  return `${rate} a second over ${connections} connections; ${describe(cost)}`;
+  console.log(`  serve: ${Math.round(summaries.length / seconds)} a second; ${describe(cost)}`);
+  return summaries.length / seconds;
 }
 
 /**
- * @param {Subject} subject
+ * Prints the rate of an import, and returns it.
+ * @param {string} command
  * @param {string} file
- * @param {string} storeName
+ * @param {Store} store
+ * @param {string} name
  */
-async function load({ command, store }, file, storeName) {
-  const where = ['--store', store.location(storeName)];
+async function load(command, file, store, name) {
+  const where = ['--store', store.location(name)];
   const cost = await costOf(command, ['import', file, '--format', 'json', ...where]);
   const { stored } = JSON.parse(cost.stdout);
-  const each = Math.round((await store.bytes(storeName)) / stored);
-  const rate = Math.round(stored / cost.seconds);
-  return `${stored} at ${rate} a second, ${each} bytes each; ${describe(cost)}`;
+  const [rate, each] = [stored / cost.seconds, (await store.bytes(name)) / stored].map(Math.round);
+  console.log(`  import: ${stored} at ${rate} a second, ${each} bytes each; ${describe(cost)}`);
+  return rate;
 }
 
-/**
- * @param {string} command
- * @param {string[]} args
- */
-async function ask(command, args) {
-  // The gate's verdicts are exit codes.
-  const run = () => costOf(command, args, args[0] === 'compare' ? [0, 1, 3] : [0]);
+/** @param {() => Promise<import('./cost.mjs').Cost>} run */
+async function typical(run) {
   const first = await run();
-  return describe(first.seconds > MOST_SECONDS_TO_REPEAT ? first : await medianRun(3, run));
+  return first.seconds > MOST_SECONDS_TO_REPEAT ? first : medianRun(3, run);
+}
+
+/**
+ * Prints what each question costs. One that fails ends the benchmark.
+ * @param {string} command
+ * @param {string} location
+ */
+async function ask(command, location) {
+  // This brings the store into the system's cache.
+  await costOf(command, ['report', '--by', 'version', '--store', location]);
+  /** @type {targets.Answers} */
+  const answers = {};
+  for (const question of Object.keys(targets.QUESTIONS)) {
+    const args = [...question.split(' '), '--store', location];
+    // The gate's verdicts are exit codes.
+    const goodCodes = args[0] === 'compare' ? [0, 1, 3] : [0];
+    answers[question] = await typical(() => costOf(command, args, goodCodes));
+    console.log(`  ${question}: ${describe(answers[question])}`);
+  }
+  return answers;
 }
 
 /**
  * @param {string} command
- * @param {string} store
+ * @param {string} location
+ * @param {string} database DuckDB's, with the same summaries.
  */
-async function browse(command, store) {
-  const server = await startCollector({ command, store, port: 0 });
-  const open = async (/** @type {string} */ path) => {
-    const began = performance.now();
-    const response = await fetch(new URL(path, server.dashboardUrl));
-    await response.text();
-    const time = `${((performance.now() - began) / 1000).toFixed(2)} s`;
-    return response.ok ? time : `status ${response.status} after ${time}`;
-  };
-  const lines = [];
-  for (const path of PAGES) lines.push(`${path}: ${await open(path)}, again ${await open(path)}`);
-  const peak = `${peakMegabytes(server.pid).toFixed(0)} MB, from the moment it starts`;
-  await server.stop();
-  return [peak, ...lines].join('\n      ');
+async function askDuckDb(command, location, database) {
+  const args = [...targets.BY_MODEL.split(' '), '--format', 'json', '--store', location];
+  const { groups } = JSON.parse((await costOf(command, args)).stdout);
+  const cost = await typical(() => script('duck_buckets.py', database));
+  const differs = `its figures differ by ${difference(groups, cost.stdout)}`;
+  console.log(`  DuckDB, percentiles by model: ${describe(cost)}; ${differs}`);
+}
+
+/**
+ * @param {string} command
+ * @param {string} location
+ */
+async function timePages(command, location) {
+  const { starting, resting, megabytes } = await browse(command, location);
+  const rows = Object.keys(resting).map((page) => ({
+    Page: page,
+    'Just started': starting[page]?.toFixed(2) ?? '',
+    'At rest': resting[page].toFixed(2),
+  }));
+  printTable(`Seconds to a first view, from a server of ${megabytes.toFixed(0)} MB at most`, rows);
+  return { starting, resting };
+}
+
+/**
+ * What is measured at the first size only: `serve`, the other build, and each ClickHouse.
+ * @param {{ command: string, file: string, sqlite: Store, importRate: number }} run
+ * @param {targets.Answers} answers
+ * @returns {Promise<(() => void)[]>} They print the verdicts.
+ */
+async function measureBeside({ command, file, sqlite, importRate }, answers) {
+  const [live, verdicts] = [liveSummaries(file), []];
+  const serveRate = await collect(command, sqlite.location('posted'), live);
+  if (BESIDE) {
+    console.log('\nthe other build');
+    const otherServeRate = await collect(BESIDE, sqlite.location('other_posted'), live);
+    const otherImportRate = await load(BESIDE, file, sqlite, 'other');
+    verdicts.push(() => targets.judgeRate('serve', serveRate, otherServeRate));
+    verdicts.push(() => targets.judgeRate('import', importRate, otherImportRate));
+  } else {
+    verdicts.push(() => console.log('\nNot judged: the rates, without LOOPSCOPE_BENCH_BESIDE'));
+  }
+  for (const kind of SERVERS) {
+    console.log(`\n${kind}; the processor time and memory are the command's alone`);
+    const store = await STORES[kind]?.(scratchFolder());
+    if (!store?.server) throw new Error('LOOPSCOPE_BENCH_SERVERS takes chdb and clickhouse');
+    await load(command, file, store, 'fleet');
+    const theirs = await ask(command, store.location('fleet'));
+    console.log(`  the server's peak: ${peakMegabytes(store.server.child?.pid).toFixed(0)} MB`);
+    await store.server.kill();
+    verdicts.push(() => targets.judgeServer(kind, theirs, answers));
+  }
+  return verdicts;
 }
 
 export async function measure() {
-  const beside = process.env.LOOPSCOPE_BENCH_BESIDE;
-  const builds = { today: buildCommand('release'), ...(beside && { other: beside }) };
-  const file = join(scratchFolder(), 'fleet.jsonl');
-  /** @type {Subject[]} */
-  const subjects = [];
-  for (const kind of KINDS) {
-    const store = await STORES[kind]?.(scratchFolder());
-    if (!store) throw new Error(`LOOPSCOPE_BENCH_STORES takes ${Object.keys(STORES)}`);
-    for (const [build, command] of Object.entries(builds)) {
-      subjects.push({ name: `${kind}_${build}`, command, store });
-    }
-  }
-
-  console.log('\nsynthetic summaries with a long tail');
-  writeFleet(builds.today, POSTS, file);
-  const live = liveSummaries(file);
-  await step(`serve, ${live.length} requests`, subjects, (subject) => collect(subject, live));
-
+  const [command, folder] = [buildCommand('release'), scratchFolder()];
+  const [file, sqlite] = [join(folder, 'fleet.jsonl'), await STORES.sqlite(folder)];
+  const verdicts = [];
+  /** @type {targets.Answers[]} */
+  const bySize = [];
   for (const size of SIZES) {
-    console.log(`\nabout ${size} summaries`);
-    writeFleet(builds.today, size, file);
-    const storeName = (/** @type {Subject} */ { name }) => `${name}_${size}`;
-    const location = (/** @type {Subject} */ each) => each.store.location(storeName(each));
-    await step('import', subjects, (subject) => load(subject, file, storeName(subject)));
-    rmSync(file);
-    for (const args of QUESTIONS) {
-      await step(args.join(' '), subjects, (subject) =>
-        ask(subject.command, [...args, '--store', location(subject)]),
-      );
+    console.log(`\nabout ${size} synthetic summaries with a long tail, in SQLite`);
+    const [location, duckDb] = [sqlite.location(`${size}`), join(folder, `${size}.duckdb`)];
+    writeFleet(command, size, file);
+    await script('duck_buckets.py', duckDb, file);
+    const importRate = await load(command, file, sqlite, `${size}`);
+    const isFirst = bySize.length === 0;
+    if (!isFirst) rmSync(file);
+    const answers = await ask(command, location);
+    await askDuckDb(command, location, duckDb);
+    if (size === SIZES.at(-1)) {
+      const { starting, resting } = await timePages(command, location);
+      const judge = () => {
+        targets.judgeLimits(answers);
+        targets.judgePages('at rest', resting);
+        targets.judgePages('just after a start', starting);
+      };
+      if (size >= targets.FULL_SIZE) verdicts.push(judge);
     }
-    await step('the dashboard', subjects, (subject) => browse(subject.command, location(subject)));
+    if (isFirst) {
+      verdicts.push(...(await measureBeside({ command, file, sqlite, importRate }, answers)));
+    } else {
+      verdicts.push(() => targets.judgeGrowth(bySize[0], answers, size / SIZES[0]));
+    }
+    bySize.push(answers);
   }
-
-  for (const server of new Set(subjects.map(({ store }) => store.server))) {
-    if (!server) continue;
-    console.log(`ClickHouse's peak memory: ${peakMegabytes(server.child?.pid).toFixed(0)} MB`);
-    await server.kill();
-  }
+  for (const print of verdicts) print();
 }
