@@ -1,6 +1,7 @@
 //! "The app or the device?": utilisation, saturation and errors of each resource, for any part of
 //! the fleet.
 
+mod loader;
 mod others;
 mod past;
 
@@ -96,12 +97,15 @@ fn judge(lag: &Histogram, others: Option<&Shift>, [waits, cpu]: [&History; 2]) -
 /// The figures of the data that `filter` accepts.
 pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
     let whole = |signal| Query::new(filter.clone(), Vec::new(), signal, Detail::Histogram);
-    let mut answers =
-        store.groups_of_each(&[Signal::Lag, Signal::Frame, Signal::Input].map(whole))?;
+    let queries = [Signal::Lag, Signal::Frame, Signal::Input].map(whole);
+    let ((answers, against_others), histories) = rayon::join(
+        || (store.groups_of_each(&queries), others::compare_cpu(store, filter)),
+        || past::compare(store, filter),
+    );
+    let (mut answers, against_others) = (answers?, against_others?);
+    let [lag_history, cpu_history] = histories?;
     let [main, frames, input] = std::array::from_fn(|at| answers[at].pop().unwrap_or_default());
     let (frames, input) = (frames.histogram(), input.histogram());
-    let against_others = others::compare_cpu(store, filter)?;
-    let [lag_history, cpu_history] = past::compare(store, filter)?;
     let memory = memory::figures(store, filter, &[])?;
     let lag = main.histogram();
     let frames_over =

@@ -1,6 +1,6 @@
 //! Compares a population's `cpu` with that of the rest of its app, over the same time.
 
-use crate::answers::table::Loader;
+use super::loader::loader;
 use crate::model::query::Filter;
 use crate::model::signal::Signal;
 use crate::stats::changes::Factor;
@@ -21,8 +21,8 @@ pub fn compare_cpu(store: &dyn Store, filter: &Filter) -> Result<Option<Shift>> 
         return Ok(None);
     }
     let everyone = Filter { conditions: Vec::new(), ..filter.clone() };
-    let loader = Loader::new(&[CPU], &[]).read_side(store, filter, true)?;
-    let table = loader.read_side(store, &everyone, false)?.finish();
+    let own = loader(&[CPU], &[]).read_side(store, filter, true)?;
+    let table = own.read_side(store, &everyone, false)?.finish();
     let (catalog, all) = (&table.catalog, &table.series[0].rows);
 
     // The second scan met the population's own rows again.

@@ -1,6 +1,7 @@
 //! Compares a population with its own past, to tell "always slow" from "became slow".
 
-use crate::answers::table::{Loader, alike_dimensions};
+use super::loader::loader;
+use crate::answers::table::alike_dimensions;
 use crate::model::query::Filter;
 use crate::model::signal::Signal;
 use crate::model::time::DAY_MS;
@@ -91,14 +92,14 @@ fn history(sample: &Sample) -> History {
 /// The histories of `lag` and of `cpu`, in what `filter` accepts and on the same sets before that.
 pub fn compare(store: &dyn Store, filter: &Filter) -> Result<[History; 2]> {
     let contexts = alike_dimensions(&[], &store.label_names()?)?;
-    let mut loader = Loader::new(&MEASURES, &contexts).read_side(store, filter, true)?;
+    let mut loaded = loader(&MEASURES, &contexts).read_side(store, filter, true)?;
     let mut past = filter.clone();
     past.since_ms = filter.since_ms.map(|since_ms| since_ms.saturating_sub(PAST_MS));
     past.conditions.retain(|condition| !CHANGING.contains(&condition.dimension.0.as_str()));
     if past.since_ms.is_some() || past.conditions.len() < filter.conditions.len() {
-        loader = loader.read_side(store, &past, false)?;
+        loaded = loaded.read_side(store, &past, false)?;
     }
-    let table = loader.finish();
+    let table = loaded.finish();
     let catalog = &table.catalog;
     let figures = [
         vec![Figure::BusyShare, Figure::HangRate, Figure::Percentile(0.9)],
