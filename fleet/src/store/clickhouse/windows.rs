@@ -43,9 +43,9 @@ pub fn for_each(
         let (first, last) = (start(page), start(page + 1) - 1);
         let range = format!("session_hash >= {first} AND session_hash <= {last}");
         format!(
-            "SELECT session_hash, id, {group_hash}, {HEADER_COLUMNS}, {},
+            "SELECT session_hash, id, {group_hash}, {HEADER_COLUMNS}, slice, {},
                 is_placeholder, active_ms, context_names, context_values{signals}
-             {} AND {} ORDER BY session_hash, id, slice",
+             {} AND {}",
             labels::columns(),
             window_rows(&query.filter, Some(&range)),
             rates.condition(&group_hash)
@@ -67,8 +67,34 @@ struct Reader<'a> {
     context_ids: FxHashMap<u128, Option<u32>>,
 }
 
-/// A row starts with these, which tell its summary from any other.
-const IDENTITY_BYTES: usize = 2 * size_of::<u64>();
+/// One slice of a page.
+struct Row<'p> {
+    /// The hash of its session and its id, which tell its summary from any other.
+    identity: (u64, u64),
+    position: u8,
+    bytes: &'p [u8],
+}
+
+/// The rows of a page, with those of each summary together and in order. The server would take
+/// longer to sort them than to read them.
+fn sorted_rows(mut page: &[u8], signal_count: usize) -> Result<Vec<Row<'_>>> {
+    let mut rows = Vec::new();
+    while !page.is_empty() {
+        let start = page;
+        let identity = Decode::decode(&mut &*start)?;
+        let (_, position): (Header, u8) = Decode::decode(&mut page)?;
+        labels::skip(&mut page)?;
+        <(u8, u64)>::decode(&mut page)?;
+        labels::skip_map(&mut page)?;
+        for _ in 0..signal_count {
+            take_numbers::<2>(&mut page)?;
+            take_numbers::<4>(&mut page)?;
+        }
+        rows.push(Row { identity, position, bytes: &start[..start.len() - page.len()] });
+    }
+    rows.sort_unstable_by_key(|row| (row.identity, row.position));
+    Ok(rows)
+}
 
 /// Those of a [`Header`], after its session's hash, its id and its group.
 pub const HEADER_COLUMNS: &str = "seq, has_cohort, cohort, time_ms, duration_ms, has_age, age_ms, \
@@ -121,25 +147,28 @@ impl Decode for Header {
 }
 
 impl Reader<'_> {
-    fn read_page(&mut self, mut page: &[u8], visit: &mut dyn FnMut(&Window)) -> Result<()> {
+    fn read_page(&mut self, page: &[u8], visit: &mut dyn FnMut(&Window)) -> Result<()> {
         let (mut pairs, mut spare) = (Vec::new(), Vec::new());
-        while !page.is_empty() {
-            let identity = page.get(..IDENTITY_BYTES);
-            let header = Header::decode(&mut page)?;
-            let label_bytes = labels::take(&mut page, &mut pairs)?;
-            self.slices.clear();
-            self.take_slice(&mut page, &header, &mut spare)?;
-            while page.get(..IDENTITY_BYTES) == identity {
-                Header::decode(&mut page)?;
-                labels::take(&mut page, &mut spare)?;
-                self.take_slice(&mut page, &header, &mut spare)?;
-            }
+        let rows = sorted_rows(page, self.query.signals.len())?;
+        for rows in rows.chunk_by(|a, b| a.identity == b.identity) {
+            let mut row = rows[0].bytes;
+            let (header, _): (Header, u8) = Decode::decode(&mut row)?;
             let one_in = if header.is_sessionless { 1 } else { self.rates.of(header.group) };
-            if is_sampled(header.session, one_in) {
-                let next = self.label_ids.len() as u32;
-                let id = *self.label_ids.entry(xxh3_128(label_bytes)).or_insert(next);
-                visit(&header.window(WindowLabels { id, pairs: &pairs }, one_in, &self.slices));
+            if !is_sampled(header.session, one_in) {
+                continue;
             }
+            let label_bytes = labels::take(&mut row, &mut pairs)?;
+            self.slices.clear();
+            self.take_slice(&mut row, &header, &mut spare)?;
+            for further in &rows[1..] {
+                row = further.bytes;
+                <(Header, u8)>::decode(&mut row)?;
+                labels::skip(&mut row)?;
+                self.take_slice(&mut row, &header, &mut spare)?;
+            }
+            let next = self.label_ids.len() as u32;
+            let id = *self.label_ids.entry(xxh3_128(label_bytes)).or_insert(next);
+            visit(&header.window(WindowLabels { id, pairs: &pairs }, one_in, &self.slices));
         }
         Ok(())
     }
