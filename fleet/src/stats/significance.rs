@@ -3,9 +3,9 @@
 use super::table::Measure;
 use crate::model::signal::Signal;
 
-/// The chance that any test of one app is a false discovery. Few of those are also large enough to
-/// be told, which leaves room for running the same tests every day.
-pub const FALSE_ALARM_RATE: f64 = 0.03;
+/// The chance that any test of one app is a false discovery. Not all of those are large enough
+/// to be told, which leaves room for running the same tests every day.
+pub const FALSE_ALARM_RATE: f64 = 0.025;
 /// Fewer sessions than this, on either side, are too little for a verdict about the field.
 pub const LEAST_SESSIONS: f64 = 50.0;
 /// Likewise fewer groups of sets: many sessions of a few sets say little about the others.
@@ -16,7 +16,7 @@ pub const LEAST_GROUPS: usize = 8;
 pub fn weight_of(measure: Measure) -> f64 {
     match measure {
         Measure::Latency(Signal::Lag) => 8.0,
-        Measure::Unclean => 4.0,
+        Measure::Unclean => 5.0,
         Measure::Latency(Signal::Timing(_)) => 0.25,
         _ => 1.0,
     }

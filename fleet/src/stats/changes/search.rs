@@ -9,7 +9,7 @@ use super::subject::Subject;
 use crate::stats::comparison::{Held, Sample, Shift, TimeMatch};
 use crate::stats::significance::LeastEffect;
 use crate::stats::table::{Label, Measure, Row, count_sessions, represented_ms};
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A change that keeps this score with everything held constant may be measured with less held.
 const CONSISTENT_SCORE: f64 = 2.0;
@@ -61,7 +61,13 @@ impl<'a> Subject<'a> {
     /// told only for what it leaves unexplained.
     pub fn changes(&self, tests: &[Test], false_alarm_rate: f64, known: Held) -> Vec<Change> {
         let limit = false_alarm_rate / tests.iter().map(|test| test.weight).sum::<f64>();
-        let is_found = |test: &Test| test.p_value <= limit * test.weight;
+        let mut limits = BTreeMap::new();
+        for Test { factor, .. } in tests.iter().filter(|test| test.p_value <= limit * test.weight) {
+            limits.entry(factor).or_insert_with(|| limit * self.share_of_limit(*factor));
+        }
+        let is_found = |test: &Test| {
+            limits.get(&test.factor).is_some_and(|limit| test.p_value <= limit * test.weight)
+        };
         let mut found: Vec<_> = tests.iter().filter(|test| is_found(test)).collect();
         // An incident distorts every comparison that spans it, and a trend includes its releases.
         let turn = |test: &Test| match test.factor {

@@ -13,6 +13,8 @@ const MOST_SESSIONS_OF_A_PART: usize = 1250;
 const MOST_SESSIONS_FOR_SHARES: usize = 20_000;
 /// A rise in crashes needs only this much evidence to cast doubt on an improvement.
 const DOUBT_P: f64 = 0.05;
+/// After so many days, one more day's data seldom changes a test much.
+const SETTLED_DAYS: u32 = 7;
 
 /// One series of one app.
 pub struct Subject<'a> {
@@ -58,6 +60,20 @@ impl<'a> Subject<'a> {
     /// Some of its rows, as they are, ready for comparisons.
     pub(super) fn sample(&self, rows: Vec<&'a Row>) -> Sample<'_> {
         Sample::new(self.catalog, self.measure, &self.alike, rows, Figure::tested(self.measure))
+    }
+
+    /// How much of the chance of a false alarm `factor` may take. Users ask again every day, and
+    /// while it is new, each day's data is nearly a fresh chance to be wrong.
+    pub(super) fn share_of_limit(&self, factor: Factor) -> f64 {
+        let (mut first, mut first_after, mut last) = (u32::MAX, u32::MAX, 0);
+        for row in &self.rows {
+            (first, last) = (first.min(row.day()), last.max(row.day()));
+            if row.day() < first_after && factor.is_after(self.catalog, row) == Some(true) {
+                first_after = row.day();
+            }
+        }
+        let days_since = |day: u32| f64::from((last + 1).saturating_sub(day).min(SETTLED_DAYS));
+        (days_since(first_after) / days_since(first)).powi(2)
     }
 
     /// Whether it may have got worse with `factor`, in the hardware of `population` or in all.

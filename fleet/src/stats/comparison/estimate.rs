@@ -21,9 +21,9 @@ pub struct Estimate {
     pub after: f64,
     /// The standard error of the difference, from how the groups differ.
     error: f64,
-    /// The same, as the error of the two sides' ratio implies it. A change that multiplies a rate
-    /// makes the groups differ more, and on this scale that does not hide the change itself.
-    error_of_ratio: f64,
+    /// The same, as the error of the rates' cube roots implies it. A change that multiplies a rate
+    /// makes the groups differ more, which on this scale neither hides nor inflates the change.
+    error_of_roots: f64,
     /// What it would be if the sessions of both sides varied alike and independently.
     error_of_sessions: f64,
     degrees: f64,
@@ -40,7 +40,7 @@ impl Estimate {
     /// The error for a test. A small side that happens to lack slow sessions or crashes looks
     /// steadier than it is, so the variation of both sides together is a floor.
     pub fn test_error(&self) -> f64 {
-        self.error_of_ratio.max(self.error_of_sessions)
+        self.error_of_roots.max(self.error_of_sessions)
     }
 
     /// The difference in standard errors.
@@ -122,8 +122,8 @@ impl Weighted {
         (self.after - self.before) / self.weight
     }
 
-    fn log_ratio(self) -> f64 {
-        (self.after / self.before).ln()
+    fn difference_of_roots(self) -> f64 {
+        (self.after / self.weight).cbrt() - (self.before / self.weight).cbrt()
     }
 }
 
@@ -218,16 +218,17 @@ pub(super) fn estimate(
         jackknife_error(&groups.iter().map(without).collect::<Vec<_>>())
     };
     let error = error_of(Weighted::difference);
-    let error_of_ratio = error_of(Weighted::log_ratio) * all.difference() / all.log_ratio();
-    // The ratio says nothing where a side is near 0.
-    let error_of_ratio = if error_of_ratio > 0.0 { error_of_ratio.min(error) } else { error };
+    let error_of_roots =
+        error_of(Weighted::difference_of_roots) * all.difference() / all.difference_of_roots();
+    // A root is too steep to say anything where a side is near 0.
+    let error_of_roots = error_of_roots.min(error);
     let error_of_sessions = error_of_sessions(matched, &tally, all);
-    let known_share = (error_of_sessions / error_of_ratio).powi(2).min(1.0);
+    let known_share = (error_of_sessions / error_of_roots).powi(2).min(1.0);
     counts.iter().all(|count| *count >= 2).then(|| Estimate {
         before: all.before / all.weight,
         after: all.after / all.weight,
         error: error.max(LEAST_ERROR),
-        error_of_ratio: error_of_ratio.max(LEAST_ERROR),
+        error_of_roots: error_of_roots.max(LEAST_ERROR),
         error_of_sessions,
         degrees: degrees_of_freedom(&groups, known_share),
         groups: counts,
