@@ -15,17 +15,18 @@ const TREND_WEIGHT: f64 = 0.25;
 const FIRMWARES_WEIGHT: f64 = 1.0;
 const TIME_WEIGHT: f64 = 0.5;
 /// Against 1 for a change for the better.
-const WORSE_WEIGHT: f64 = 3.0;
+const WORSE_WEIGHT: f64 = 4.0;
 /// Where the signals beside the main one are tested. A change in a chipset or a model shows in
 /// these too, and is then narrowed to it.
 const FEWER_LEVELS: [Label; 3] = [Label::PLATFORM, Label::FAMILY, Label::SCREEN];
 
-/// That of all the populations at one level together. A release changes the code of the whole app or
-/// of one screen more often than it hits some hardware alone.
+/// That of all the populations at one level together. A change in a chipset or a model mostly shows
+/// in a family too.
 fn weight_of_level(population: &Population) -> f64 {
     match population.0[..] {
-        [] | [(Label::SCREEN, _)] => 2.0,
-        _ => 1.0,
+        [] => 3.0,
+        [(Label::SCREEN | Label::FAMILY, _)] => 2.0,
+        _ => 0.5,
     }
 }
 

@@ -136,8 +136,8 @@ struct Group {
     weights: [f64; 2],
 }
 
-/// The standard error of the difference in `all`, if sessions are independent and those of both
-/// sides vary alike.
+/// The standard error of the difference in `all`, if sessions are independent and the sides do not
+/// differ.
 fn error_of_sessions(
     matched: &Matched,
     tally: &impl Fn(&Sided) -> (f64, f64),
@@ -152,15 +152,18 @@ fn error_of_sessions(
         }
         let whole = wholes[0] + wholes[1];
         let factors = [-wholes[1] / whole, wholes[0] / whole];
-        let rates = factors.map(|each| (parts[0] + parts[1]) / whole + each * all.difference());
+        let rate = (parts[0] + parts[1]) / whole;
         let (mut residuals, mut freedom) = (0.0, whole);
         for own in stratum.chunk_by(|a, b| (a.session, a.is_after) == (b.session, b.is_after)) {
             let (side, sums) = (usize::from(own[0].is_after), Sums::of(own, tally));
-            let residual = sums.parts[side] - rates[side] * sums.wholes[side];
+            let (own_whole, factor) = (sums.wholes[side], factors[side]);
+            let residual = sums.parts[side] - rate * own_whole;
             residuals += residual * residual;
-            freedom -= sums.wholes[side] * sums.wholes[side] / whole;
-            of_sessions[own[0].session as usize] += factors[side] * residual;
-            squares += (factors[side] * residual).powi(2);
+            freedom -= own_whole * own_whole / whole;
+            // The change itself is common to all strata, and is no error.
+            let term = factor * (residual - factor * all.difference() * own_whole);
+            of_sessions[own[0].session as usize] += term;
+            squares += term * term;
         }
         variance += information(wholes) * residuals / freedom;
     }

@@ -7,6 +7,7 @@
 use super::alike::{Alike, Held};
 use super::sides::{LEAST_KEPT_SHARE, Sided, Totals, information, place, sizes, sum, totals};
 use super::time_match::TimeMatch;
+use crate::model::record::SESSION_GROUPS;
 use crate::stats::table::{Catalog, Label, MISSING, Row};
 use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 use std::hash::{BuildHasher, Hash, Hasher};
@@ -20,6 +21,8 @@ const ONE_SIDED_FACTOR: f64 = 20.0;
 /// A gate compares hardware that has less of the time than this, and a firmware that the other side
 /// lacks, with any firmware. On a long tail, much of the time is on such.
 const RARE_DEVICE_SHARE: f64 = 0.005;
+/// Twice what each has if all are used alike.
+const MOST_COHORT_SHARE: f64 = 2.0 / SESSION_GROUPS as f64;
 const OTHER_CONTEXTS: u64 = 0;
 
 /// Two sides in strata.
@@ -224,7 +227,6 @@ impl<'a> Matched<'a> {
     }
 
     /// Sets differ more from each other than from themselves, so pairing them makes a test sharper.
-    /// It also keeps the few sets that are used most from deciding it.
     fn pair_cohorts(&mut self, catalog: &Catalog) {
         if self.members.iter().any(|member| catalog.device(member.row.device).has_cohort) {
             let kept = |matched: &Self| -> f64 {
@@ -233,6 +235,22 @@ impl<'a> Matched<'a> {
             let unpaired = kept(self);
             self.is_paired = true;
             self.is_paired = kept(self) >= LEAST_KEPT_SHARE * unpaired;
+        }
+        if self.is_paired {
+            self.limit_heavy_cohorts();
+        }
+    }
+
+    /// Keeps the few sets that are used most from deciding a test. The heaviest cohort is also the
+    /// likeliest to be two sets, of which one has updated.
+    fn limit_heavy_cohorts(&mut self) {
+        let mut weights = [0.0; SESSION_GROUPS];
+        for stratum in self.strata() {
+            weights[usize::from(stratum[0].group)] += information(sizes(stratum));
+        }
+        let most = MOST_COHORT_SHARE * weights.iter().sum::<f64>();
+        for member in &mut self.members {
+            member.test_weight *= (most / weights[usize::from(member.group)]).min(1.0) as f32;
         }
     }
 
