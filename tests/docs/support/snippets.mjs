@@ -21,7 +21,6 @@ export const NOT_RUN = [
   { match: /^limit_req_zone /, why: 'the `export` suite runs it in nginx' },
   { match: /^\/\/ vite\.config\.js/, why: 'the `bundler` suite runs it in Vite' },
   { match: /^\[Unit\]/, why: 'it needs systemd' },
-  { match: /^scrape_configs:/, why: 'it needs Prometheus' },
   { match: /^Loopscope: loading/, why: 'it is output' },
 ];
 
