@@ -227,6 +227,22 @@ fn a_model_joins_a_family_only_if_the_string_names_that_brand() {
     assert_eq!(family_of("HbbTV/1.5.1 (;Samsung;SmartTV2020:UTU9900;;;)", &[]), "Samsung TU9900");
 }
 
+#[test]
+fn a_model_from_a_client_hint_tells_what_the_string_hides() {
+    let reduced = android("Android 10; K", "Mobile");
+    for (user_agent, model, expected) in [
+        ("Mozilla/5.0 (Windows NT 10.0) Chrome/140.0 Edg/140.0", "Xbox", "xbox|Microsoft|Xbox"),
+        (&reduced, "55U900Z", "androidtv||55U900Z"),
+        (&reduced, "Pixel 9", "mobile||Pixel 9"),
+        (&reduced, "Z9", "android||Z9"),
+    ] {
+        let mut labels = labels(&[("device.userAgent", user_agent), ("model", model)]);
+        derive_from_user_agent(&mut labels);
+        let brand = labels.get("brand").map_or("", String::as_str);
+        assert_eq!(format!("{}|{brand}|{}", labels["platform"], family(&labels)), expected);
+    }
+}
+
 fn labels(pairs: &[(&str, &str)]) -> Labels {
     pairs.iter().map(|(name, value)| (name.to_string(), value.to_string())).collect()
 }

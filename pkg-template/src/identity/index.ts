@@ -2,6 +2,7 @@
 import { quietly } from '../errors.js';
 import { assign, change, type Changes, checkChanges, merge } from '../labels.js';
 import type { Labels } from '../types.js';
+import { detectClientHints } from './client-hints.js';
 import { detectTitan } from './titan.js';
 import { detectTizen } from './tizen.js';
 import type { SetLabel } from './types.js';
@@ -50,6 +51,7 @@ export function createDevice(): Device {
       [detectTizen, detectWebOs, detectVidaa, detectTitan].forEach((detect) =>
         quietly(() => detect(setLabel)),
       );
+      if (!known.platform) quietly(() => detectClientHints(setLabel));
       isLate = true;
     },
   };

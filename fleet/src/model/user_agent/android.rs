@@ -79,10 +79,14 @@ pub fn brand(model: &str) -> Option<&'static str> {
     RANGES.iter().find(|(range, _)| model.starts_with(range)).map(|(_, brand)| *brand)
 }
 
-pub fn is_phone(model: &str) -> bool {
-    PHONE.is_match(model)
-}
-
-pub fn is_television(model: &str) -> bool {
-    TELEVISION.is_match(model) && !TUNER.is_match(model)
+/// The platform, as far as the model tells.
+pub fn platform(model: &str) -> &'static str {
+    if PHONE.is_match(model) {
+        "mobile"
+    } else if TELEVISION.is_match(model) && !TUNER.is_match(model) {
+        "androidtv"
+    } else {
+        // Many sets send what a phone would, down to the word `Mobile`.
+        "android"
+    }
 }

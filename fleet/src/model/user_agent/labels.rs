@@ -1,6 +1,7 @@
 //! Turns a user agent into labels.
 
-use super::{browser, hardware, platform};
+use super::android;
+use super::reading::Reading;
 use crate::model::dimensions::{GIVEN_FAMILY, family_of_model};
 use loopscope_summary::Labels;
 
@@ -12,21 +13,25 @@ const MAX_VALUE_BYTES: usize = 256;
 /// Fills in what the user agent tells and the device did not.
 pub fn derive_from_user_agent(labels: &mut Labels) {
     let Some(user_agent) = labels.get(USER_AGENT) else { return };
-    let platform = platform::of(user_agent);
-    let browser = browser::engine(user_agent).map(|(engine, major)| format!("{engine} {major}"));
-    let hardware = hardware::of(user_agent, platform);
-    let model = hardware.model;
+    let reading = Reading::of(user_agent);
+    let given_model = labels.get("model").map(String::as_str);
+    // Where the string hides the model, the probe has it from a client hint.
+    let (platform, brand, model) = match (reading.platform, &*reading.model, given_model) {
+        ("android", "", Some(model)) => (android::platform(model), &*reading.brand, model),
+        ("desktop", _, Some(model)) if model.starts_with("Xbox") => ("xbox", "Microsoft", model),
+        (platform, model, _) => (platform, &*reading.brand, model),
+    };
     let is_own_family = !model.is_empty()
-        && labels.get("model").is_none_or(|given| given == model)
+        && given_model.is_none_or(|given| given == model)
         && !labels.contains_key(GIVEN_FAMILY)
-        && is_lookalike(model, labels.get("brand").map_or(hardware.brand, String::as_str));
+        && is_lookalike(model, labels.get("brand").map_or(brand, String::as_str));
     let new_labels: Vec<_> = [
         ("platform", platform),
-        ("browser", browser.as_deref().unwrap_or_default()),
-        ("brand", hardware.brand),
+        ("browser", &reading.browser),
+        ("brand", brand),
         ("model", model),
-        ("chipset", hardware.chipset),
-        ("firmware", hardware.firmware),
+        ("chipset", &reading.chipset),
+        ("firmware", &reading.firmware),
         ("family", if is_own_family { model } else { "" }),
     ]
     .into_iter()

@@ -6,6 +6,7 @@ mod browser;
 mod hardware;
 mod labels;
 mod platform;
+mod reading;
 mod stored;
 mod token;
 

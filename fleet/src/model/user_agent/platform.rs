@@ -82,18 +82,11 @@ pub fn of(user_agent: &str) -> &'static str {
 }
 
 fn of_android(user_agent: &str, has_tv_browser: bool) -> &'static str {
-    let model = android::model(user_agent).unwrap_or_default();
-    if android::is_phone(model) {
-        "mobile"
-    } else if has_tv_browser
-        || android::is_television(model)
-        || has_any(user_agent, &TELEVISION)
-        // Yandex's browser for TVs ends so.
-        || (user_agent.ends_with(" TV") && user_agent.contains("YaBrowser/"))
-    {
-        "androidtv"
-    } else {
-        // Many sets send what a phone would, down to the word `Mobile`.
-        "android"
+    // Yandex's browser for TVs puts the word last.
+    let says_tv = has_any(user_agent, &TELEVISION)
+        || (user_agent.ends_with(" TV") && user_agent.contains("YaBrowser/"));
+    match android::platform(android::model(user_agent).unwrap_or_default()) {
+        "android" if has_tv_browser || says_tv => "androidtv",
+        platform => platform,
     }
 }

@@ -2,6 +2,7 @@
 //!
 //! The library's parser stops at the first fault, so it is given one line at a time.
 
+use super::moment::LATEST_MS;
 use super::number::Unit;
 use super::options::Options;
 use super::record::{MOST_SAMPLES, Samples, mix};
@@ -39,6 +40,13 @@ struct Log<'a> {
     unit: Option<Unit>,
 }
 
+/// One line of samples.
+struct Interval<'t> {
+    fields: IntervalLogHistogram<'t>,
+    histogram: Histogram<u64>,
+    is_from_javascript: bool,
+}
+
 pub fn read(
     mut lines: Lines,
     file: usize,
@@ -50,20 +58,22 @@ pub fn read(
     let mut has_content = false;
     while let Some((line, text)) = lines.next()? {
         let place = Place { file, line };
-        let text = text.map(|text| format!("{}\n", text.trim_start_matches('\u{feff}').trim()));
-        let interval = match &text {
-            Ok(text) => log.take_line(text),
-            Err(cause) => Err(anyhow::anyhow!("{cause}")),
+        let text = match text {
+            Ok(text) => format!("{}\n", text.trim_start_matches('\u{feff}').trim()),
+            Err(cause) => {
+                output.refuse(place, cause);
+                continue;
+            }
         };
-        match interval {
+        match log.take_line(&text) {
             Ok(None) => continue,
-            Ok(Some((_, histogram))) if histogram.is_empty() => {
+            Ok(Some(interval)) if interval.histogram.is_empty() => {
                 output.skip();
                 continue;
             }
-            Ok(Some((interval, histogram))) => {
-                let unit = log.unit(&interval, &histogram, place, output)?;
-                match log.samples(&interval, &histogram, unit) {
+            Ok(Some(interval)) => {
+                let unit = log.unit(&interval, place, output)?;
+                match log.samples(&interval, unit) {
                     Ok((samples, counts)) => samples.store(counts.into_iter(), 1, output)?,
                     Err(cause) => output.refuse(place, cause),
                 }
@@ -78,19 +88,13 @@ pub fn read(
 
 impl Log<'_> {
     /// `None` for a line that is no interval.
-    fn take_line<'t>(
-        &mut self,
-        text: &'t str,
-    ) -> Result<Option<(IntervalLogHistogram<'t>, Histogram<u64>)>> {
+    fn take_line<'t>(&mut self, text: &'t str) -> Result<Option<Interval<'t>>> {
         let entry = IntervalLogIterator::new(text.trim_start().as_bytes()).next().transpose();
         let entry = entry.ok().with_context(|| {
             format!("\"{}\" is not [Tag=NAME,]START,LENGTH,MAX,HISTOGRAM", excerpt(text.trim()))
         })?;
         match entry {
-            Some(LogEntry::Interval(interval)) => {
-                let histogram = decode(interval.encoded_histogram())?;
-                return Ok(Some((interval, histogram)));
-            }
+            Some(LogEntry::Interval(fields)) => return decode(fields).map(Some),
             Some(LogEntry::StartTime(time)) => self.start_ms = Some(to_ms(time)),
             Some(LogEntry::BaseTime(time)) => self.base_ms = Some(to_ms(time)),
             None => {}
@@ -99,24 +103,22 @@ impl Log<'_> {
     }
 
     /// The format has no place for the unit. The first interval decides it for the whole log.
-    fn unit(
-        &mut self,
-        interval: &IntervalLogHistogram,
-        histogram: &Histogram<u64>,
-        place: Place,
-        output: &Output,
-    ) -> Result<Unit> {
+    fn unit(&mut self, interval: &Interval, place: Place, output: &Output) -> Result<Unit> {
         if let Some(unit) = self.unit {
             return Ok(unit);
         }
+        let Interval { fields, histogram, is_from_javascript } = interval;
+        // `hdr-histogram-js` prints a thousandth of the maximum even when that is in milliseconds.
+        let could_be_ms = *is_from_javascript && histogram.max() <= 60_000;
         // The maximum is printed in milliseconds by custom, to three decimals.
         let max_is_in = |unit: Unit| {
             let max_ms = histogram.max() as f64 * unit.micros() / 1000.0;
-            (max_ms - interval.max()).abs() <= 0.001 + max_ms / 10.0
+            (max_ms - fields.max()).abs() <= 0.001 + max_ms / 10.0
         };
         let (unit, sign) = match histogram.high() {
             60_000_000 | 3_600_000_000 => (Some(Unit::Us), "range"),
             60_000_000_000 | 3_600_000_000_000 => (Some(Unit::Ns), "range"),
+            _ if could_be_ms => (None, ""),
             _ => ([Unit::Us, Unit::Ns].into_iter().find(|unit| max_is_in(*unit)), "maximum"),
         };
         let unit = unit.with_context(|| {
@@ -132,10 +134,10 @@ impl Log<'_> {
 
     fn samples(
         &self,
-        interval: &IntervalLogHistogram,
-        histogram: &Histogram<u64>,
+        interval: &Interval,
         unit: Unit,
     ) -> Result<(Samples<'static>, Vec<(u32, u64)>)> {
+        let Interval { fields, histogram, .. } = interval;
         let micros = |value: u64| (value as f64 * unit.micros()).round();
         ensure!(
             micros(histogram.lowest_equivalent(histogram.max())) <= f64::from(HIGHEST_MICROS),
@@ -149,15 +151,15 @@ impl Log<'_> {
 
         let mut labels: Labels = self.options.labels.iter().cloned().collect();
         labels.retain(|_, value| !value.is_empty());
-        if let Some(tag) = interval.tag() {
+        if let Some(tag) = fields.tag() {
             add_label(&mut labels, TAG_LABEL.into(), tag.as_str().into())?;
         }
         // As the format's own reader has it: a time counts from the base, or else from the start
         // if it is too small to be a date.
-        let stamp_ms = to_ms(interval.start_timestamp());
+        let stamp_ms = to_ms(fields.start_timestamp());
         let origin_ms = self.base_ms.or(self.start_ms.filter(|_| stamp_ms < EARLIEST_DATE_MS));
         let time_ms = origin_ms.unwrap_or(0).saturating_add(stamp_ms);
-        ensure!(time_ms < 7_258_118_400_000, "its start is not a time in seconds");
+        ensure!(time_ms < LATEST_MS, "its start is not a time in seconds");
 
         let texts = labels.iter().flat_map(|(name, value)| [name, value]);
         let named = texts.fold(0, |hash, text| xxh3_64_with_seed(text.as_bytes(), hash));
@@ -178,8 +180,9 @@ fn to_ms(time: std::time::Duration) -> i64 {
 }
 
 /// The library allocates whatever a header asks for, so the header is checked first.
-fn decode(text: &str) -> Result<Histogram<u64>> {
+fn decode(fields: IntervalLogHistogram) -> Result<Interval> {
     const DAMAGED: &str = "the histogram is damaged or cut short";
+    let text = fields.encoded_histogram();
     ensure!(!text.starts_with("DHIST"), "a DoubleHistogram cannot be read: record whole numbers");
     ensure!(
         text.starts_with("HISTF") || text.starts_with("HISTE"),
@@ -196,7 +199,9 @@ fn decode(text: &str) -> Result<Histogram<u64>> {
     ensure!(length as usize <= counts.len(), DAMAGED);
     // `hdr-histogram-js` fills these two fields with values that the library refuses. They tell how
     // the writer kept its own array, and do not change the counts.
+    let is_from_javascript = header[32..] != 1f64.to_be_bytes();
     header[8..12].fill(0);
     header[32..].copy_from_slice(&1f64.to_be_bytes());
-    Deserializer::new().deserialize(&mut &bytes[..]).context(DAMAGED)
+    let histogram = Deserializer::new().deserialize(&mut &bytes[..]).context(DAMAGED)?;
+    Ok(Interval { fields, histogram, is_from_javascript })
 }

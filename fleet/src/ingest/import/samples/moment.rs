@@ -10,6 +10,8 @@ use std::sync::LazyLock;
 
 const MONTHS: [&str; 12] =
     ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+/// The year 2200, as for summaries.
+pub const LATEST_MS: i64 = 7_258_118_400_000;
 /// Spreadsheets count days from 1899-12-30.
 const SERIAL_OF_1970: f64 = 25_569.0;
 
@@ -82,8 +84,7 @@ pub fn parse(text: &str, orders: &[Order], offset_ms: i64) -> Result<i64> {
             None => from_number(text, offset_ms),
         },
     };
-    // Up to the year 2200, as for summaries.
-    time_ms.filter(|ms| (0..7_258_118_400_000).contains(ms)).with_context(unreadable)
+    time_ms.filter(|ms| (0..LATEST_MS).contains(ms)).with_context(unreadable)
 }
 
 /// The time in each of the `orders` that gives a date of the calendar.
