@@ -10,7 +10,7 @@ const LOOKS = [
 /** These are there to change the selection. */
 const CHANGES_THE_SELECTION = '.chips a, .menu.app a, .mistake a, #no-match a';
 /** Links that differ in these lead to pages that are built differently. */
-const TELLING_VALUES = ['by', 'signal', 'sort', 'format'];
+const TELLING_VALUES = ['by', 'signal', 'format'];
 
 /** Pages of one kind have the same parts. */
 function kindOf(url) {

@@ -75,18 +75,6 @@ fn releases(windows: &[Attachment]) -> Releases {
 impl Request {
     /// Reads the evidence. A mistake in the request is a [`BadRequest`].
     pub fn load(&self, store: &dyn Store, maps: &SourceMaps, now_ms: i64) -> Result<Hangs> {
-        self.load_preferring(None, store, maps, now_ms)
-    }
-
-    /// Likewise, but if no version was asked for it is the `preferred` one, provided that has
-    /// evidence. Otherwise a filter that leaves few sessions would change which is the latest.
-    pub fn load_preferring(
-        &self,
-        preferred: Option<&str>,
-        store: &dyn Store,
-        maps: &SourceMaps,
-        now_ms: i64,
-    ) -> Result<Hangs> {
         let known = store.label_names()?;
         let mut filter = self.selection.resolve(&known, now_ms).or_else(|_| {
             self.selection.resolve(&(&known | &contexts_in_evidence(store)?), now_ms)
@@ -104,9 +92,7 @@ impl Request {
         }
         let app = apps.first().map(|app| app.to_string()).or(self.app.clone()).unwrap_or_default();
         let Releases { names: versions, latest, .. } = releases(&found.items);
-        let usual = versions.iter().find(|name| Some(name.as_str()) == preferred);
-        let name = self.version.as_ref().or(usual).or(versions.get(latest));
-        let name = name.cloned().unwrap_or_default();
+        let name = self.version.clone().or(versions.get(latest).cloned()).unwrap_or_default();
         let Some(place) = versions.iter().position(|version| *version == name) else {
             let unused_maps = Resolver::new(store)?
                 .with_files(maps, &name, &[])

@@ -2,6 +2,7 @@
 //! signatures.
 
 mod blame;
+pub mod digest;
 mod evidence;
 pub mod groups;
 pub mod growth;

@@ -10,7 +10,7 @@ use std::collections::{BTreeMap, BTreeSet};
 const SECONDS_PER_HOUR: f64 = 3600.0;
 
 /// A signature's rate in an earlier version.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs, reason = "as in Signature")]
 pub struct Reference {
     pub version: String,

@@ -14,7 +14,7 @@ pub use super::id::Id;
 pub use super::stacks::Name;
 
 /// The stalls that one function is blamed for.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Signature {
     /// The same in every version in which the function is recognised.

@@ -46,7 +46,8 @@ fn calls(nodes: &[Node], all_ms: f64, least_share: f64) -> Markup {
                             span.share { (percent(share)) }
                             (chart::bar(share, chart::SERIES[usize::from(node.is_blamed)]))
                             span {
-                                code { (node.symbol.title()) } " " span.place { (node.symbol.place()) }
+                                code { (node.symbol.title()) } " "
+                                span.place { (node.symbol.place()) }
                                 @if node.is_blamed { " " span.pill.fair { "blamed" } }
                             }
                         }

@@ -74,7 +74,9 @@ fn form(view: &View, fields: Fields, wrong: &[String]) -> Markup {
                     }
                 }
                 button.primary { "Apply" }
-                datalist #periods { @for age in ["1h", "24h", "7d", "28d"] { option value=(age) {} } }
+                datalist #periods {
+                    @for age in ["1h", "24h", "7d", "28d"] { option value=(age) {} }
+                }
                 datalist #conditions data-values=(values_href(view)) {
                     @for name in usual.iter().chain(&others) {
                         option value={ (name) "=" } {}

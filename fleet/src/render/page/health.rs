@@ -51,9 +51,10 @@ pub fn render(view: &View, health: &Health, no_match: Option<&NoMatch>) -> Strin
 
 fn section(resource: &Resource) -> Markup {
     let Resource { name, utilisation, saturation, errors } = resource;
+    let columns = [("In use", utilisation), ("Waiting", saturation), ("Failing", errors)];
     let content = html! {
         dl.readings {
-            @for (heading, all) in [("In use", utilisation), ("Waiting", saturation), ("Failing", errors)] {
+            @for (heading, all) in columns {
                 div {
                     dt { (heading) }
                     @for each in all { dd { (reading(each)) } }

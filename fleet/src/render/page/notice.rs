@@ -99,12 +99,14 @@ pub fn needs_token(was_offered: bool) -> String {
             section.card.notice {
                 h1 { (title) }
                 p {
-                    "Reload this page. When the browser asks, give the token as the " b { "password" }
+                    "Reload this page. When the browser asks, give the token as the "
+                    b { "password" }
                     ". The user name can be anything."
                 }
                 p {
                     "The token is the value of " code { "LOOPSCOPE_TOKEN" } " where "
-                    code { "loopscope serve" } " runs: ask whoever started it. A program sends it as "
+                    code { "loopscope serve" }
+                    " runs: ask whoever started it. A program sends it as "
                     code { "Authorization: Bearer TOKEN" } "."
                 }
             }
@@ -121,8 +123,8 @@ pub fn closed() -> String {
             section.card.notice {
                 h1 { (title) }
                 p {
-                    "Without one, only this server's own machine may read, and not through a proxy. \
-                     Start " code { "loopscope serve" } " with " code { "LOOPSCOPE_TOKEN" }
+                    "Without one, only this server's own machine may read, and not through a \
+                     proxy. Start " code { "loopscope serve" } " with " code { "LOOPSCOPE_TOKEN" }
                     " set to a long secret, and give that as the password here."
                 }
             }
@@ -171,7 +173,9 @@ fn other_values(view: &View, condition: &Condition, values: &[String]) -> Markup
     rest.selection.conditions.retain(is_other);
     let instead = |value| rest.narrowed([Condition::equals(condition.dimension.clone(), value)]);
     html! {
-        p { "Nothing in the store passes the filter " code { (excerpt(&condition.to_string())) } "." }
+        p {
+            "Nothing in the store passes the filter " code { (excerpt(&condition.to_string())) } "."
+        }
         @if !values.is_empty() {
             p {
                 "The nearest values that it has: "

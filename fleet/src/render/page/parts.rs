@@ -2,6 +2,8 @@
 
 use super::glossary::Term;
 use super::view::View;
+use crate::model::text::excerpt;
+use crate::render::paths::SESSIONS;
 use maud::{Markup, Render, html};
 
 /// Goes beside whatever shows made-up data, so that a cropped screenshot still says so.
@@ -67,4 +69,14 @@ pub fn pager(view: &View, number: usize, has_more: bool, anchor: &str) -> Markup
             }
         }
     }
+}
+
+/// One row of a `dl.bars`: a name, a bar, and its value in words.
+pub fn bar_row(name: &str, bar: Markup, value: &str) -> Markup {
+    html! { div { dt { (name) } dd { (bar) b { (value) } } } }
+}
+
+/// The link to a session, by its id.
+pub fn session_link(view: &View, id: &str) -> Markup {
+    view.link(&view.address.to(SESSIONS).with("id", id), html! { code { (excerpt(id)) } })
 }

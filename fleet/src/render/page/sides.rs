@@ -63,9 +63,15 @@ pub fn render(view: &View, signal: Signal, sides: &[Side], no_match: Option<&NoM
         } @else if series.is_empty() {
             (notice::no_samples(signal.name()))
         } @else {
-            div.title { h1 { (title) (synthetic_badge(is_synthetic)) } p { (wording::explain(signal)) } }
+            div.title {
+                h1 { (title) (synthetic_badge(is_synthetic)) } p { (wording::explain(signal)) }
+            }
             (card_with("overlay", "All samples, as measured", filters::scale_switch(view), chart()))
-            (card("figures", html! { "Figures" (synthetic_badge(is_synthetic)) }, figures(view, signal, sides)))
+            (card(
+                "figures",
+                html! { "Figures" (synthetic_badge(is_synthetic)) },
+                figures(view, signal, sides),
+            ))
         }
     };
     frame::page(view, &title, is_synthetic, content)
@@ -84,7 +90,9 @@ fn figures(view: &View, signal: Signal, sides: &[Side]) -> Markup {
     let rows = html! {
         @for side in sides {
             tr {
-                th scope="row" { (view.link(&explore.within(side.request.selection.clone()), name(side))) }
+                th scope="row" {
+                    (view.link(&explore.within(side.request.selection.clone()), name(side)))
+                }
                 @match &side.row {
                     Some(row) => (cells(row, signal)),
                     None => td colspan=(columns.len() - 1) { "No samples" }

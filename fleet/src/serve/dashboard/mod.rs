@@ -1,6 +1,7 @@
 //! The dashboard's routes.
 
 mod background;
+mod hangs;
 mod pages;
 mod problems;
 mod state;
@@ -84,7 +85,7 @@ async fn show(
     page.reply(&dashboard, &view, patience).await.unwrap_or_else(|failure| failed(&view, failure))
 }
 
-/// The address, without any parameter that the page does not have; and the mistake, if there is one.
+/// The address without any parameter that the page lacks, and the mistake if there is one.
 fn read_address(page: &Page, query: &str) -> (Address, Option<Failure>) {
     let parse = |query: &str| Parameters::parse(query, page.parameters);
     let readable: Vec<_> = query.split('&').filter(|pair| parse(pair).is_ok()).collect();

@@ -1,9 +1,9 @@
 //! Each page: its path, its parameters, and the answer that it shows.
 
-use super::problems;
 use super::state::{Dashboard, Patience};
+use super::{hangs, problems};
 use crate::answers::distributions::{self, Paging};
-use crate::answers::hangs::SourceMaps;
+
 use crate::answers::no_match::{self, NoMatch};
 use crate::answers::sessions::{detail, newest};
 use crate::answers::{directory, health, sides};
@@ -76,7 +76,7 @@ impl Page {
             PROBLEM => return problems::problem(dashboard, view, patience).await,
             SESSIONS if self.is_about_one_session(view) => session,
             SESSIONS => return sessions(dashboard, view, patience.freshness).await,
-            HANGS => hangs,
+            HANGS => return hangs::reply(dashboard, view, patience.freshness).await,
             RESOURCES => resources,
             SIDES => sides,
             _ => distributions,
@@ -108,15 +108,6 @@ fn resources(store: &dyn Store, view: &View) -> Result<String> {
     let health = health::assess(store, &filter(store, &view.address)?)?;
     let no_match = why_empty(store, &view.address, health.busy_share.is_none())?;
     Ok(page::health::render(view, &health, no_match.as_ref()))
-}
-
-fn hangs(store: &dyn Store, view: &View) -> Result<String> {
-    let (request, latest) =
-        (page::hangs::request(&view.address), view.app().map(|app| &*app.latest_version));
-    let hangs = request.load_preferring(latest, store, &SourceMaps::default(), now_ms())?;
-    // A stall can be in a context that no sample is in, which then cannot be looked up.
-    let seems_empty = hangs.chosen.stacks.is_empty() && filter(store, &view.address).is_ok();
-    page::hangs::render(view, &hangs, why_empty(store, &view.address, seems_empty)?.as_ref())
 }
 
 fn sides(store: &dyn Store, view: &View) -> Result<String> {

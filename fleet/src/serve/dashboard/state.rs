@@ -2,6 +2,7 @@
 //! together afresh for each request.
 
 use crate::answers::directory::Directory;
+use crate::answers::hangs::digest::Digest;
 use crate::answers::overview::Overview;
 use crate::answers::problem::{Background, Stacks};
 use crate::answers::sessions::newest::Newest;
@@ -27,6 +28,7 @@ pub struct Dashboard {
     pub(super) overviews: Arc<Cache<Overview>>,
     pub(super) backgrounds: Arc<Cache<Background>>,
     pub(super) stacks: Arc<Cache<Stacks>>,
+    pub(super) hangs: Arc<Cache<Digest>>,
     pub(super) sessions: Arc<Cache<Newest>>,
     directories: Arc<Cache<Arc<Directory>>>,
     last_directory: watch::Sender<Option<Arc<Directory>>>,
@@ -39,6 +41,7 @@ impl Dashboard {
             overviews: reading.new_cache(),
             backgrounds: reading.new_cache(),
             stacks: reading.new_cache(),
+            hangs: reading.new_cache(),
             sessions: reading.new_cache(),
             directories: reading.new_cache(),
             last_directory: watch::Sender::new(None),

@@ -22,7 +22,7 @@ pub fn sections(page: &Page) -> Markup {
     let name = dimensions::names(&page.data.by[..1]);
     let content = html! {
         @for (engine, rows) in &engines {
-            @let series: Vec<_> = rows.iter().map(|row| Series { label: label(value_of(row)), ..(*row).into() }).collect();
+            @let series: Vec<_> = rows.iter().copied().map(series_of).collect();
             article {
                 @if !engine.is_empty() { h3 { "On " (engine.join(" / ")) } }
                 div.pair {
@@ -45,6 +45,10 @@ pub fn sections(page: &Page) -> Markup {
         filters::scale_switch(page.view),
         content,
     )
+}
+
+fn series_of(row: &Row) -> Series<'_> {
+    Series { label: label(value_of(row)), ..row.into() }
 }
 
 fn value_of(row: &Row) -> &str {

@@ -96,7 +96,11 @@ fn head(page: &Page, text: &str, sort: &str, term: Option<Term>) -> Markup {
     html! {
         th.number[sort != "key"] scope="col"
             aria-sort=[(address.get("sort").unwrap_or(usual) == sort).then_some(order)] {
-            @if page.view.is_served() { a href={ (sorted.href()) "#" (ANCHOR) } { (text) } } @else { (text) }
+            @if page.view.is_served() {
+                a href={ (sorted.href()) "#" (ANCHOR) } { (text) }
+            } @else {
+                (text)
+            }
             @if let Some(term) = term { (term.help()) }
         }
     }
@@ -123,7 +127,8 @@ fn cells(row: &Row, columns: &[Column]) -> Markup {
         @for (_, name, write, _) in columns {
             td.number data-figure=(name) {
                 span { (value(*name).map_or(UNKNOWN.into(), write)) }
-                @if let Some([low, high]) = row.intervals.get(name).filter(|_| name.starts_with('p')) {
+                @let range = row.intervals.get(name).filter(|_| name.starts_with('p'));
+                @if let Some([low, high]) = range {
                     small { (figure(*low)) "–" (figure(*high)) }
                 }
             }
@@ -138,7 +143,8 @@ fn comparison_form(page: &Page, table: Markup) -> Markup {
         page.data.groups.groups.iter().any(|row| row.values().next() == Some(value))
     };
     html! {
-        form #compare action=(relative(DISTRIBUTIONS)) aria-label="Compare groups" data-most=(MOST_OVERLAID) {
+        form #compare action=(relative(DISTRIBUTIONS)) aria-label="Compare groups"
+            data-most=(MOST_OVERLAID) {
             (filters::hidden_fields(&view.address.with("by", dimension), &["only"]))
             @for value in view.address.all("only").iter().filter(|value| !is_here(value)) {
                 input type="hidden" name="only" value=(value);
@@ -146,10 +152,12 @@ fn comparison_form(page: &Page, table: Markup) -> Markup {
             (table)
             div.filters {
                 label.wide {
-                    "Tick up to " (MOST_OVERLAID) " groups, or search for any " (dimensions::name(dimension))
+                    "Tick up to " (MOST_OVERLAID) " groups, or search for any "
+                    (dimensions::name(dimension))
                     input name="add" list="groups-to-add" autocomplete="off" spellcheck="false";
                 }
-                datalist #groups-to-add data-values=(filters::values_href(view)) data-of=(dimension) {}
+                datalist #groups-to-add data-values=(filters::values_href(view))
+                    data-of=(dimension) {}
                 button { "Compare" }
             }
         }
@@ -174,7 +182,9 @@ fn tabs(page: &Page) -> Markup {
         @if page.view.is_served() {
             nav.tabs aria-label="Group by" {
                 @for dimension in usual { (tab(dimension)) }
-                details.menu { summary { "more" } div { @for dimension in others { (tab(dimension)) } } }
+                details.menu {
+                    summary { "more" } div { @for dimension in others { (tab(dimension)) } }
+                }
             }
         }
     }
@@ -203,7 +213,8 @@ fn left_out(page: &Page) -> Markup {
             }
             @if page.view.is_served() && page.view.address.get("min-sessions").is_none()
                 && report.groups.iter().any(|row| (1..FEW_SESSIONS).contains(&row.sessions)) {
-                @let larger = page.view.address.without(&["page"]).with("min-sessions", FEW_SESSIONS);
+                @let larger =
+                    page.view.address.without(&["page"]).with("min-sessions", FEW_SESSIONS);
                 " A small group can be slow by chance: "
                 a href={ (larger.href()) "#" (ANCHOR) } {
                     "leave out those under " (FEW_SESSIONS) " sessions"

@@ -43,7 +43,12 @@ pub fn section(page: &Page, row: &Row) -> Markup {
     };
     html! {
         (headline(signal, row))
-        (card_with("overall", html! { "All of the selection" (page.badge()) }, filters::scale_switch(page.view), content))
+        (card_with(
+            "overall",
+            html! { "All of the selection" (page.badge()) },
+            filters::scale_switch(page.view),
+            content,
+        ))
     }
 }
 
@@ -71,13 +76,24 @@ fn headline(signal: Signal, row: &Row) -> Markup {
     ];
     html! {
         dl.tiles {
-            (tile(explained("Sessions", glossary::SESSION), &sessions, html! { (count(row.count)) " samples" }))
+            (tile(
+                explained("Sessions", glossary::SESSION),
+                &sessions,
+                html! { (count(row.count)) " samples" },
+            ))
             @for (name, share) in PERCENTILES {
-                @let meaning = if share == 0.5 { "typical".into() } else { percentile_meaning(signal, share) };
-                (tile(explained(name, glossary::PERCENTILES), &amount(None, row.histogram.ms_at(share)), meaning))
+                @let meaning =
+                    if share == 0.5 { "typical".into() } else { percentile_meaning(signal, share) };
+                (tile(
+                    explained(name, glossary::PERCENTILES),
+                    &amount(None, row.histogram.ms_at(share)),
+                    meaning,
+                ))
             }
             @for (name, term, unit, value, meaning) in shares {
-                @if let Some(value) = value { (tile(explained(name, term), &amount(unit, value), meaning)) }
+                @if let Some(value) = value {
+                    (tile(explained(name, term), &amount(unit, value), meaning))
+                }
             }
         }
     }

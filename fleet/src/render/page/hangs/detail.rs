@@ -7,12 +7,13 @@ use crate::model::text::{count, excerpt, label, percent};
 use crate::render::hangs::sources::map_notes;
 use crate::render::page::chart::{self, SERIES};
 use crate::render::page::parts::{
-    card, explained, notes, number_column, synthetic_badge, table, text_column, tile,
+    bar_row, card, explained, notes, number_column, session_link, synthetic_badge, table,
+    text_column, tile,
 };
 use crate::render::page::view::View;
 use crate::render::page::wording::{self, amount, date_and_time};
 use crate::render::page::{code, glossary};
-use crate::render::paths::SESSIONS;
+
 use maud::{Markup, html};
 
 pub fn sections(view: &View, detail: &Detail) -> Markup {
@@ -34,13 +35,21 @@ pub fn sections(view: &View, detail: &Detail) -> Markup {
             }
         }
         dl.tiles {
-            (tile(explained("Blocked", glossary::BLOCKED), &amount(Some("s/h"), signature.rate), "seconds an hour"))
+            (tile(
+                explained("Blocked", glossary::BLOCKED),
+                &amount(Some("s/h"), signature.rate),
+                "seconds an hour",
+            ))
             (tile("Share", &percent(signature.weight), "of all blocked time"))
             (tile("Longest", &format!("{} ms", count(signature.longest_ms)), "in one stall"))
             (tile("Sessions", &count(signature.sessions as u64), "that it blocked"))
         }
         @if let Some(lines) = &signature.source_lines {
-            (card("source", html! { "Source " span.place { (signature.symbol.place()) } }, code::source(lines)))
+            (card(
+                "source",
+                html! { "Source " span.place { (signature.symbol.place()) } },
+                code::source(lines),
+            ))
         }
         div.pair {
             (card("stacks", explained("Call stacks", glossary::CALL_STACKS), stacks))
@@ -57,10 +66,17 @@ fn by_version(signature: &Signature, version: &str) -> Markup {
     let content = html! {
         dl.bars.thin {
             @for (version, rate, colour) in all {
-                div { dt { (label(version)) } dd { (chart::bar(rate / most, colour)) b { (amount(Some("s/h"), rate)) } } }
+                (bar_row(
+                    &label(version),
+                    chart::bar(rate / most, colour),
+                    &amount(Some("s/h"), rate),
+                ))
             }
         }
-        p.note { "As measured. Like for like" (glossary::LIKE_FOR_LIKE.help()) " it is: " (trend(signature)) }
+        p.note {
+            "As measured. Like for like" (glossary::LIKE_FOR_LIKE.help()) " it is: "
+            (trend(signature))
+        }
     };
     card("by-version", "In each version", content)
 }
@@ -75,9 +91,7 @@ fn logs(view: &View, detail: &Detail) -> Markup {
     let rows = html! {
         @for log in &detail.logs {
             tr {
-                th.whole scope="row" {
-                    (view.link(&view.address.to(SESSIONS).with("id", &log.session), html! { code { (excerpt(&log.session)) } }))
-                }
+                th.whole scope="row" { (session_link(view, &log.session)) }
                 td { (date_and_time(log.time_ms)) }
                 @for name in ["model", "firmware", "browser"] { td { (value(log, name)) } }
                 td { (wording::context(&log.context)) }

@@ -1,8 +1,8 @@
 //! The functions that block one version, the heaviest first.
 
 use crate::answers::hangs::signatures::{Ranking, Signature};
+use crate::answers::hangs::tree::Node;
 use crate::answers::hangs::trend::Trend;
-use crate::answers::hangs::{Hangs, tree};
 use crate::model::text::{count, figure, label, percent};
 use crate::render::hangs::text;
 use crate::render::page::chart::{self, SERIES};
@@ -14,7 +14,7 @@ use crate::render::page::wording::{UNKNOWN, amount, length, plural};
 use crate::render::page::{code, glossary};
 use maud::{Markup, html};
 
-pub fn sections(view: &View, ranking: &Ranking, hangs: &Hangs) -> Markup {
+pub fn sections(view: &View, ranking: &Ranking, tree: &[Node]) -> Markup {
     let heaviest = ranking.signatures.iter().take(text::MOST_WITH_SOURCE);
     let sources: Vec<_> =
         heaviest.filter_map(|each| Some((each, each.source_lines.as_ref()?))).collect();
@@ -32,7 +32,10 @@ pub fn sections(view: &View, ranking: &Ranking, hangs: &Hangs) -> Markup {
     };
     html! {
         div.title {
-            h1 { "What blocks version " (label(&ranking.version)) (synthetic_badge(ranking.synthetic)) }
+            h1 {
+                "What blocks version " (label(&ranking.version))
+                (synthetic_badge(ranking.synthetic))
+            }
             p {
                 "The plugin watched " (plural(ranking.sessions as u64, "session")) " for "
                 (length(ranking.watched_ms as f64)) ", and saw the main thread blocked for "
@@ -43,13 +46,15 @@ pub fn sections(view: &View, ranking: &Ranking, hangs: &Hangs) -> Markup {
         @if !sources.is_empty() {
             (card("source", "Their source", html! {
                 @for (signature, lines) in sources {
-                    h3 { code { (signature.signature) } " " span.place { (signature.symbol.place()) } }
+                    h3 {
+                        code { (signature.signature) } " " span.place { (signature.symbol.place()) }
+                    }
                     (code::source(lines))
                 }
             }))
         }
         @if !ranking.signatures.is_empty() {
-            @let flame = chart::flame_graph(&tree::merge(&hangs.chosen.stacks));
+            @let flame = chart::flame_graph(tree);
             (card("flame", explained("All call stacks", glossary::CALL_STACKS), flame))
         }
     }
@@ -82,10 +87,17 @@ fn signatures(view: &View, ranking: &Ranking) -> Markup {
         @for each in &ranking.signatures {
             tr {
                 th.words scope="row" {
-                    (view.link(&view.address.with("signature", each.id), html! { code { (each.signature) } }))
+                    (view.link(
+                        &view.address.with("signature", each.id),
+                        html! { code { (each.signature) } },
+                    ))
                     small { (each.symbol.place()) }
                 }
-                td { div.measure { (chart::bar(each.weight, SERIES[1])) span { (percent(each.weight)) } } }
+                td {
+                    div.measure {
+                        (chart::bar(each.weight, SERIES[1])) span { (percent(each.weight)) }
+                    }
+                }
                 td.number { (amount(Some("s/h"), each.rate)) }
                 td.number { (count(each.longest_ms)) " ms" }
                 td.number { (count(each.sessions as u64)) }

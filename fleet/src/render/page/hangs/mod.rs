@@ -7,13 +7,13 @@ use super::address::Address;
 use super::filters::{self, Fields};
 use super::view::View;
 use super::{frame, notice};
-use crate::answers::hangs::{Hangs, Request};
-use crate::answers::no_match::NoMatch;
+use crate::answers::hangs::Request;
+use crate::answers::hangs::digest::Digest;
+use crate::answers::hangs::logs::Detail;
 use crate::model::text::{excerpt, label};
-use anyhow::Result;
 use maud::{Markup, html};
 
-const MOST_ROWS: usize = 50;
+const MOST_VERSIONS: usize = 20;
 
 /// The one version that `condition` asks for, if it does.
 fn version_in(condition: &str) -> Option<&str> {
@@ -33,10 +33,10 @@ pub fn request(address: &Address) -> Request {
     Request { app: address.app_label().map(String::from), version, selection }
 }
 
-/// The whole document. `no_match` is why the selection has no sessions, if it has none.
-pub fn render(view: &View, hangs: &Hangs, no_match: Option<&NoMatch>) -> Result<String> {
-    let (asked, chosen) = (request(&view.address).version, &hangs.chosen.name);
-    let has_evidence = hangs.versions.contains(chosen);
+/// The whole document. `detail` is of the signature that the address names, if there is one such.
+pub fn render(view: &View, digest: &Digest, detail: Option<&Detail>) -> String {
+    let (is_asked, chosen) = (request(&view.address).version.is_some(), &digest.ranking.version);
+    let has_evidence = digest.has_evidence();
     // From here on every link and the form name the version, so that nothing else changes it.
     let mut view = view.clone();
     if has_evidence && filtered_version(&view.address).is_none() {
@@ -44,36 +44,35 @@ pub fn render(view: &View, hangs: &Hangs, no_match: Option<&NoMatch>) -> Result<
     }
     let view = &view;
     let latest = view.app().map(|app| &app.latest_version);
+    let passed_over = latest.filter(|latest| has_evidence && !is_asked && *latest != chosen);
     let content = html! {
-        (filters::bar(view, version_field(view, hangs)))
+        (filters::bar(view, version_field(view, digest)))
         (frame::explore_tabs(view))
-        @match (no_match, view.address.get("signature")) {
-            (Some(why), _) => (notice::no_match(view, why)),
-            _ if !has_evidence => (no_evidence(view, hangs)),
-            (None, None) => (list::sections(view, &hangs.ranking(MOST_ROWS), hangs)),
-            (None, Some(wanted)) => @match hangs.find(wanted)? {
-                Some(signature) => (detail::sections(view, &hangs.detail(signature, MOST_ROWS))),
-                None => (no_signature(view, chosen, wanted)),
-            }
+        @if let Some(latest) = passed_over {
+            p.card.warning { "The latest version, " (label(latest)) ", has no call stacks here." }
         }
-        @if let Some(latest) = latest.filter(|latest| has_evidence && asked.is_none() && *latest != chosen) {
-            p.note { "The latest version, " (label(latest)) ", has no call stacks in this selection." }
+        @match (&digest.no_match, view.address.get("signature"), detail) {
+            (Some(why), ..) => (notice::no_match(view, why)),
+            _ if !has_evidence => (no_evidence(view, digest)),
+            (_, _, Some(detail)) => (detail::sections(view, detail)),
+            (_, Some(wanted), _) => (no_signature(view, chosen, wanted)),
+            _ => (list::sections(view, &digest.ranking, &digest.tree)),
         }
     };
-    Ok(frame::page(view, "Hangs", hangs.chosen.is_synthetic(), content))
+    frame::page(view, "Hangs", digest.ranking.synthetic, content)
 }
 
-fn version_field(view: &View, hangs: &Hangs) -> Fields {
-    if hangs.versions.is_empty() || filtered_version(&view.address).is_some() {
+fn version_field(view: &View, digest: &Digest) -> Fields {
+    if digest.versions.is_empty() || filtered_version(&view.address).is_some() {
         return Fields::default();
     }
-    let chosen = &hangs.chosen.name;
-    let without_evidence = (!hangs.versions.contains(chosen)).then_some(chosen);
+    let chosen = &digest.ranking.version;
+    let without_evidence = (!digest.has_evidence()).then_some(chosen);
     let markup = html! {
         label {
             "Version"
             select name="version" {
-                @for version in without_evidence.into_iter().chain(hangs.versions.iter().rev()) {
+                @for version in without_evidence.into_iter().chain(digest.versions.iter().rev()) {
                     option value=(version) selected[version == chosen] { (label(version)) }
                 }
             }
@@ -82,22 +81,25 @@ fn version_field(view: &View, hangs: &Hangs) -> Fields {
     Fields { names: &["version"], markup }
 }
 
-fn no_evidence(view: &View, hangs: &Hangs) -> Markup {
+fn no_evidence(view: &View, digest: &Digest) -> Markup {
+    let newest = digest.versions.iter().rev().take(MOST_VERSIONS);
     let mut any_version = view.address.clone();
     any_version.selection.conditions.retain(|condition| version_in(condition).is_none());
     html! {
         section.card.notice {
-            @if hangs.versions.is_empty() {
+            @if digest.versions.is_empty() {
                 h1 { "These sessions sent no call stacks" }
                 p {
                     "Sessions match, but none of them watched for hangs. Is " code { "hangs()" }
                     " from " code { "loopscope/hangs" } " among their probe's plugins?"
                 }
             } @else {
-                h1 { "Version " (excerpt(&label(&hangs.chosen.name))) " has no call stacks here" }
+                h1 {
+                    "Version " (excerpt(&label(&digest.ranking.version))) " has no call stacks here"
+                }
                 p {
                     "In this selection these versions have: "
-                    @for (index, version) in hangs.versions.iter().rev().take(MOST_ROWS).enumerate() {
+                    @for (index, version) in newest.enumerate() {
                         @if index > 0 { ", " }
                         (view.link(&any_version.with("version", version), label(version)))
                     }

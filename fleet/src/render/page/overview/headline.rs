@@ -26,7 +26,8 @@ pub fn section(view: &View, overview: &Overview) -> Markup {
             div.vitals { @for vital in vitals() { (card(view, overview, &vital)) } }
             p.note {
                 @if sessions < FEW_SESSIONS {
-                    "These come from only " (plural(sessions, "session")) ", so they can move a lot. "
+                    "These come from only " (plural(sessions, "session"))
+                    ", so they can move a lot. "
                 }
                 "Figures are of the whole selection, as measured. How they are rated"
                 (glossary::RATINGS.help())
@@ -66,7 +67,9 @@ fn card(view: &View, overview: &Overview, vital: &Vital) -> Markup {
                 p.value { b { (amount(vital.figure.unit(), whole)) } " " (vital.rating(whole)) }
                 p.meaning { (vital.meaning) }
                 (chart::sparkline(&course.collect::<Vec<_>>()))
-                p.trend { (trend(data, vital, overview.step_ms).unwrap_or(html! { "No trend yet" })) }
+                p.trend {
+                    (trend(data, vital, overview.step_ms).unwrap_or(html! { "No trend yet" }))
+                }
                 small { (vital.source()) }
             } @else {
                 h2 { (vital.name) (vital.term.help()) }

@@ -23,6 +23,7 @@ pub fn render(
     standing: &[String],
 ) -> String {
     let (whole, times) = (&overview.sessions.whole, &overview.lag.over_time);
+    let open = insights.map(|all| problems::open(view, all).len());
     let content = html! {
         (filters::bar(view, Fields::default()))
         @if let Some(why) = &overview.no_match {
@@ -35,7 +36,7 @@ pub fn render(
                         (view.link(&view.address.to(SESSIONS), plural(whole.sessions, "session")))
                         " in " (plural(overview.versions.len() as u64, "version"))
                         ", " (days(*first, *last))
-                        @if let Some(open @ 1..) = insights.map(|all| problems::open(view, all).len()) {
+                        @if let Some(open @ 1..) = open {
                             ". " a href="#problems" { (plural(open as u64, "open problem")) }
                         }
                     }

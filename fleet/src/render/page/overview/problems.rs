@@ -69,7 +69,12 @@ fn entry(view: &View, symptoms: &[Insight]) -> Markup {
         li {
             div { (kind_pill(main)) }
             div {
-                h3 { (view.link(&view.address.to(PROBLEM).with("id", &main.problem), words::title(symptoms))) }
+                h3 {
+                    (view.link(
+                        &view.address.to(PROBLEM).with("id", &main.problem),
+                        words::title(symptoms),
+                    ))
+                }
                 small {
                     (words::extent(symptoms))
                     @if symptoms.len() > 1 { " · " (plural(symptoms.len() as u64, "symptom")) }

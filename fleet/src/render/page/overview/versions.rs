@@ -37,7 +37,9 @@ pub fn section(view: &View, overview: &Overview) -> Markup {
         p.note {
             @if has_course { (description) " " }
             "The figures are as measured, so they also differ by which sets have updated."
-            @if !older.is_empty() { " Left out of the table: " (plural(older.len() as u64, "older version")) "." }
+            @if !older.is_empty() {
+                " Left out of the table: " (plural(older.len() as u64, "older version")) "."
+            }
         }
     };
     let all = view.address.to(DISTRIBUTIONS).with("by", "version");
@@ -71,13 +73,18 @@ fn figures(view: &View, overview: &Overview, shown: &[Adoption]) -> Markup {
             @let of_version = |vital| data_of(overview, vital).by_version.get(&each.version);
             tr {
                 th scope="row" {
-                    (view.link(&view.address.to(DISTRIBUTIONS).narrowed([is_it]), label(&each.version)))
+                    (view.link(
+                        &view.address.to(DISTRIBUTIONS).narrowed([is_it]),
+                        label(&each.version),
+                    ))
                 }
                 td { div.measure { (chart::bar(share, colour)) span { (percent(share)) } } }
                 td { @if let Some(first) = each.sessions.keys().next() { (time::day(*first)) } }
-                td.number { (count(overview.sessions.by_version.get(&each.version).map_or(0, |own| own.sessions))) }
+                @let all = overview.sessions.by_version.get(&each.version);
+                td.number { (count(all.map_or(0, |all| all.sessions))) }
                 @for vital in &vitals {
-                    @let value = of_version(vital).and_then(|own| own.value(vital.measure, vital.figure));
+                    @let value =
+                        of_version(vital).and_then(|own| own.value(vital.measure, vital.figure));
                     td.number { (amount_if_known(vital.figure.unit(), value)) }
                 }
             }

@@ -5,7 +5,7 @@ use crate::answers::insights::{Finding, Insight};
 use crate::model::query::parse_percentile;
 use crate::render::page::chart::{self, SERIES};
 use crate::render::page::glossary;
-use crate::render::page::parts::{card, explained};
+use crate::render::page::parts::{bar_row, card, explained};
 use crate::render::page::wording::{self, amount};
 use crate::stats::comparison::Figure;
 use maud::{Markup, html};
@@ -22,13 +22,8 @@ pub fn two_bars(
     html! {
         dl.bars {
             @for side in 0..2 {
-                div {
-                    dt { (names[side]) }
-                    dd {
-                        (chart::bar_with_range(values[side] / most, ranges[side], SERIES[side]))
-                        b { (amount(unit, values[side])) }
-                    }
-                }
+                @let bar = chart::bar_with_range(values[side] / most, ranges[side], SERIES[side]);
+                (bar_row(&names[side], bar, &amount(unit, values[side])))
             }
         }
     }
@@ -60,7 +55,9 @@ pub fn section(insight: &Insight) -> Markup {
             dl.facts #also {
                 @for other in &details.also {
                     dt { (other_name(insight, &other.stat)) }
-                    dd { (amount(other.unit, other.before)) " → " (amount(other.unit, other.after)) }
+                    dd {
+                        (amount(other.unit, other.before)) " → " (amount(other.unit, other.after))
+                    }
                 }
             }
         }

@@ -19,7 +19,7 @@ use crate::stats::table::Measure;
 use maud::{Markup, html};
 
 /// A day with fewer sessions is not drawn, if it also has under a fifth of its side's busiest day.
-const FEW_SESSIONS: u64 = 30;
+const FEW_SESSIONS: u64 = 20;
 
 pub fn sections(view: &View, insight: &Insight, background: &Background) -> Markup {
     let Some((measure, figure)) = daily_figure(insight) else { return memory(insight, background) };
@@ -82,7 +82,7 @@ fn by_day(
         p.note {
             (name) ", by day (UTC), " (days(first, last))
             @if !engine.is_empty() { ", on " (printable(&engine.join(" / "))) }
-            ". As measured. Days on which a side has very few sessions are left out."
+            ". As measured. Days on which a side has few sessions are left out."
         }
     };
     card("began", if began.is_some() { "When it began" } else { "Day by day" }, content)
@@ -129,7 +129,9 @@ fn distributions(view: &View, insight: &Insight, sides: &[Side]) -> Markup {
             }
         }
     };
-    let link = html! { @if view.is_served() { (view.link(&in_explore(view, insight), "Open in Explore")) } };
+    let link = html! {
+        @if view.is_served() { (view.link(&in_explore(view, insight), "Open in Explore")) }
+    };
     card_with("distributions", "All samples, as measured", link, content)
 }
 

@@ -9,7 +9,7 @@ use crate::model::text::{count, figure, label, percent, printable};
 use crate::model::time::HOUR_MS;
 use crate::render::page::chart::{self, SERIES};
 use crate::render::page::dimensions::name;
-use crate::render::page::parts::card;
+use crate::render::page::parts::{bar_row, card};
 use crate::render::page::view::View;
 use crate::render::page::wording::plural;
 use crate::render::paths::{DISTRIBUTIONS, HANGS, OVERVIEW, RESOURCES, SESSIONS};
@@ -58,11 +58,13 @@ pub fn affected(insight: &Insight, background: &Background) -> Markup {
             dl.bars.thin {
                 @for (value, sessions) in shown {
                     @let share = *sessions as f64 / all;
-                    div { dt { (label(value)) } dd { (chart::bar(share, SERIES[1])) b { (percent(share)) } } }
+                    (bar_row(&label(value), chart::bar(share, SERIES[1]), &percent(share)))
                 }
             }
             @if !others.is_empty() {
-                p.note { "Left out: " (plural(others.len() as u64, &format!("rarer {affected_by}"))) "." }
+                p.note {
+                    "Left out: " (plural(others.len() as u64, &format!("rarer {affected_by}"))) "."
+                }
             }
         }
     };
@@ -180,7 +182,8 @@ pub fn next_steps(view: &View, insight: &Insight) -> Markup {
         @if view.is_served() {
             ul.list {
                 @if !insight.details.filter.is_empty() {
-                    li { (view.link(&view.address.to(OVERVIEW).narrowed(&insight.details.filter), "Leave the impostors out")) }
+                    @let without = view.address.to(OVERVIEW).narrowed(&insight.details.filter);
+                    li { (view.link(&without, "Leave the impostors out")) }
                 }
                 li { (view.link(&explore, "Explore the affected sessions")) }
                 li { (view.link(&within(HANGS), "See all that blocks them")) }

@@ -24,7 +24,9 @@ pub fn section(insight: &Insight, stacks: &Stacks) -> Markup {
                     }
                     (two_bars(&names, Some("s/h"), [grown.before, grown.after], None, most))
                     @if !grown.is_tested {
-                        p.note { "Too few sessions have call stacks to be sure: take it as a lead." }
+                        p.note {
+                            "Too few sessions have call stacks to be sure: take it as a lead."
+                        }
                     }
                 }
                 div { (evidence(grown, stacks)) }
@@ -39,7 +41,9 @@ fn evidence(grown: &Grown, stacks: &Stacks) -> Markup {
     html! {
         @if let Some(lines) = &grown.name.source_lines { (code::source(lines)) }
         @if let Some(tree) = stacks.trees.get(&grown.name.id).filter(|tree| !tree.is_empty()) {
-            p.note { "Its call stacks in version " (label(&grown.version)) (glossary::CALL_STACKS.help()) }
+            p.note {
+                "Its call stacks in version " (label(&grown.version)) (glossary::CALL_STACKS.help())
+            }
             (code::call_tree(tree))
         }
     }

@@ -84,11 +84,17 @@ fn headline(session: &Session) -> Markup {
     let errors = outline.errors.map_or(UNKNOWN.into(), count);
     html! {
         dl.tiles {
-            (tile("Measured for", &length(outline.measured_ms as f64), plural(outline.windows, "window")))
+            (tile(
+                "Measured for",
+                &length(outline.measured_ms as f64),
+                plural(outline.windows, "window"),
+            ))
             @for tile in rated { (tile) }
             (tile(explained("Errors", glossary::ERRORS), &errors, "uncaught"))
         }
-        p.note { "The whole session, whatever the filters. How it is rated" (glossary::RATINGS.help()) }
+        p.note {
+            "The whole session, whatever the filters. How it is rated" (glossary::RATINGS.help())
+        }
     }
 }
 

@@ -7,11 +7,13 @@ use crate::answers::sessions::newest::Newest;
 use crate::model::record::is_synthetic;
 use crate::model::text::{excerpt, label};
 use crate::render::page::filters::{self, Fields};
-use crate::render::page::parts::{number_column, pager, synthetic_badge, table, text_column};
+use crate::render::page::parts::{
+    number_column, pager, session_link, synthetic_badge, table, text_column,
+};
 use crate::render::page::view::View;
 use crate::render::page::wording::{date_and_time, length};
 use crate::render::page::{frame, glossary, notice};
-use crate::render::paths::SESSIONS;
+
 use maud::{Markup, html};
 
 /// The whole document, for the `page` with this number. `refused` are the posts that the collector
@@ -42,7 +44,9 @@ pub fn render(view: &View, newest: &Newest, page: usize, refused: &[Arrival]) ->
             }
             section.card #list {
                 @if newest.sessions.is_empty() {
-                    p { "There are no sessions here. Raw samples have them only with a session column." }
+                    p {
+                        "There are no sessions here. Raw samples need a session column to have any."
+                    }
                 } @else {
                     (table("The newest sessions", &columns, rows))
                     p.note { "The figures are of each whole session, whatever the filters." }
@@ -60,9 +64,7 @@ fn row(view: &View, id: &str, outline: &Outline) -> Markup {
         details.into_iter().filter(|value| !value.is_empty()).map(excerpt).collect();
     html! {
         tr {
-            th.whole scope="row" {
-                (view.link(&view.address.to(SESSIONS).with("id", id), html! { code { (excerpt(id)) } }))
-            }
+            th.whole scope="row" { (session_link(view, id)) }
             td { (excerpt(&label(outline.label("model")))) small { (details.join(" · ")) } }
             td { (date_and_time(outline.last_ms)) }
             td { (excerpt(&label(outline.label("version")))) }

@@ -39,14 +39,18 @@ pub fn lag_cells(lag: &Histogram) -> Markup {
 pub fn remarks(outline: &Outline) -> Markup {
     html! {
         @if outline.is_unclean { span.pill.poor { "crashed" } " " }
-        @if let Some(errors @ 1..) = outline.errors { span.pill.fair { (plural(errors, "error")) } " " }
+        @if let Some(errors @ 1..) = outline.errors {
+            span.pill.fair { (plural(errors, "error")) } " "
+        }
         @if outline.losses.gap > 0 { span.pill.fair { (plural(outline.losses.gap, "silence")) } }
     }
 }
 
 fn left_out(rows: usize, noun: &str) -> Markup {
     html! {
-        @if rows > MOST_ROWS { p.note { "Left out: " (plural((rows - MOST_ROWS) as u64, noun)) "." } }
+        @if rows > MOST_ROWS {
+            p.note { "Left out: " (plural((rows - MOST_ROWS) as u64, noun)) "." }
+        }
     }
 }
 
@@ -74,14 +78,23 @@ pub fn stalls(view: &View, session: &Session) -> Markup {
             tr {
                 th.whole scope="row" {
                     @if let Some(name) = &each.function {
-                        (view.link(&hangs.with("signature", name.id), html! { code { (excerpt(&name.signature)) } }))
+                        (view.link(
+                            &hangs.with("signature", name.id),
+                            html! { code { (excerpt(&name.signature)) } },
+                        ))
                         " " span.place { (excerpt(&name.place)) }
                     } @else { span.place { "not named" } }
                 }
                 td { (date_and_time(each.time_ms)) }
                 td { (wording::context(&each.context)) }
                 td.number { (count(each.blocked_ms)) " ms" }
-                td.number { (amount_if_known(None, each.longest_ms.map(|ms| ms as f64)).replace(".0 ", " ")) }
+                td.number {
+                    @if let Some(ms) = each.longest_ms {
+                        (count(ms)) " ms"
+                    } @else {
+                        (wording::UNKNOWN)
+                    }
+                }
             }
         }
     };
@@ -122,7 +135,9 @@ pub fn signals(session: &Session) -> Markup {
     let rows = html! {
         @for (signal, samples) in &session.signals {
             tr {
-                th scope="row" { details { summary { (signal) } small { (wording::explain(*signal)) } } }
+                th scope="row" {
+                    details { summary { (signal) } small { (wording::explain(*signal)) } }
+                }
                 td.number { (count(samples.count)) }
                 @for share in [0.5, 0.9, 1.0] {
                     td.number { (amount_if_known(None, Some(samples.histogram.ms_at(share)))) }
@@ -147,6 +162,8 @@ pub fn windows(session: &Session) -> Markup {
             }
         }
     };
-    let content = html! { (table("Windows", &columns, rows)) (left_out(session.windows.len(), "older window")) };
+    let content = html! {
+        (table("Windows", &columns, rows)) (left_out(session.windows.len(), "older window"))
+    };
     card("windows", explained("Windows, the newest first", glossary::WINDOW), content)
 }
