@@ -16,6 +16,7 @@ const SCRIPT_CHECKS = [
   'npx eslint --max-warnings 0',
   'npx tsc -p pkg-template',
   'npx tsc -p www',
+  'npx tsc -p fleet/src/render/page/assets',
   'npx tsc -p bundler',
   'npx tsc -p .',
 ];

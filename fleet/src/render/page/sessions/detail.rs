@@ -63,8 +63,7 @@ fn awaited(view: &View, id: &str) -> Markup {
             h1 { "Nothing from this session yet" }
             p {
                 "No summary of " code { (excerpt(id)) } " is in the store. A set sends its first \
-                 when its first window closes, which takes five minutes unless the app sets "
-                code { "flushIntervalMs" } ". Reload then."
+                 after 15 to 30 seconds, so reload in a moment."
             }
             p { code { "loopscope tail" } " shows what arrives, and why anything is refused." }
         }
