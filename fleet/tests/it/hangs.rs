@@ -86,7 +86,9 @@ fn a_new_and_a_heavier_signature_are_found_where_they_grew() {
     assert_eq!([&added["kind"], &added["unit"], &added["version"]], ["regression", "s/h", "2"]);
     let page = folder.serve(&[]).get(added["link"].as_str().unwrap(), &[]);
     assert!(page.status == 200 && page.body.contains("<h3><code>added"), "{}", page.body);
-    assert_eq!(folder.json(&["insights", "--signal", "hangs"])["insights"], json!(found));
+    // A link repeats the request.
+    let alone = folder.json(&["insights", "--signal", "hangs"])["insights"].to_string();
+    assert_eq!(alone.replace("&signal=hangs", ""), json!(found).to_string());
     assert_eq!(folder.json(&["insights", "--signal", "lag"])["insights"], json!([]));
 }
 
