@@ -16,9 +16,10 @@ pub const LEAST_GROUPS: usize = 8;
 pub fn weight_of(measure: Measure) -> f64 {
     match measure {
         Measure::Latency(Signal::Lag) => 8.0,
-        Measure::Unclean => 5.0,
+        Measure::Unclean => 6.0,
+        Measure::Blocked | Measure::Memory => 1.0,
         Measure::Latency(Signal::Timing(_)) => 0.25,
-        _ => 1.0,
+        _ => 0.5,
     }
 }
 

@@ -16,8 +16,6 @@ use crate::stats::table::{Catalog, Measure};
 use crate::store::Store;
 use anyhow::Result;
 
-/// The leaks' part of the chance of a false alarm, on the scale of [`weight_of`].
-const LEAKS_WEIGHT: f64 = 2.0;
 /// How many timings one scan reads.
 const TIMINGS_AT_ONCE: usize = 8;
 
@@ -44,10 +42,9 @@ impl Plan {
 
     /// The chance of a false alarm for each unit of weight, if `measures` are the ones read.
     fn rate_per_weight(&self, measures: &[Measure]) -> f64 {
-        let asked =
-            measures.iter().chain([&Measure::Blocked]).filter(|each| self.includes(each.name()));
-        let of_leaks = if self.includes(MEMORY) { LEAKS_WEIGHT } else { 0.0 };
-        FALSE_ALARM_RATE / (asked.copied().map(weight_of).sum::<f64>() + of_leaks)
+        let all = measures.iter().chain(&[Measure::Blocked, Measure::Memory]);
+        let asked = all.filter(|each| self.includes(each.name()));
+        FALSE_ALARM_RATE / asked.copied().map(weight_of).sum::<f64>()
     }
 
     /// Finds the insights of every app.
@@ -97,7 +94,12 @@ impl Plan {
             }
             if self.includes(MEMORY) {
                 let tests = leaks::test(store, &scope.filter, &mut catalog)?;
-                symptoms.extend(leaks::insights(scope, &catalog, &tests, rate * LEAKS_WEIGHT));
+                symptoms.extend(leaks::insights(
+                    scope,
+                    &catalog,
+                    &tests,
+                    rate * weight_of(Measure::Memory),
+                ));
             }
             if self.other.is_none() && scope.env.is_none() {
                 symptoms.extend(impostors::symptoms(scope, &catalog, main));

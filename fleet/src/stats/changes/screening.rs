@@ -21,11 +21,12 @@ const WORSE_WEIGHT: f64 = 4.0;
 const FEWER_LEVELS: [Label; 3] = [Label::PLATFORM, Label::FAMILY, Label::SCREEN];
 
 /// That of all the populations at one level together. A change in a chipset or a model mostly shows
-/// in a family too.
-fn weight_of_level(population: &Population) -> f64 {
+/// in a family too. One family seldom has the data to show a change in any but the main signal.
+fn weight_of_level(population: &Population, is_main_signal: bool) -> f64 {
     match population.0[..] {
         [] => 3.0,
-        [(Label::SCREEN | Label::FAMILY, _)] => 2.0,
+        [(Label::SCREEN, _)] => 2.0,
+        [(Label::FAMILY, _)] if is_main_signal => 2.0,
         _ => 0.5,
     }
 }
@@ -62,7 +63,7 @@ impl<'a> Subject<'a> {
         let depths: Vec<_> = tested.iter().map(|tests| tests[0].population.depth()).collect();
         for (tests, depth) in tested.iter_mut().zip(&depths) {
             let peers = depths.iter().filter(|other| *other == depth).count();
-            let weight = weight_of_level(&tests[0].population) / peers as f64;
+            let weight = weight_of_level(&tests[0].population, is_main_signal) / peers as f64;
             tests.iter_mut().for_each(|test| test.weight *= weight);
         }
         tested.into_iter().flatten().collect()
