@@ -6,6 +6,8 @@ import { listenToPresses } from '../page/keys.js';
 export type Activity = 'idle' | 'navigating' | 'holding';
 
 const IDLE_AFTER_MS = 2000;
+/** Moving the timer now and then is cheaper than moving it at each press, or letting it run. */
+const MOVES_TIMER_AFTER_MS = 1500;
 /** Not every remote sets `repeat`. A press this soon after one that was not released is one. */
 const REPEAT_WITHIN_MS = 200;
 
@@ -14,6 +16,7 @@ export function watchActivity(onChange: (activity: Activity) => void): Cancel {
   let lastPressMs = 0;
   let isKeyDown = false;
   let timer: number | undefined;
+  let timerSetMs = 0;
   /** There from the first quick press until the next rest. Slower ones need no `keyup`. */
   let stopListeningToUps: Cancel | undefined;
 
@@ -21,7 +24,6 @@ export function watchActivity(onChange: (activity: Activity) => void): Cancel {
     if (next !== activity) onChange((activity = next));
   }
 
-  /** One timer serves a run of presses, which is cheaper than a new one for each. */
   function awaitIdle(): void {
     const leftMs = lastPressMs + IDLE_AFTER_MS - now();
     timer = leftMs >= 1 ? setTimer(awaitIdle, leftMs) : undefined;
@@ -44,7 +46,10 @@ export function watchActivity(onChange: (activity: Activity) => void): Cancel {
       if (isRepeat || isQuick) stopListeningToUps ||= listenTo(window, ['keyup'], onKeyUp);
       isKeyDown = !!stopListeningToUps;
       lastPressMs = pressedMs;
-      timer ||= setTimer(awaitIdle, IDLE_AFTER_MS);
+      if (!timer || pressedMs - timerSetMs > MOVES_TIMER_AFTER_MS) {
+        timer = setTimer(awaitIdle, IDLE_AFTER_MS, timer);
+        timerSetMs = pressedMs;
+      }
       set(isHeld ? 'holding' : 'navigating');
     }),
     () => stopListeningToUps?.(),
