@@ -17,7 +17,7 @@ const TIME_LEAD: f64 = 8.0;
 /// A score that shows an effect of its own, whatever the other's.
 pub(super) const OWN_EFFECT: f64 = 3.7;
 /// A factor needs this much evidence alone, once something is known to have changed.
-pub(super) const SUSPECT_P: f64 = 0.005;
+const SUSPECT_P: f64 = 0.005;
 /// In a trend no one release makes more than this share of the change.
 const LARGEST_TREND_STEP: f64 = 0.65;
 /// The score that shows that a change goes on beside its largest step.

@@ -1,6 +1,6 @@
 //! Turns the discoveries among some tests into changes that do not repeat each other.
 
-use super::diagnosis::{Case, Cause, GRADUAL_SCORE, OWN_EFFECT, SUSPECT_P, Verdict};
+use super::diagnosis::{Case, Cause, GRADUAL_SCORE, OWN_EFFECT, Verdict};
 use super::factor::Factor;
 use super::narrowing::Narrowing;
 use super::population::Population;
@@ -13,7 +13,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 /// A change that keeps this score with everything held constant may be measured with less held.
 const CONSISTENT_SCORE: f64 = 2.0;
-
+/// A figure of a discovered change is told if it has this much evidence alone.
+const TOLD_P: f64 = 0.01;
 /// By chance alone, the best of a fleet's parts can score this much more than the fleet.
 const SCORE_BY_CHANCE: f64 = 1.0;
 
@@ -201,7 +202,7 @@ impl<'a> Subject<'a> {
         let measure = |held| {
             let matched = factor.matched(&sample, held);
             let mut shifts = sample.shifts(&matched, LeastEffect::of(self.measure));
-            shifts.retain(|shift| shift.is_found(direction, SUSPECT_P));
+            shifts.retain(|shift| shift.is_found(direction, TOLD_P));
             (held, matched, shifts)
         };
         // Holding constant what moved at the same time, but had no effect, costs much precision.
