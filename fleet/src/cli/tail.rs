@@ -37,15 +37,22 @@ pub struct Args {
 
 pub fn run(args: Args) -> Result<ExitCode> {
     let collector = Collector::new(&args.collector, variable("LOOPSCOPE_TOKEN"))?;
-    let mut last = collector.arrivals(None, &args.conditions)?;
+    let latest = collector.arrivals(None, &args.conditions)?;
     if !args.once {
-        eprintln!("Watching the collector. Press Ctrl-C to stop.");
-    } else if last.arrivals.is_empty() {
+        return follow(&collector, &args, latest);
+    } else if latest.arrivals.is_empty() {
         eprintln!("Nothing that matches has arrived since the collector started.");
     }
+    show(&latest, args.format)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// Shows `last` and all that comes after it, until the output is closed.
+fn follow(collector: &Collector, args: &Args, mut last: Arrivals) -> Result<ExitCode> {
+    eprintln!("Watching the collector. Press Ctrl-C to stop.");
     show(&last, args.format)?;
     let mut is_down = false;
-    while !args.once {
+    loop {
         std::thread::sleep(PERIOD);
         match collector.arrivals(Some(last.count), &args.conditions) {
             // It was started again, and counts from 0.
@@ -64,7 +71,6 @@ pub fn run(args: Args) -> Result<ExitCode> {
             }
         }
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn show(latest: &Arrivals, format: Format) -> Result<()> {

@@ -125,7 +125,7 @@ fn distributions(view: &View, insight: &Insight, sides: &[Side]) -> Markup {
             "How often each time was measured; further right is slower. "
             @if matches!(insight.finding, Finding::Change { .. }) {
                 "These are not corrected like for like" (glossary::LIKE_FOR_LIKE.help())
-                " and so can differ a little from the finding."
+                " and so can differ from the finding."
             }
         }
     };

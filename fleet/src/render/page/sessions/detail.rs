@@ -40,7 +40,7 @@ pub fn render(view: &View, id: &str, session: Option<&Session>) -> String {
             (back(view))
             h1 { "Session " code { (excerpt(id)) } (synthetic_badge(is_made_up)) }
             p {
-                (label(outline.label("model"))) ", version " (label(outline.label("version"))) ", "
+                (tables::set_name(outline)) ", version " (label(outline.label("version"))) ", "
                 (date_and_time(outline.first_ms)) " to " (date_and_time(outline.last_ms)) " UTC "
                 (tables::remarks(outline))
             }

@@ -1,6 +1,6 @@
 //! The newest sessions, among which a developer finds the set on their desk.
 
-use super::tables::{lag_cells, lag_columns, remarks};
+use super::tables::{lag_cells, lag_columns, remarks, set_name};
 use crate::answers::arrival::Arrival;
 use crate::answers::sessions::Outline;
 use crate::answers::sessions::newest::Newest;
@@ -65,7 +65,7 @@ fn row(view: &View, id: &str, outline: &Outline) -> Markup {
     html! {
         tr {
             th.whole scope="row" { (session_link(view, id)) }
-            td { (excerpt(&label(outline.label("model")))) small { (details.join(" · ")) } }
+            td { (set_name(outline)) small { (details.join(" · ")) } }
             td { (date_and_time(outline.last_ms)) }
             td { (excerpt(&label(outline.label("version")))) }
             td.number { (length(outline.measured_ms as f64)) }

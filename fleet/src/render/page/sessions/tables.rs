@@ -35,6 +35,12 @@ pub fn lag_cells(lag: &Histogram) -> Markup {
     }
 }
 
+/// Its model. A desktop browser has none.
+pub fn set_name(outline: &Outline) -> String {
+    let names = ["model", "platform"].map(|name| outline.label(name));
+    excerpt(names.into_iter().find(|name| !name.is_empty()).unwrap_or("Unknown set"))
+}
+
 /// What went wrong in a session or a window.
 pub fn remarks(outline: &Outline) -> Markup {
     html! {
@@ -76,7 +82,7 @@ pub fn stalls(view: &View, session: &Session) -> Markup {
     let rows = html! {
         @for each in stalls.iter().take(MOST_ROWS) {
             tr {
-                th.whole scope="row" {
+                th.words scope="row" {
                     @if let Some(name) = &each.function {
                         (view.link(
                             &hangs.with("signature", name.id),
