@@ -19,6 +19,7 @@ export const NOT_RUN = [
   { match: /^<remote_servers>/, why: 'it needs a cluster; the `clickhouse` suite makes one' },
   { match: /^docker compose /, why: 'it needs a container engine; see the `export` suite' },
   { match: /^limit_req_zone /, why: 'the `export` suite runs it in nginx' },
+  { match: /^location \/loopscope/, why: 'the `export` suite runs it in nginx' },
   { match: /^\/\/ vite\.config\.js/, why: 'the `bundler` suite runs it in Vite' },
   { match: /^\[Unit\]/, why: 'it needs systemd' },
   { match: /^Loopscope: loading/, why: 'it is output' },
