@@ -12,7 +12,6 @@ mod sampling;
 mod sqlite;
 mod threads;
 
-pub use crate::model::attachment::{Attachment, Attachments};
 pub use clickhouse::{DEFAULT_DATABASE, Layout};
 pub use copy::{Copied, Source};
 pub use interface::{GroupVisitor, IfMissing, Outcome, Store, Unavailable};

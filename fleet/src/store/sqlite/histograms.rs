@@ -4,10 +4,8 @@
 //! each context, and there can be thousands of groups. So each starts with [`PendingSums`], and
 //! gets arrays once it has shown that it is large, for as long as the scan has some to give.
 
-use super::blocks::columns::Samples;
-use super::blocks::totals::Total;
 use super::pending::{PendingSums, take_histogram};
-use super::slices::{DAMAGED, for_each_bucket};
+use super::slices::{DAMAGED, Samples, for_each_bucket};
 use crate::model::histogram::BUCKETS;
 use crate::model::query::Detail;
 use crate::model::record::jackknife_group;
@@ -139,13 +137,18 @@ impl Histograms {
         add_to_each([of_group], counts, weight)
     }
 
-    /// The same for the sums of many slices.
-    pub fn add_total(&mut self, detail: Detail, total: &Total) -> Result<()> {
-        for &(group, counts) in &total.by_jackknife_group {
+    /// The same for the encoded sums of many slices.
+    pub fn add_total(
+        &mut self,
+        detail: Detail,
+        by_jackknife_group: &[(u64, &[u8])],
+        by_context: &[(u64, &[u8])],
+    ) -> Result<()> {
+        for &(group, counts) in by_jackknife_group {
             let group = if detail >= Detail::Cohorts { group as u8 } else { 0 };
             self.pending.add(Some(group), None, 1, counts)?;
         }
-        for &(id, counts) in total.by_context.iter().filter(|_| detail == Detail::Contexts) {
+        for &(id, counts) in by_context.iter().filter(|_| detail == Detail::Contexts) {
             self.pending.add(None, Some(id as i64), 1, counts)?;
         }
         Ok(())

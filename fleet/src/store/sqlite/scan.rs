@@ -85,7 +85,11 @@ impl<'q> Scan<'q> {
             if let Some(group) = own.next().flatten()
                 && own.all(|other| other == Some(group))
             {
-                self.histograms[group].add_total(self.query.detail, &total)?;
+                self.histograms[group].add_total(
+                    self.query.detail,
+                    &total.by_jackknife_group,
+                    &total.by_context,
+                )?;
                 total.windows.iter().for_each(|at| groups[*at] = None);
             }
         }

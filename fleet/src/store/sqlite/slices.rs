@@ -73,6 +73,14 @@ pub fn take_sized<'a>(blob: &mut &'a [u8]) -> Option<&'a [u8]> {
     blob.split_off(..length)
 }
 
+/// One signal in one slice.
+#[derive(Clone, Copy)]
+pub struct Samples<'a> {
+    pub count: u64,
+    /// For [`for_each_bucket`].
+    pub counts: &'a [u8],
+}
+
 pub struct StoredSlice<'a> {
     pub context: i64,
     pub active_ms: u64,

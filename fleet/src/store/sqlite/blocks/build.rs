@@ -1,6 +1,6 @@
 //! Turns rows into a block.
 
-use super::columns::{self, Columns, Dictionary, Samples, SliceRow, WindowRow};
+use super::columns::{self, BLOCK_ROWS, Columns, Dictionary, SliceRow, WindowRow};
 use super::totals::{self, TotalsBuilder};
 use crate::model::dimensions::{Families, age_band};
 use crate::model::group::LagTimes;
@@ -10,15 +10,13 @@ use crate::model::time::{self, HOUR_MS};
 use crate::store::sqlite::histograms::{SliceCounts, jackknife_group_of};
 use crate::store::sqlite::label_sets::label_set;
 use crate::store::sqlite::records;
-use crate::store::sqlite::slices::{self, DAMAGED};
+use crate::store::sqlite::slices::{self, DAMAGED, Samples};
 use anyhow::{Context, Result};
 use rusqlite::{Connection, Row};
 use rustc_hash::FxHashMap;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::RangeInclusive;
 
-/// Few enough that the rows which are in no block yet cost a query some milliseconds.
-pub const BLOCK_ROWS: usize = 4096;
 /// Ends a block of unusually large summaries early.
 const BLOCK_BYTES: usize = 8_000_000;
 

@@ -1,7 +1,8 @@
 //! Keeps blocks in the store. Each is added in a transaction of its own, so the work can be
 //! stopped at any moment and goes on at the next start.
 
-use super::build::{BLOCK_ROWS, build};
+use super::build::build;
+use super::columns::BLOCK_ROWS;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior::Immediate};
 use std::ops::RangeInclusive;

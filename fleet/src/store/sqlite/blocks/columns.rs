@@ -10,17 +10,19 @@
 //! | `totals` | Sums of `lag`: see `totals.rs` |
 //! | `evidence:PLUGIN` | The summaries that have the plugin's evidence, each with its length |
 
-use super::build::BLOCK_ROWS;
 use super::totals::{self, Total};
 use crate::model::group::LagTimes;
 use crate::model::histogram::wire::{read_varint, write_varint};
 use crate::model::query::Dimension;
 use crate::model::signal::Signal;
-use crate::store::sqlite::slices::{DAMAGED, append_sized, take_sized};
+use crate::store::sqlite::slices::{DAMAGED, Samples, append_sized, take_sized};
 use anyhow::{Context, Result};
 use loopscope_summary::Dropped;
 use std::collections::BTreeMap;
 use std::ops::Range;
+
+/// Few enough that the rows which are in no block yet cost a query some milliseconds.
+pub const BLOCK_ROWS: usize = 4096;
 
 pub const WINDOWS: &str = "windows";
 pub const SLICES: &str = "slices";
@@ -215,14 +217,6 @@ impl<'a> Dictionary<'a> {
     pub fn value(&self, window: usize) -> &'a str {
         self.values[self.code(window)]
     }
-}
-
-/// One signal in one slice.
-#[derive(Clone, Copy)]
-pub struct Samples<'a> {
-    pub count: u64,
-    /// For [`crate::store::sqlite::slices::for_each_bucket`].
-    pub counts: &'a [u8],
 }
 
 impl Samples<'_> {
