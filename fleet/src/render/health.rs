@@ -100,6 +100,10 @@ pub fn summary(health: &Health) -> String {
         };
         sentences.push(advice.into());
     }
+    if health.compared_one_in > 1 {
+        let one_in = health.compared_one_in;
+        sentences.push(format!("The comparisons read one session in {one_in} of a large group."));
+    }
     sentences.join(" ")
 }
 

@@ -1,6 +1,10 @@
 //! "The app or the device?", and that `cpu` never crosses engines.
 
 use crate::scenario::{fleet, stalled};
+use crate::support::Folder;
+use loopscope::model::histogram::Histogram;
+use loopscope::model::record::{Record, RecordSlice};
+use loopscope::model::signal::Signal;
 use serde_json::{Value, json};
 
 #[test]
@@ -112,4 +116,23 @@ fn cpu_is_not_compared_with_another_app() {
     });
     let answer = folder.serve(&[]).get("/v1/resources?where=app%3Dtv-app", &[]).json();
     assert_eq!(answer["verdict"], "unknown");
+}
+
+#[test]
+fn a_large_population_is_compared_by_a_sample_and_that_is_said() {
+    let folder = Folder::new();
+    let record = |number: u32| Record {
+        session: number.to_string(),
+        labels: [("model".into(), "A".into())].into(),
+        sample_interval_ms: 1000,
+        sample_rate: 1.0,
+        slices: vec![RecordSlice {
+            signals: vec![(Signal::Lag, Histogram::of_ms([1.0]))],
+            ..RecordSlice::default()
+        }],
+        ..Record::default()
+    };
+    folder.store().insert(&(0..10_001).map(record).collect::<Vec<_>>()).unwrap();
+    let summary = folder.serve(&[]).get("/v1/resources", &[]).json()["summary"].to_string();
+    assert!(summary.contains("one session in 2 of a large group"), "{summary}");
 }

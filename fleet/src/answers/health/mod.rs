@@ -50,6 +50,8 @@ pub struct Health {
     pub lag_history: History,
     /// Likewise `cpu`.
     pub cpu_history: History,
+    /// Above 1, the comparisons with the past and with other sets read one session in so many.
+    pub compared_one_in: u64,
     pub busy_share: Option<f64>,
     pub lag_p90_ms: Option<f64>,
     pub input_p90_ms: Option<f64>,
@@ -102,8 +104,9 @@ pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
         || (store.groups_of_each(&queries), others::compare_cpu(store, filter)),
         || past::compare(store, filter),
     );
-    let (mut answers, against_others) = (answers?, against_others?);
-    let [lag_history, cpu_history] = histories?;
+    let (mut answers, against_others, histories) = (answers?, against_others?, histories?);
+    let compared_one_in = against_others.one_in.max(histories.one_in);
+    let (against_others, [lag_history, cpu_history]) = (against_others.value, histories.value);
     let [main, frames, input] = std::array::from_fn(|at| answers[at].pop().unwrap_or_default());
     let (frames, input) = (frames.histogram(), input.histogram());
     let memory = memory::figures(store, filter, &[])?;
@@ -116,6 +119,7 @@ pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
         verdict: judge(&lag, against_others.as_ref(), [&lag_history, &cpu_history]),
         lag_history,
         cpu_history,
+        compared_one_in,
         busy_share: ratio(main.lag.busy_ms, main.lag.observed_ms),
         lag_p90_ms: quantile_ms(&lag, 0.9),
         input_p90_ms: quantile_ms(&input, 0.9),

@@ -1,6 +1,6 @@
 //! Compares a population's `cpu` with that of the rest of its app, over the same time.
 
-use super::loader::loader;
+use super::loader::{Sampled, loader};
 use crate::model::query::Filter;
 use crate::model::signal::Signal;
 use crate::stats::changes::Factor;
@@ -16,9 +16,9 @@ const CPU: Measure = Measure::Latency(Signal::Cpu);
 const LEAST_SAMPLES: f32 = 20.0;
 
 /// The median of the others, and then of what `filter` accepts. `None` if there are too few others.
-pub fn compare_cpu(store: &dyn Store, filter: &Filter) -> Result<Option<Shift>> {
+pub fn compare_cpu(store: &dyn Store, filter: &Filter) -> Result<Sampled<Option<Shift>>> {
     if filter.conditions.is_empty() {
-        return Ok(None);
+        return Ok(Sampled { value: None, one_in: 1 });
     }
     let everyone = Filter { conditions: Vec::new(), ..filter.clone() };
     let own = loader(&[CPU], &[]).read_side(store, filter, true)?;
@@ -40,5 +40,5 @@ pub fn compare_cpu(store: &dyn Store, filter: &Filter) -> Result<Option<Shift>> 
         |side: &Vec<&Row>| side.iter().map(|row| row.whole).sum::<f32>() >= LEAST_SAMPLES;
     let shifts =
         matched.sides.iter().all(is_enough).then(|| sample.shifts(&matched, LeastEffect::of(CPU)));
-    Ok(shifts.and_then(|mut shifts| shifts.pop()))
+    Ok(Sampled { value: shifts.and_then(|mut shifts| shifts.pop()), one_in: table.one_in })
 }

@@ -1,6 +1,6 @@
 //! Compares a population with its own past, to tell "always slow" from "became slow".
 
-use super::loader::loader;
+use super::loader::{Sampled, loader};
 use crate::answers::table::alike_dimensions;
 use crate::model::query::Filter;
 use crate::model::signal::Signal;
@@ -90,7 +90,7 @@ fn history(sample: &Sample) -> History {
 }
 
 /// The histories of `lag` and of `cpu`, in what `filter` accepts and on the same sets before that.
-pub fn compare(store: &dyn Store, filter: &Filter) -> Result<[History; 2]> {
+pub fn compare(store: &dyn Store, filter: &Filter) -> Result<Sampled<[History; 2]>> {
     let contexts = alike_dimensions(&[], &store.label_names()?)?;
     let mut loaded = loader(&MEASURES, &contexts).read_side(store, filter, true)?;
     let mut past = filter.clone();
@@ -105,12 +105,13 @@ pub fn compare(store: &dyn Store, filter: &Filter) -> Result<[History; 2]> {
         vec![Figure::BusyShare, Figure::HangRate, Figure::Percentile(0.9)],
         vec![Figure::Percentile(0.5)],
     ];
-    Ok([0, 1].map(|index| {
+    let value = [0, 1].map(|index| {
         let (measure, all) = (MEASURES[index], &table.series[index].rows);
         let is_chosen = |row: &&Row| catalog.device(row.device).is_candidate;
         let first_hour = all.iter().filter(is_chosen).map(|row| row.hour).min().unwrap_or(0);
         let rows = all.iter().filter(|row| is_chosen(row) || row.hour < first_hour).collect();
         let alike = Alike::new(catalog, measure, &contexts);
         history(&Sample::new(catalog, measure, &alike, rows, figures[index].clone()))
-    }))
+    });
+    Ok(Sampled { value, one_in: table.one_in })
 }
