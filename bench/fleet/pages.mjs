@@ -27,7 +27,8 @@ async function untilIdle(pid) {
 
 /**
  * The seconds that each page took, on a server that has just started and is still working out its
- * insights, and on one that has come to rest. No view is served from an earlier result.
+ * insights, and on one that has come to rest. Only a problem's page, which the server
+ * prepares when it finds the problem, is then served from an earlier result.
  * @param {string} command
  * @param {string} store
  */

@@ -117,7 +117,7 @@ async function timePages(command, location) {
  * @returns {Promise<(() => void)[]>} They print the verdicts.
  */
 async function measureBeside({ command, file, sqlite, importRate }, answers) {
-  const [live, verdicts] = [liveSummaries(file), []];
+  const [live, verdicts] = [await liveSummaries(file), []];
   const serveRate = await collect(command, sqlite.location('posted'), live);
   if (BESIDE) {
     console.log('\nthe other build');

@@ -1,9 +1,10 @@
 // The benchmark's synthetic fleet: 28 days of `loopscope simulate --long-tail`.
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { open } from 'node:fs/promises';
 
 /** One to five windows, and now and then the report of a crash. */
 const SUMMARIES_A_SESSION = 3.02;
+const MOST_POSTS = 100_000;
 
 /** The fleet's two commonest versions, and its commonest model. */
 export const VERSIONS = ['3.25.0', '3.26.0'];
@@ -22,13 +23,15 @@ export function writeFleet(command, count, path) {
 }
 
 /**
- * The summaries in a file, with every window opening now, as in live traffic.
+ * The first summaries in a file, with every window opening now, as in live traffic.
  * @param {string} path
  */
-export function liveSummaries(path) {
-  const text = readFileSync(path, 'latin1').replace(/"start":[\d.]+/g, `"start":${Date.now()}`);
-  return text
-    .trimEnd()
-    .split('\n')
-    .map((line) => Buffer.from(line, 'latin1'));
+export async function liveSummaries(path) {
+  const [summaries, start] = [[], `"start":${Date.now()}`];
+  const file = await open(path);
+  for await (const line of file.readLines()) {
+    if (summaries.push(Buffer.from(line.replace(/"start":[\d.]+/, start))) === MOST_POSTS) break;
+  }
+  await file.close();
+  return summaries;
 }
