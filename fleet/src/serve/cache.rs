@@ -103,8 +103,13 @@ impl<T: Send + Sync + 'static> Cache<T> {
         if let Some(last) = self.last(&key, &work, will_do) {
             return Ok(last);
         }
+        // This is how pages are prepared for nobody in particular.
+        let reader = match freshness {
+            Freshness::New => self.reader.with_low_priority(),
+            _ => self.reader.clone(),
+        };
         loop {
-            let result = self.share_run(&key, &work).await?;
+            let result = self.share_run(&key, &work, &reader).await?;
             // A run that began earlier may lack what the asker has just stored.
             if result.started >= asked || will_do(&result) {
                 return Ok(result);
@@ -128,7 +133,7 @@ impl<T: Send + Sync + 'static> Cache<T> {
                 let (cache, key, work) = (self.clone(), key.to_owned(), work.clone());
                 tokio::spawn(async move {
                     let _turn = cache.background.acquire().await;
-                    let _ = cache.share_run(&key, &work).await;
+                    let _ = cache.share_run(&key, &work, &cache.reader.with_low_priority()).await;
                 });
             }
         }
@@ -136,11 +141,16 @@ impl<T: Send + Sync + 'static> Cache<T> {
     }
 
     /// Waits for the run of `work` that is under way, or for a new one.
-    async fn share_run(self: &Arc<Self>, key: &str, work: &Work<T>) -> Outcome<T> {
+    async fn share_run(self: &Arc<Self>, key: &str, work: &Work<T>, reader: &Reader) -> Outcome<T> {
         loop {
             let start = || {
                 let sender = watch::Sender::new(None);
-                tokio::spawn(self.clone().run(key.into(), work.clone(), sender.clone()));
+                tokio::spawn(self.clone().run(
+                    key.into(),
+                    work.clone(),
+                    reader.clone(),
+                    sender.clone(),
+                ));
                 sender
             };
             let mut run =
@@ -158,6 +168,7 @@ impl<T: Send + Sync + 'static> Cache<T> {
         self: Arc<Self>,
         key: String,
         work: Work<T>,
+        reader: Reader,
         sender: watch::Sender<Option<Outcome<T>>>,
     ) {
         // Whoever started this run subscribes to it while holding the lock.
@@ -169,7 +180,7 @@ impl<T: Send + Sync + 'static> Cache<T> {
             Ok(Arc::new(Timed { value, time_ms, started, took: started.elapsed(), stored }))
         };
         let outcome = tokio::select! {
-            outcome = self.reader.read(timed) => Some(outcome),
+            outcome = reader.read(timed) => Some(outcome),
             () = sender.closed() => None,
         };
         let mut entries = self.entries();

@@ -8,6 +8,7 @@ use crate::model::cancel::Cancel;
 use crate::model::group::TooManyGroups;
 use crate::model::query::{BadRequest, NotFound};
 use crate::store::{Store, Unavailable};
+use crate::system::priority::at_low_priority;
 use anyhow::Result;
 use axum::http::StatusCode;
 use std::sync::Arc;
@@ -28,7 +29,9 @@ impl Drop for CancelOnDrop {
 #[derive(Clone)]
 pub struct Reader {
     store: Arc<dyn Store>,
-    running: Arc<tokio::sync::Semaphore>,
+    /// The turns of the reads at the usual priority, and of those at a low one.
+    running: [Arc<tokio::sync::Semaphore>; 2],
+    is_low_priority: bool,
     /// For the queries that run and those that wait.
     queue: Semaphore,
     timeout: Duration,
@@ -39,11 +42,17 @@ impl Reader {
     pub fn new(store: Arc<dyn Store>, capacity: Capacity, metrics: Arc<Metrics>) -> Self {
         Self {
             store,
-            running: Arc::new(tokio::sync::Semaphore::new(MAX_RUNNING)),
+            running: [(); 2].map(|()| Arc::new(tokio::sync::Semaphore::new(MAX_RUNNING))),
+            is_low_priority: false,
             queue: Semaphore::new(capacity.queries, &metrics.queries),
             timeout: capacity.query_wait,
             metrics,
         }
+    }
+
+    /// The same reader, for work that must not hold up a page or the collector.
+    pub fn with_low_priority(&self) -> Self {
+        Self { is_low_priority: true, ..self.clone() }
     }
 
     /// Runs `work` when its turn comes. Dropping the future, as the server does when a client has
@@ -60,11 +69,12 @@ impl Reader {
         let answered = async {
             let (store, running) = (
                 self.store.with_cancel(cancel.0.clone()),
-                self.running.clone().acquire_owned().await,
+                self.running[usize::from(self.is_low_priority)].clone().acquire_owned().await,
             );
+            let is_low_priority = self.is_low_priority;
             let work = move || {
                 let _permits = (queued, running);
-                work(&*store)
+                if is_low_priority { at_low_priority(|| work(&*store))? } else { work(&*store) }
             };
             tokio::task::spawn_blocking(work).await
         };

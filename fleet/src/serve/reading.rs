@@ -36,7 +36,7 @@ impl Reading {
         let background = Arc::new(Semaphore::new(1));
         Self {
             documents: Cache::new(reader.clone(), quick, background.clone()),
-            insights: Cache::new(reader.clone(), quick, background.clone()),
+            insights: Cache::new(reader.with_low_priority(), quick, background.clone()),
             budgets: budgets.into(),
             background,
             reader,

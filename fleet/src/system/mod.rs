@@ -3,4 +3,5 @@
 pub mod instruments;
 pub mod log;
 pub mod outbound;
+pub mod priority;
 pub mod proxy;

@@ -283,3 +283,13 @@ fn on_sigterm_readiness_fails_first_and_a_request_under_way_is_acknowledged() {
     );
     assert!(!log.contains("s3cret"));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn low_priority_reaches_the_threads_of_its_work_and_no_other() {
+    let niceness = || rustix::process::nice(0).unwrap();
+    let before = niceness();
+    let of_helper = || std::thread::spawn(niceness).join().unwrap();
+    let inside = loopscope::system::priority::at_low_priority(of_helper).unwrap();
+    assert_eq!((inside, niceness()), ((before + 8).min(19), before));
+}
