@@ -74,16 +74,17 @@ impl Plan {
         if !store.label_names()?.contains(PLUGINS_LABEL) {
             return self.run(store);
         }
-        std::thread::scope(|scope| {
-            let evidence = scope.spawn(|| Evidence::load(store, &self.query));
-            let mut report = self.run(store)?;
-            let evidence =
-                evidence.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
-            if !report.groups.is_empty() {
-                evidence.add_to(&mut report);
-            }
-            Ok(report)
-        })
+        let load = || Evidence::load(store, &self.query);
+        // The detail of thousands of groups takes so much memory that the evidence waits for it.
+        let (report, evidence) = match self.query.by.is_empty() || self.ranks_first() {
+            true => rayon::join(|| self.run(store), load),
+            false => (self.run(store), load()),
+        };
+        let (mut report, evidence) = (report?, evidence?);
+        if !report.groups.is_empty() {
+            evidence.add_to(&mut report);
+        }
+        Ok(report)
     }
 
     fn limit(&self) -> usize {
