@@ -39,13 +39,16 @@ async function insertRows(server) {
   }
 }
 
-async function checkUpgraded(store) {
+/** `settle` waits for any replicas to catch up. */
+async function checkUpgraded(store, settle = async () => {}) {
+  await settle();
   const report = async (...args) =>
     JSON.parse(await run(['report', ...args, '--format', 'json', '--store', store])).groups;
   const keys = (await report('--by', 'model,family')).map(({ key }) => [key.model, key.family]);
   assert.deepEqual(Object.fromEntries(keys), FAMILIES);
   const [{ sessions }] = await report();
   await run(['simulate', '--long-tail', '--sessions', '20', '--store', store]);
+  await settle();
   assert.equal((await report())[0].sessions, sessions + 20);
   const timed = await report('--signal', 'timing.open-screen', '--where', 'age=*');
   assert.ok(timed[0].count > 0);
@@ -69,31 +72,55 @@ for (const [kind, start] of [
   });
 }
 
-test('a cluster is told how to upgrade, and that works', async (t) => {
-  const servers = (await startCluster(t, 1)).flat();
-  for (const server of servers) {
-    await server.query('CREATE DATABASE loopscope');
-    for (const { name, create } of TABLES) {
-      if (name === 'loopscope_store') {
-        await server.query(create.replace("'' AS cluster", "'fleet' AS cluster"));
-        continue;
-      }
-      await server.query(create.replace(new RegExp(`\\.${name}\\b`), `.${name}_local`));
-      const shardBy = { labels: 'id', posted_insights: 'cityHash64(webhook)' }[name];
-      await server.query(
-        `CREATE TABLE loopscope.${name} AS loopscope.${name}_local
-         ENGINE = Distributed('fleet', 'loopscope', '${name}_local', ${shardBy ?? 'session_hash'})`,
-      );
+/** The release's tables, as its `schema --cluster fleet` makes them. */
+async function makeClusterTables(server, isReplicated) {
+  await server.query('CREATE DATABASE loopscope');
+  for (const { name, create } of TABLES) {
+    if (name === 'loopscope_store') {
+      await server.query(create.replace("'' AS cluster", "'fleet' AS cluster"));
+      continue;
     }
+    const local = create.replace(new RegExp(`\\.${name}\\b`), `.${name}_local`);
+    const place = [`'/clickhouse/tables/{shard}/loopscope/${name}'`, "'{replica}'"];
+    const replicated = (_, winner) =>
+      `ReplicatedReplacingMergeTree(${[...place, winner].filter(Boolean)})`;
+    await server.query(
+      isReplicated ? local.replace(/ReplacingMergeTree\((\w*)\)/, replicated) : local,
+    );
+    const shardBy = { labels: 'id', posted_insights: 'cityHash64(webhook)' }[name];
+    await server.query(
+      `CREATE TABLE loopscope.${name} AS loopscope.${name}_local
+       ENGINE = Distributed('fleet', 'loopscope', '${name}_local', ${shardBy ?? 'session_hash'})`,
+    );
   }
-  await insertRows({ query: (sql) => postAndWait(servers[0], sql) });
-  const store = `${servers[0].url}/loopscope`;
-  const { stderr } = await attempt(['report', '--store', store]);
-  const advised = /`loopscope (schema [^`]+)`/.exec(stderr)[1].split(' ');
-  const statements = (await run([...advised, '--no-fsync'])).split(';\n').filter(Boolean);
-  for (const server of servers) for (const sql of statements) await server.query(sql);
-  await checkUpgraded(store);
-});
+}
+
+for (const replicas of [1, 2]) {
+  test(`a cluster with ${replicas} of each shard is told how to upgrade, and that works`, async (t) => {
+    const [servers, isReplicated] = [(await startCluster(t, replicas)).flat(), replicas > 1];
+    for (const server of servers) await makeClusterTables(server, isReplicated);
+    await insertRows({ query: (sql) => postAndWait(servers[0], sql) });
+    const store = `${servers[0].url}/loopscope`;
+    const { stderr } = await attempt(['report', '--store', store]);
+    const advised = /`loopscope (schema [^`]+)`/.exec(stderr)[1].split(' ');
+    const flags = ['--no-fsync', ...(isReplicated ? ['--replicated'] : [])];
+    const statements = (await run([...advised, ...flags])).split(';\n').filter(Boolean);
+    // A replica may have a column from its twin already.
+    const allowTwin = (error) =>
+      assert.match(error.message, isReplicated ? /already exists/ : /^$/);
+    for (const server of servers) {
+      for (const sql of statements) await server.query(sql).catch(allowTwin);
+    }
+    const settle = async () => {
+      for (const server of isReplicated ? servers : []) {
+        for (const table of ['slices', 'receipts', 'labels']) {
+          await server.query(`SYSTEM SYNC REPLICA loopscope.${table}_local`);
+        }
+      }
+    };
+    await checkUpgraded(store, settle);
+  });
+}
 
 async function postAndWait(server, body) {
   const response = await fetch(`${server.url}/?insert_distributed_sync=1`, {
