@@ -117,7 +117,8 @@ async function timePages(command, location) {
  * @returns {Promise<(() => void)[]>} They print the verdicts.
  */
 async function measureBeside({ command, file, sqlite, importRate }, answers) {
-  const [live, verdicts] = [await liveSummaries(file), []];
+  const live = await liveSummaries(file);
+  const verdicts = [];
   const serveRate = await collect(command, sqlite.location('posted'), live);
   if (BESIDE) {
     console.log('\nthe other build');

@@ -27,7 +27,8 @@ export function writeFleet(command, count, path) {
  * @param {string} path
  */
 export async function liveSummaries(path) {
-  const [summaries, start] = [[], `"start":${Date.now()}`];
+  const summaries = [];
+  const start = `"start":${Date.now()}`;
   const file = await open(path);
   for await (const line of file.readLines()) {
     if (summaries.push(Buffer.from(line.replace(/"start":[\d.]+/, start))) === MOST_POSTS) break;
