@@ -19,4 +19,4 @@ pub use flame::flame_graph;
 pub use histogram::{Multiples, overall};
 pub use overlay::overlay;
 pub use series::{Colour, MUTED, PERCENTILE_COLOURS, SERIES, Series, percentile_legend};
-pub use timeline::{Line, Timeline, percentiles_by_day};
+pub use timeline::{Line, Timeline, memory_by_age, percentiles_by_day};

@@ -7,6 +7,7 @@ use crate::answers::report::{PERCENTILES, Row};
 use crate::answers::tally::start_ms;
 use crate::model::text::figure;
 use crate::model::time::{self, DAY_MS};
+use crate::render::page::wording::length;
 use maud::{Markup, html};
 
 /// With more points than this, dots would hide the line.
@@ -100,6 +101,22 @@ pub fn percentiles_by_day(rows: &[Row]) -> Markup {
         event: None,
         limit: None,
         describe: &|day, ms| format!("{}: {} ms", time::day(day as i64), figure(ms)),
+    }
+    .draw()
+}
+
+/// `lines` have megabytes by the milliseconds of a session's age.
+pub fn memory_by_age(description: &str, lines: Vec<Line>) -> Markup {
+    let ages = lines.iter().flat_map(|line| &line.points).map(|(ms, _)| *ms);
+    Timeline {
+        description,
+        x: Axis::age(ages.fold(0.0, f64::max)),
+        y: Axis::of_unit(Some("MB"), Line::highest(&lines)),
+        lines,
+        longest_step: f64::INFINITY,
+        event: None,
+        limit: None,
+        describe: &|ms, mb| format!("after {}: {} MB", length(ms), figure(mb)),
     }
     .draw()
 }

@@ -5,14 +5,14 @@ use crate::answers::insights::{Finding, Insight};
 use crate::answers::problem::{Background, daily_figure};
 use crate::answers::tally::{OverTime, Tally, start_ms};
 use crate::model::query::Selection;
-use crate::model::text::{figure, label, printable};
+use crate::model::text::{label, printable};
 use crate::model::time::{self, DAY_MS};
 use crate::render::page::address::Address;
-use crate::render::page::chart::{self, Axis, Line, SERIES, Series, Timeline};
+use crate::render::page::chart::{self, Axis, Line, SERIES, Series, Timeline, memory_by_age};
 use crate::render::page::glossary;
 use crate::render::page::parts::{card, card_with, explained};
 use crate::render::page::view::View;
-use crate::render::page::wording::{self, amount, days, length, plural};
+use crate::render::page::wording::{self, amount, days, plural};
 use crate::render::paths::SIDES;
 use crate::stats::comparison::Figure;
 use crate::stats::table::Measure;
@@ -148,21 +148,9 @@ fn memory(insight: &Insight, background: &Background) -> Markup {
         points: course.points.clone(),
         ..Line::default()
     });
-    let lines: Vec<_> = lines.collect();
-    let oldest_ms =
-        lines.iter().flat_map(|line| &line.points).map(|(ms, _)| *ms).fold(0.0, f64::max);
-    let chart = Timeline {
-        description: "Rise of the memory floor over a session's age",
-        x: Axis::age(oldest_ms * 1.04),
-        y: Axis::of_unit(Some("MB"), Line::highest(&lines)),
-        lines,
-        longest_step: f64::INFINITY,
-        event: None,
-        limit: None,
-        describe: &|ms, mb| format!("after {}: {} MB", length(ms), figure(mb)),
-    };
+    let chart = memory_by_age("Rise of the memory floor over a session's age", lines.collect());
     let content = html! {
-        (chart.draw())
+        (chart)
         p.note {
             "How far the floor of the typical session has risen since its start"
             @if let Some(leak) = &insight.details.leak { ", on " (label(&leak.browser)) }

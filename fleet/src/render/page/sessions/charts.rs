@@ -3,10 +3,10 @@
 use crate::answers::memory::Source;
 use crate::answers::sessions::detail::Session;
 use crate::model::text::figure;
-use crate::render::page::chart::{Axis, Line, PERCENTILE_COLOURS, SERIES, Timeline};
+use crate::render::page::chart::{Axis, Line, PERCENTILE_COLOURS, SERIES, Timeline, memory_by_age};
 use crate::render::page::glossary;
 use crate::render::page::parts::{card, explained};
-use crate::render::page::wording::{date_and_time, length};
+use crate::render::page::wording::date_and_time;
 use maud::{Markup, html};
 
 pub fn waits(session: &Session) -> Markup {
@@ -63,22 +63,6 @@ pub fn memory(session: &Session) -> Markup {
         points: course.points.clone(),
         ..Line::default()
     });
-    let lines: Vec<_> = lines.collect();
-    let oldest_ms =
-        lines.iter().flat_map(|line| &line.points).map(|(ms, _)| *ms).fold(0.0, f64::max);
-    let chart = Timeline {
-        description: "Memory in use over the session's age",
-        x: Axis::age(oldest_ms),
-        y: Axis::of_unit(Some("MB"), Line::highest(&lines)),
-        lines,
-        longest_step: f64::INFINITY,
-        event: None,
-        limit: None,
-        describe: &|ms, mb| format!("after {}: {} MB", length(ms), figure(mb)),
-    };
-    card(
-        "memory",
-        heading,
-        html! { (chart.draw()) p.note { "Each reading, by the session's age." } },
-    )
+    let chart = memory_by_age("Memory in use over the session's age", lines.collect());
+    card("memory", heading, html! { (chart) p.note { "Each reading, by the session's age." } })
 }
