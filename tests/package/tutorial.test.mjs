@@ -80,7 +80,7 @@ test('the tutorial works from start to end', { timeout: 5 * PATIENCE_MS }, async
   const tutorial = readFileSync(join(ROOT, 'docs/tutorial.md'), 'utf8')
     .replaceAll('127.0.0.1:8787', collector)
     .replace('npx loopscope serve', `$& --listen ${collector}`)
-    .replace('PATH/', `${machine.clone}/`);
+    .replace('CLONE/', `${machine.clone}/`);
 
   const browser = await launchChromium();
   t.after(() => browser.close());
