@@ -63,8 +63,8 @@ function* drawFilm() {
 }
 
 // VP8, because a Chromium that is built without licensed codecs plays no H.264.
-const flags = `--codec=vp8 --passes=1 --i420 --width=${WIDTH} --height=${HEIGHT} --quiet --cpu-used=3
-  --fps=${FRAMES_A_SECOND}/1 --target-bitrate=120 --kf-max-dist=${5 * FRAMES_A_SECOND}`;
+const flags = `--codec=vp8 --passes=1 --i420 --width=${WIDTH} --height=${HEIGHT} --quiet
+  --cpu-used=3 --fps=${FRAMES_A_SECOND}/1 --target-bitrate=120 --kf-max-dist=${5 * FRAMES_A_SECOND}`;
 const output = join(ROOT, 'www/video/hills.webm');
 const encoder = spawn('vpxenc', [...flags.split(/\s+/), '-o', output, '-'], {
   stdio: ['pipe', 'inherit', 'inherit'],
