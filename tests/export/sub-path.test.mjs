@@ -6,7 +6,7 @@ import { it } from 'node:test';
 import { debianPackage } from '../../scripts/lib/packages.mjs';
 import { ROOT } from '../../scripts/lib/run.mjs';
 import * as pages from '../fleet/crawl.mjs';
-import { openPage, startFleet } from '../fleet/support.mjs';
+import { openPage, startFleet, summaryOf } from '../fleet/support.mjs';
 import { launchChromium } from '../support/chromium.mjs';
 import { freeAddress, launch } from './programs.mjs';
 
@@ -39,9 +39,12 @@ it('keeps every link, form, redirect and script under the sub-path', async (t) =
   const { page } = await openPage(t, browser, url.slice(0, -1), SIGNED_IN);
   assert.ok((await page.textContent('pre')).includes(`httpSink('${url}v1/summaries')`));
 
+  const crawl = (query) => pages.crawl(t, browser, url + query, SIGNED_IN);
+  assert.deepEqual(await crawl(''), pages.PLACES);
+  await fleet.post([summaryOf({})]);
+  assert.deepEqual(await crawl('?since=2026-03-02'), pages.PAGES_OF_ONE_SESSION);
   fleet.run(...pages.SIMULATE);
-  const kinds = await pages.crawl(t, browser, url + pages.SELECTION, SIGNED_IN);
-  assert.deepEqual(kinds, pages.ALL_PAGES);
+  assert.deepEqual(await crawl(pages.SELECTION), pages.ALL_PAGES);
   await page.goto(`${url}distributions/?by=version`);
   assert.equal(page.url(), `${url}distributions?by=version`);
   await page.getByLabel('Filter', { exact: true }).focus();

@@ -42,7 +42,7 @@ pub fn notes(report: &Report) -> Vec<String> {
     }
     if report.groups.iter().any(|row| row.count > 0 && row.intervals.is_empty()) {
         notes.push(
-            "Intervals need several sessions, and raw samples need a session column for them."
+            "Intervals need the sessions of several sets, and raw samples need a session column."
                 .into(),
         );
     }
