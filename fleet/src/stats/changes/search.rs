@@ -87,8 +87,11 @@ impl<'a> Subject<'a> {
                 let own = tests
                     .iter()
                     .filter(|other| (&other.population, other.factor) == (population, test.factor));
+                // One family can carry its chipset, whose rest is too small to show that.
+                let is_wide = population.0.iter().all(|(label, _)| *label == Label::PLATFORM);
                 own.filter(|other| other.score * direction > 0.0).any(|other| {
-                    is_found(other) || other.score.abs() >= test.score.abs() - SCORE_BY_CHANCE
+                    is_wide && is_found(other)
+                        || other.score.abs() >= test.score.abs() - SCORE_BY_CHANCE
                 })
             };
             // The models of a family differ in size or region. They are taken to share a change,
