@@ -1,26 +1,20 @@
-// Measures two builds of the demo in throttled Chromium, and exits as `loopscope compare` does.
+// Measures two builds of an app in throttled Chromium, and exits as `loopscope compare` does.
 import { spawnSync } from 'node:child_process';
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { chromium } from 'playwright-core';
-import { serveDemo } from '../../scripts/demo/server.mjs';
 import { findChromium } from '../../scripts/lib/chromium.mjs';
 import { buildCommand, startCollector } from '../../scripts/lib/command.mjs';
 import { measure } from './measure.mjs';
 
 const RUNS = 5;
 const EXIT_ERROR = 2;
-const BUILDS = [
-  { name: 'base', load: { blockMs: 0, periodMs: 0 } },
-  // The regression: long work that leaves the thread almost no rest.
-  { name: 'candidate', load: { blockMs: 1200, periodMs: 1250 } },
-];
+const BUILDS = ['base', 'candidate'];
 
 async function gate(store) {
   const command = buildCommand();
   const collector = await startCollector({ command, store, port: 0 });
-  const demo = await serveDemo({ port: 0, collectorUrl: collector.summariesUrl, onSummary() {} });
   const browser = await chromium.launch({
     executablePath: findChromium(),
     args: ['--disable-gpu', '--disable-quic'],
@@ -28,11 +22,11 @@ async function gate(store) {
   for (let run = 1; run <= RUNS; run++) {
     // In turns, so that a machine that warms up or gets busy slows both alike.
     for (const build of run % 2 ? BUILDS : [...BUILDS].reverse()) {
-      console.error(`Run ${run} of ${RUNS}: ${build.name}`);
-      await measure(browser, demo.url, build);
+      console.error(`Run ${run} of ${RUNS}: ${build}`);
+      await measure(browser, collector.summariesUrl, build);
     }
   }
-  await Promise.all([browser.close(), demo.close(), collector.stop()]);
+  await Promise.all([browser.close(), collector.stop()]);
   const args = [
     'compare',
     'build=base',
