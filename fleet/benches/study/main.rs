@@ -18,7 +18,7 @@ struct Args {
     #[arg(long, default_value_t = 100)]
     runs: u64,
     /// The first run's seed. The method was tuned on lower ones
-    #[arg(long, default_value_t = 4_000_000)]
+    #[arg(long, default_value_t = 5_000_000)]
     seed: u64,
     /// Multiplies the number of sessions in a realistic fleet
     #[arg(long, default_value_t = 1.0)]
