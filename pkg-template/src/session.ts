@@ -127,7 +127,7 @@ export function createSession(host: SessionHost): Session {
       !areTimersFake();
     if (!isWanted || boot?.intervalMs !== config.sampleIntervalMs) discardBoot();
     if (boot || !isWanted || meter) return;
-    boot = startBoot(config.sampleIntervalMs, config.context);
+    boot = startBoot(config.sampleIntervalMs, host.latestContext());
     tellPlugins(config.plugins, report, (plugin) => plugin.boot?.(true));
   }
 

@@ -186,3 +186,13 @@ it('refuses a wrong option by name, and the probe carries on', async () => {
     assert.deepEqual(outcome, [[option], 'running', {}]);
   }
 });
+
+it('labels a boot from its first moment', async () => {
+  const page = new PluginPage(['context'], { address: 'https://tv.example/#/home' });
+  const slow = { name: 'slow', boot: (isOn) => isOn && page.block(200) };
+  const plugins = [page.window.Loopscope.autoContext(), slow];
+  const { summaries, finish } = await page.runWith(plugins, { sampleIntervalMs: 10 });
+  await finish();
+  const ofBoot = summaries[0].slices.filter(({ context }) => context.boot);
+  assert.deepEqual(plain(ofBoot.map(({ context }) => context.screen)), ['/home']);
+});
