@@ -129,6 +129,8 @@ fn default_of(table: &str, column: &str) -> Option<String> {
 }
 
 /// As [`crate::model::dimensions::family`]. No rule matches what an earlier one has made.
+///
+/// It must hold no number: 18.16 fails on a constant that is in both a default and a `PREWHERE`.
 fn family_sql() -> String {
     let of_model = FAMILY_RULES.iter().fold("model".to_owned(), |name, (brand, pattern)| {
         let groups = pattern.matches('(').count() - pattern.matches("(?").count();
@@ -136,8 +138,8 @@ fn family_sql() -> String {
         let (pattern, family) = (literal(pattern), literal(&format!("{brand} {series}")));
         format!("replaceRegexpOne({name}, {pattern}, {family})")
     });
-    let place = format!("indexOf(label_names, '{GIVEN_FAMILY}')");
-    format!("if({place} > 0, label_values[{place}], {of_model})")
+    let name = format!("label_names, '{GIVEN_FAMILY}'");
+    format!("if(has({name}), label_values[indexOf({name})], {of_model})")
 }
 
 /// How a store is spread over servers.
