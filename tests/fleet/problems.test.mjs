@@ -101,6 +101,15 @@ it('opens the link of every insight with its figures, whatever was asked for', a
   }
 });
 
+it('names in words every other figure that moved', async (t) => {
+  const { texts } = await open(t, firmware.link);
+  const names = await texts('#also dt');
+  const stats = firmware.also.map(({ stat }) => stat);
+  assert.equal(names[stats.indexOf('typicalWait')], 'Typical wait when the page stalls');
+  assert.equal(names[stats.indexOf('p50')], 'Main-thread wait, typical (p50 lag)');
+  assert.equal(new Set(names).size, stats.length);
+});
+
 it("shows a firmware's function between the same firmwares, with the same figures", async (t) => {
   assert.ok(firmware.signatures.length > 0);
   for (const { link, signature, before, after } of firmware.signatures) {

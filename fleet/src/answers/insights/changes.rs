@@ -114,6 +114,7 @@ pub fn symptom(scope: &Scope, catalog: &Catalog, change: &Change, signature: &st
     evidence.conditions = scope.impostor_filter(catalog, &change.population);
     let Shift { figure, before, after, interval, .. } = change.shifts[0];
     let other = |&Shift { figure, before, after, interval, .. }: &Shift| OtherStat {
+        figure,
         stat: figure.name(),
         before,
         after,

@@ -170,6 +170,8 @@ pub struct Details {
 #[derive(Clone, Debug, Serialize)]
 #[allow(missing_docs, reason = "as in Insight")]
 pub struct OtherStat {
+    #[serde(skip)]
+    pub figure: Figure,
     pub stat: String,
     pub before: f64,
     pub after: f64,

@@ -27,6 +27,9 @@ terms! {
     FREEZES: "Freezes",
         "The seconds in each hour of viewing in which new work would have waited over 250 ms, so \
         that the app seemed stuck. The command calls it the hang rate.";
+    TYPICAL_WAIT: "Typical wait",
+        "How long new work usually waits when the page is not idle, which is when it waits over \
+        5 ms. It does not depend on how often that happens, so it shows slower code early.";
     FROZE: "Sessions that froze",
         "The share of sessions in which work waited over 250 ms at least once.";
     CRASHES: "Crashes",
@@ -104,10 +107,11 @@ impl Term {
             (Figure::Percentile(_), _) => PERCENTILES,
             (Figure::BusyShare, _) => BUSY,
             (Figure::HangRate, _) => FREEZES,
-            (_, Measure::Unclean) => CRASHES,
-            (_, Measure::Gaps) => GAPS,
-            (_, Measure::Errors) => ERRORS,
-            _ => BLOCKED,
+            (Figure::TypicalWait, _) => TYPICAL_WAIT,
+            (Figure::Share, Measure::Unclean) => CRASHES,
+            (Figure::Share, Measure::Gaps) => GAPS,
+            (Figure::Share, _) => ERRORS,
+            (Figure::Rate, _) => BLOCKED,
         }
     }
 

@@ -103,12 +103,14 @@ pub fn figure_name(measure: Measure, which: Figure) -> String {
                 if share == 0.5 { "typical".into() } else { percentile_meaning(signal, share) };
             format!("{what}, {when} ({} {signal})", which.name())
         }
+        (Figure::Percentile(_), _) => which.name(),
         (Figure::BusyShare, _) => "Busy: time in which work waits over 50 ms".into(),
         (Figure::HangRate, _) => "Freezes: time in which work waits over 250 ms".into(),
-        (_, Measure::Unclean) => "Sessions that crash".into(),
-        (_, Measure::Gaps) => "Sessions that go silent".into(),
-        (_, Measure::Errors) => "Windows with an uncaught error".into(),
-        _ => "Blocked time".into(),
+        (Figure::TypicalWait, _) => "Typical wait when the page stalls".into(),
+        (Figure::Share, Measure::Unclean) => "Sessions that crash".into(),
+        (Figure::Share, Measure::Gaps) => "Sessions that go silent".into(),
+        (Figure::Share, _) => "Windows with an uncaught error".into(),
+        (Figure::Rate, _) => "Blocked time".into(),
     }
 }
 

@@ -2,12 +2,10 @@
 
 use super::finding::{figure_name, side_names, term};
 use crate::answers::insights::{Finding, Insight};
-use crate::model::query::parse_percentile;
 use crate::render::page::chart::{self, SERIES};
 use crate::render::page::glossary;
 use crate::render::page::parts::{bar_row, card, explained};
 use crate::render::page::wording::{self, amount};
-use crate::stats::comparison::Figure;
 use maud::{Markup, html};
 
 /// Two bars on one scale. `range` is the likely one of the second.
@@ -51,10 +49,10 @@ pub fn section(insight: &Insight) -> Markup {
                 "Probably between " (low) " and " (high) (glossary::RANGE.help())
             }
         }
-        @if !details.also.is_empty() {
+        @if let (Finding::Change { measure, .. }, [_, ..]) = (&insight.finding, &*details.also) {
             dl.facts #also {
                 @for other in &details.also {
-                    dt { (other_name(insight, &other.stat)) }
+                    dt { (wording::figure_name(*measure, other.figure)) }
                     dd {
                         (amount(other.unit, other.before)) " → " (amount(other.unit, other.after))
                     }
@@ -63,13 +61,4 @@ pub fn section(insight: &Insight) -> Markup {
         }
     };
     card("comparison", heading, content)
-}
-
-/// The name of another figure of the same signal, which the finding knows as `stat`.
-fn other_name(insight: &Insight, stat: &str) -> String {
-    let named = [Figure::BusyShare, Figure::HangRate].into_iter().find(|each| each.name() == stat);
-    match (&insight.finding, named.or(parse_percentile(stat).ok().map(Figure::Percentile))) {
-        (Finding::Change { measure, .. }, Some(figure)) => wording::figure_name(*measure, figure),
-        _ => stat.into(),
-    }
 }
