@@ -34,6 +34,17 @@ fn each_case_gets_its_right_answer() {
     assert!(failures.is_empty(), "{failures}");
 }
 
+/// In these fleets the one slower model is enough to make the whole fleet a discovery too.
+#[test]
+fn one_model_that_moves_the_whole_fleet_is_named() {
+    let case = trials::cases().into_iter().find(|case| case.name == "independent/firmware");
+    for seed in [4_000_003, 4_000_008] {
+        for outcome in case.as_ref().unwrap().run(seed, 1.0) {
+            assert!(outcome.is_right, "{seed}: {}", outcome.answer);
+        }
+    }
+}
+
 #[test]
 fn intervals_cover_the_truth() {
     for case in trials::cases().into_iter().filter(is_about_intervals) {

@@ -17,6 +17,8 @@ const CONSISTENT_SCORE: f64 = 2.0;
 const TOLD_P: f64 = 0.01;
 /// By chance alone, the best of a fleet's parts can score this much more than the fleet.
 const SCORE_BY_CHANCE: f64 = 1.0;
+/// A fleet with less than this share of a part's score shows only that part's change, diluted.
+const DILUTED_SHARE: f64 = 0.6;
 
 /// A change that is real and large enough.
 #[derive(Clone, Debug)]
@@ -90,8 +92,9 @@ impl<'a> Subject<'a> {
                 // One family can carry its chipset, whose rest is too small to show that.
                 let is_wide = population.0.iter().all(|(label, _)| *label == Label::PLATFORM);
                 own.filter(|other| other.score * direction > 0.0).any(|other| {
-                    is_wide && is_found(other)
-                        || other.score.abs() >= test.score.abs() - SCORE_BY_CHANCE
+                    let (score, best) = (other.score.abs(), test.score.abs());
+                    is_wide && is_found(other) && score >= DILUTED_SHARE * best
+                        || score >= best - SCORE_BY_CHANCE
                 })
             };
             // The models of a family differ in size or region. They are taken to share a change,
