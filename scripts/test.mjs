@@ -25,6 +25,9 @@ const DEFAULT_SUITES = [
 /** The others go one file at a time: browsers that measure latency must not compete. */
 const SUITES_WITHOUT_REAL_TIME = ['build', 'simulated'];
 
+/** A file that hangs fails by its name. The slowest take a few minutes, with what they install. */
+const FILE_LIMIT_MS = 25 * 60_000;
+
 await prepare();
 ensureChromium();
 const env = rustEnvironment();
@@ -40,6 +43,7 @@ for (const suite of process.argv.length > 2 ? process.argv.slice(2) : DEFAULT_SU
     const args = [
       '--test',
       `--test-concurrency=${concurrency}`,
+      `--test-timeout=${FILE_LIMIT_MS}`,
       '--test-reporter=spec',
       ...files.map((name) => `tests/${suite}/${name}`),
     ];

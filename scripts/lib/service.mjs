@@ -8,6 +8,8 @@ import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 
 const START_LIMIT_MS = 180_000;
+/** A server that is still starting can leave a connection open for good (ZOOKEEPER-5051). */
+const GREETING_LIMIT_MS = 2000;
 /** Below the ports that the system gives to outgoing connections, so that none takes a port while its server is down. */
 const PORTS = { first: 20_000, count: 12_000 };
 let nextPort = (process.pid * 40) % PORTS.count;
@@ -33,7 +35,8 @@ export async function freePorts(count) {
  * @param {Greeting} [greeting]
  */
 async function isReady(port, greeting) {
-  const socket = connect(port, '127.0.0.1');
+  const signal = AbortSignal.timeout(GREETING_LIMIT_MS);
+  const socket = connect({ port, host: '127.0.0.1', signal });
   try {
     await once(socket, 'connect');
     return (
