@@ -1,9 +1,10 @@
 // The stores on the long-tailed fleet: collecting, importing, asking and browsing. The load, the
 // command and ClickHouse all share this machine's cores. bench/README.md has the variables.
+import { randomUUID } from 'node:crypto';
 import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCommand, startCollector } from '../../scripts/lib/command.mjs';
-import { printTable } from '../device/figures.mjs';
+import { median, printTable } from '../device/figures.mjs';
 import { costOf, cpuSeconds, describe, medianRun, peakMegabytes, scratchFolder } from './cost.mjs';
 import { postAll } from './devices.mjs';
 import { browse } from './pages.mjs';
@@ -19,6 +20,7 @@ const SERVERS = split(process.env.LOOPSCOPE_BENCH_SERVERS ?? 'chdb');
 const BESIDE = process.env.LOOPSCOPE_BENCH_BESIDE;
 /** A question that takes longer is asked once, and any other three times. */
 const MOST_SECONDS_TO_REPEAT = 2;
+const RATE_RUNS = 3;
 
 /** @typedef {import('./stores.mjs').Store} Store */
 
@@ -111,22 +113,39 @@ async function timePages(command, location) {
 }
 
 /**
+ * The middle rate of each of `commands`. They take turns, so that they meet the same noise.
+ * @param {string[]} commands
+ * @param {(command: string, name: string) => Promise<number>} rateOf With a new store's name.
+ */
+async function middleRates(commands, rateOf) {
+  /** @type {number[][]} */
+  const rates = commands.map(() => []);
+  for (let turn = 0; turn < RATE_RUNS; turn++) {
+    for (const [at, command] of commands.entries()) {
+      rates[at].push(await rateOf(command, randomUUID()));
+    }
+  }
+  return rates.map(median);
+}
+
+/**
  * What is measured at the first size only: `serve`, the other build, and each ClickHouse.
- * @param {{ command: string, file: string, sqlite: Store, importRate: number }} run
+ * @param {{ command: string, file: string, sqlite: Store }} run
  * @param {targets.Answers} answers
  * @returns {Promise<(() => void)[]>} They print the verdicts.
  */
-async function measureBeside({ command, file, sqlite, importRate }, answers) {
+async function measureBeside({ command, file, sqlite }, answers) {
   const live = await liveSummaries(file);
   const verdicts = [];
-  const serveRate = await collect(command, sqlite.location('posted'), live);
   if (BESIDE) {
-    console.log('\nthe other build');
-    const otherServeRate = await collect(BESIDE, sqlite.location('other_posted'), live);
-    const otherImportRate = await load(BESIDE, file, sqlite, 'other');
-    verdicts.push(() => targets.judgeRate('serve', serveRate, otherServeRate));
-    verdicts.push(() => targets.judgeRate('import', importRate, otherImportRate));
+    console.log('\nthis build and the other, in turns');
+    const both = [command, BESIDE];
+    const serve = await middleRates(both, (it, name) => collect(it, sqlite.location(name), live));
+    const imports = await middleRates(both, (it, name) => load(it, file, sqlite, name));
+    verdicts.push(() => targets.judgeRate('serve', serve[0], serve[1]));
+    verdicts.push(() => targets.judgeRate('import', imports[0], imports[1]));
   } else {
+    await collect(command, sqlite.location('posted'), live);
     verdicts.push(() => console.log('\nNot judged: the rates, without LOOPSCOPE_BENCH_BESIDE'));
   }
   for (const kind of SERVERS) {
@@ -153,7 +172,7 @@ export async function measure() {
     const [location, duckDb] = [sqlite.location(`${size}`), join(folder, `${size}.duckdb`)];
     writeFleet(command, size, file);
     await script('duck_buckets.py', duckDb, file);
-    const importRate = await load(command, file, sqlite, `${size}`);
+    await load(command, file, sqlite, `${size}`);
     const isFirst = bySize.length === 0;
     if (!isFirst) rmSync(file);
     const answers = await ask(command, location);
@@ -168,7 +187,7 @@ export async function measure() {
       if (size >= targets.FULL_SIZE) verdicts.push(judge);
     }
     if (isFirst) {
-      verdicts.push(...(await measureBeside({ command, file, sqlite, importRate }, answers)));
+      verdicts.push(...(await measureBeside({ command, file, sqlite }, answers)));
     } else {
       verdicts.push(() => targets.judgeGrowth(bySize[0], answers, size / SIZES[0]));
     }

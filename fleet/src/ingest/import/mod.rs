@@ -47,10 +47,9 @@ pub fn import(
     now_ms: i64,
 ) -> Result<Counts> {
     let progress = Progress::new(files);
-    let (sender, batches) = std::sync::mpsc::sync_channel(1);
     std::thread::scope(|scope| {
-        let writer = scope.spawn(|| output::insert_all(batches, store, &progress));
-        let mut output = Output::new(sender, &progress);
+        let (mut output, inserter) = Output::new(&progress);
+        let writer = scope.spawn(|| inserter.insert_all(store));
         let mut assembler = Assembler::default();
         let mut foreign_files = 0;
         for (file, path) in files.iter().enumerate() {

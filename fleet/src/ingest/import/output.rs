@@ -4,7 +4,7 @@ use super::progress::{Place, Progress};
 use crate::model::record::Record;
 use crate::store::{Outcome, Store};
 use anyhow::{Context, Result, ensure};
-use std::sync::mpsc::{Receiver, SyncSender};
+use std::sync::mpsc::{self, Receiver, Sender, SyncSender};
 
 /// Each commit waits for the disk, so it must carry many records.
 const BATCH_RECORDS: usize = 5000;
@@ -12,7 +12,7 @@ const BATCH_RECORDS: usize = 5000;
 const BATCH_BYTES: usize = 40 * 1024 * 1024;
 
 #[derive(Default)]
-pub struct Batch {
+struct Batch {
     records: Vec<Record>,
     /// How many summaries or raw samples each record counts as.
     counts: Vec<u64>,
@@ -26,12 +26,25 @@ pub struct Output<'a> {
     /// How many records and events of ours have been read.
     pub taken: u64,
     sender: SyncSender<Batch>,
+    inserted: Receiver<Batch>,
     batch: Batch,
 }
 
+/// The other end of an [`Output`].
+pub struct Inserter<'a> {
+    progress: &'a Progress,
+    batches: Receiver<Batch>,
+    /// Batches go back to be freed. That is much quicker on the thread that allocated them, and
+    /// the reader has time to spare.
+    inserted: Sender<Batch>,
+}
+
 impl<'a> Output<'a> {
-    pub fn new(sender: SyncSender<Batch>, progress: &'a Progress) -> Self {
-        Self { progress, is_closed: false, taken: 0, sender, batch: Batch::default() }
+    pub fn new(progress: &'a Progress) -> (Self, Inserter<'a>) {
+        let ((sender, batches), (back, inserted)) = (mpsc::sync_channel(1), mpsc::channel());
+        let batch = Batch::default();
+        let output = Self { progress, is_closed: false, taken: 0, sender, inserted, batch };
+        (output, Inserter { progress, batches, inserted: back })
     }
 
     pub fn store(&mut self, record: Record, counts_as: u64) -> Result<()> {
@@ -60,25 +73,31 @@ impl<'a> Output<'a> {
         if !self.batch.records.is_empty() {
             self.is_closed = self.sender.send(std::mem::take(&mut self.batch)).is_err();
         }
+        self.inserted.try_iter().for_each(drop);
         ensure!(!self.is_closed, "the store has failed");
         Ok(())
     }
 }
 
-pub fn insert_all(batches: Receiver<Batch>, store: &dyn Store, progress: &Progress) -> Result<()> {
-    for batch in batches {
-        let outcomes = store
-            .insert(&batch.records)
-            .context("cannot write to the store; importing again is safe")?;
-        for (outcome, how_many) in outcomes.into_iter().zip(batch.counts) {
-            match outcome {
-                Outcome::Stored | Outcome::Overflowed => {
-                    progress.count(|counts| counts.stored += how_many)
+impl Inserter<'_> {
+    pub fn insert_all(self, store: &dyn Store) -> Result<()> {
+        let Self { progress, batches, inserted } = self;
+        for batch in batches {
+            let outcomes = store
+                .insert(&batch.records)
+                .context("cannot write to the store; importing again is safe")?;
+            for (outcome, how_many) in outcomes.into_iter().zip(&batch.counts) {
+                match outcome {
+                    Outcome::Stored | Outcome::Overflowed => {
+                        progress.count(|counts| counts.stored += how_many)
+                    }
+                    Outcome::Repeat => progress.count(|counts| counts.repeats += how_many),
                 }
-                Outcome::Repeat => progress.count(|counts| counts.repeats += how_many),
             }
+            progress.show();
+            // The reader has gone once it has sent the last.
+            let _ = inserted.send(batch);
         }
-        progress.show();
+        Ok(())
     }
-    Ok(())
 }
