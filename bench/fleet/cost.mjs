@@ -40,7 +40,8 @@ export async function costOf(program, args, goodCodes = [0]) {
   const [began, cpuBefore] = [performance.now(), cpuSeconds('self', true)];
   const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'] });
   const printed = { stdout: '', stderr: '' };
-  child.stdout.on('data', (chunk) => (printed.stdout += chunk));
+  child.stdout.setEncoding('utf8').on('data', (chunk) => (printed.stdout += chunk));
+  child.stderr.setEncoding('utf8');
   child.stderr.on('data', (chunk) => (printed.stderr = (printed.stderr + chunk).slice(-2000)));
   let megabytes = 0;
   const watch = setInterval(() => (megabytes = Math.max(megabytes, peakMegabytes(child.pid))), 10);

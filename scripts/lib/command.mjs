@@ -68,7 +68,7 @@ export async function startCollector({ command, store, port, token = '', args = 
   const kill = () => void child.kill('SIGKILL');
   process.once('exit', kill);
   let complaint = '';
-  child.stderr.on('data', (chunk) => (complaint += chunk));
+  child.stderr.setEncoding('utf8').on('data', (chunk) => (complaint += chunk));
   const ended = once(child, 'close').then(() => {
     process.off('exit', kill);
     return complaint.trim();

@@ -33,7 +33,7 @@ function launch(t, script, cwd) {
   job.isRunning = () => child.exitCode === null && !child.signalCode;
   job.signal = (name) => child.kill(name);
   for (const stream of [child.stdout, child.stderr])
-    stream.on('data', (chunk) => (job.output += chunk));
+    stream.setEncoding('utf8').on('data', (chunk) => (job.output += chunk));
   t.after(() => job.signal('SIGKILL'));
   return job;
 }

@@ -21,7 +21,7 @@ export function launch(t, program, args, options = {}) {
   const child = spawn(program, args, { stdio: ['ignore', 'pipe', 'pipe'], ...options });
   let output = '';
   for (const stream of [child.stdout, child.stderr])
-    stream.on('data', (chunk) => (output += chunk));
+    stream.setEncoding('utf8').on('data', (chunk) => (output += chunk));
   let isRunning = true;
   const ended = once(child, 'close').then(() => (isRunning = false));
   t.after(() => (child.kill('SIGKILL'), ended));

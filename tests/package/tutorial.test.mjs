@@ -50,7 +50,9 @@ function type(t, line, { cwd, env }) {
   const child = spawn('sh', ['-c', line], { cwd, env, detached: true });
   const job = { output: '', status: undefined };
   for (const stream of [child.stdout, child.stderr]) {
-    stream.on('data', (chunk) => (job.output += stripVTControlCharacters(String(chunk))));
+    stream
+      .setEncoding('utf8')
+      .on('data', (chunk) => (job.output += stripVTControlCharacters(chunk)));
   }
   job.ended = once(child, 'close').then(([status]) => (job.status = status));
   t.after(() => job.status === undefined && process.kill(-child.pid, 'SIGKILL'));
