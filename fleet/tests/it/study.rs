@@ -38,7 +38,7 @@ fn each_case_gets_its_right_answer() {
 #[test]
 fn one_model_that_moves_the_whole_fleet_is_named() {
     let case = trials::cases().into_iter().find(|case| case.name == "independent/firmware");
-    for seed in [4_000_003, 4_000_008] {
+    for seed in [4_000_003, 4_000_008, 4_000_148, 4_000_290] {
         for outcome in case.as_ref().unwrap().run(seed, 1.0) {
             assert!(outcome.is_right, "{seed}: {}", outcome.answer);
         }

@@ -101,6 +101,24 @@ impl<'a> Narrowing<'_, 'a> {
             return None;
         }
         let needed = evidence_needed(label, values.len(), inside.len() as f64 / rows.len() as f64);
+        let score = self.score_if_confined(inside, rest, needed)?;
+        let fit = score.powi(2) - COST_OF_A_NAME * values.len() as f64;
+        Some((values, fit))
+    }
+
+    /// Whether a change that was discovered in `part` is more likely absent from the `rest` than
+    /// shared by it. These need not be rows of the sample.
+    pub fn is_confined_to(&self, part: Vec<&'a Row>, rest: Vec<&'a Row>) -> bool {
+        self.score_if_confined(part, rest, 0.0).is_some()
+    }
+
+    /// The best score `inside`, if the evidence that the `rest` has no change is what is `needed`.
+    fn score_if_confined(
+        &self,
+        inside: Vec<&'a Row>,
+        rest: Vec<&'a Row>,
+        needed: f64,
+    ) -> Option<f64> {
         let pairs = self.effects(inside).into_iter().zip(self.effects(rest));
         let pairs: Vec<_> = pairs.filter_map(|(inside, rest)| inside.zip(rest)).collect();
         let is_shared = |(inside, rest): &(Effect, Effect)| {
@@ -115,8 +133,7 @@ impl<'a> Narrowing<'_, 'a> {
         let of_rest = pairs.iter().map(|(_, rest)| rest.score()).fold(0.0, f64::max);
         // Twice the log of the likelihood ratio of "the rest has none" to "it has the same".
         let evidence = lead.powi(2) - of_rest.powi(2);
-        let fit = best.powi(2) - COST_OF_A_NAME * values.len() as f64;
-        (evidence >= needed && !pairs.iter().any(is_shared)).then_some((values, fit))
+        (evidence >= needed && !pairs.iter().any(is_shared)).then_some(best)
     }
 
     /// The change of each figure in `rows`.

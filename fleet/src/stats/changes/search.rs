@@ -104,13 +104,29 @@ impl<'a> Subject<'a> {
             starts.retain(|wider| is_family(wider) || shows_it(wider));
             for population in starts.into_iter().chain([test.population.clone()]) {
                 let question = (population.clone(), test.factor, direction);
-                if !tried.contains(&question) {
+                let is_too_wide = || {
+                    population != test.population
+                        && !is_family(&population)
+                        && self.is_only_in_part(test, &population, known)
+                };
+                if !tried.contains(&question) && !is_too_wide() {
                     tried.push(question);
                     self.explain(test, &population, known, &mut told);
                 }
             }
         }
         told
+    }
+
+    /// Whether the rest of `wider` seems to lack what `test` found in a part of it. Each is sampled
+    /// by itself, since a sample of the whole can hold too little of the part to show that.
+    fn is_only_in_part(&self, test: &Test, wider: &Population, known: Held) -> bool {
+        let rows = wider.select(self.catalog, &self.rows).into_iter();
+        let (part, rest) = rows.partition(|row| test.population.includes(self.catalog, row));
+        let (part, rest) = (self.thin(part), self.thin(rest));
+        let (factor, direction) = (test.factor, test.score.signum());
+        let (sample, held) = (self.sample(Vec::new()), held_in_screening(factor).and(known));
+        Narrowing { sample: &sample, factor, held, direction }.is_confined_to(part, rest)
     }
 
     /// Whether two factors are the same release or the same firmware, as far as can be told: a
@@ -161,8 +177,7 @@ impl<'a> Subject<'a> {
         let (factor, direction) = (test.factor, test.score.signum());
         let (rows, of_told) = self.untold(population, factor, direction, told);
         let (sample, known) = (self.sample(self.thin(rows)), given.and(of_told));
-        let is_time = factor.is_time();
-        let held = Held { version: is_time, firmware: is_time, ..Held::default() }.and(known);
+        let held = held_in_screening(factor).and(known);
         let Some((figure, score)) = clearest_figure(&sample, factor, held, direction) else {
             return;
         };
@@ -258,6 +273,11 @@ impl<'a> Subject<'a> {
             models: after.iter().map(|row| row.value(self.catalog, Label::MODEL)).collect(),
         });
     }
+}
+
+/// What was constant in the test that discovered `factor`.
+fn held_in_screening(factor: Factor) -> Held {
+    Held { version: factor.is_time(), firmware: factor.is_time(), ..Held::default() }
 }
 
 /// The position of the figure that shows best that `factor` works in `direction`, and its score.
