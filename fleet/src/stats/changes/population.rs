@@ -31,7 +31,9 @@ impl Population {
             let named = move |(value, rows)| kept(Self(vec![(label, value)]), rows);
             divide(catalog, rows, label).into_iter().filter_map(named)
         });
-        let all = kept(Self::default(), rows.to_vec()).into_iter().chain(parts.collect::<Vec<_>>());
+        let (fleet, parts): (_, Vec<_>) =
+            rayon::join(|| kept(Self::default(), rows.to_vec()), || parts.collect());
+        let all = fleet.into_iter().chain(parts);
         let mut seen = FxHashSet::default();
         all.filter_map(|(fingerprint, part)| seen.insert(fingerprint).then_some(part)).collect()
     }

@@ -37,21 +37,27 @@ fn pooled(rows: &[&Row]) -> Histogram {
     weighted_histogram(some.map(|row| (*row, row.weight.into())))
 }
 
-/// The number of samples from each of the buckets `firsts` up, and the sum of their logarithms.
-fn count_from(reading: &Reading, firsts: &[u32; MOST_FIGURES]) -> [[f32; MOST_FIGURES]; 2] {
+/// The number of samples from each of the buckets `firsts` up, and the sum of the logarithms of
+/// those from `first_wait` up.
+fn count_from(
+    reading: &Reading,
+    firsts: &[i32; MOST_FIGURES],
+    first_wait: u16,
+) -> ([f32; MOST_FIGURES], f32) {
     if let Reading::Part(part) = reading {
-        return [[*part; MOST_FIGURES]; 2];
+        return ([*part; MOST_FIGURES], 0.0);
     }
-    let (mut counts, mut logs, log_ms) = ([0.0; MOST_FIGURES], [0.0; MOST_FIGURES], &*LOG_MS);
+    let (mut counts, mut logs, log_ms) = ([0.0; MOST_FIGURES], 0.0, &*LOG_MS);
     for (bucket, count) in reading.buckets() {
-        let (count, log) = (count as f32, log_ms[usize::from(bucket)]);
-        for figure in 0..MOST_FIGURES {
-            let counted = if u32::from(bucket) >= firsts[figure] { count } else { 0.0 };
-            counts[figure] += counted;
-            logs[figure] += counted * log;
+        let count = count as f32;
+        for (sum, first) in counts.iter_mut().zip(firsts) {
+            *sum += if i32::from(bucket) >= *first { count } else { 0.0 };
+        }
+        if bucket >= first_wait {
+            logs += count * log_ms[usize::from(bucket)];
         }
     }
-    [counts, logs]
+    (counts, logs)
 }
 
 impl Tallies {
@@ -60,13 +66,14 @@ impl Tallies {
         let pooled = pooled(rows);
         let first = |at| figures.get(at).map_or(0, |each: &Figure| each.first_bucket(&pooled));
         let firsts = std::array::from_fn(|at| first(at).into());
+        let first_wait = Figure::TypicalWait.first_bucket(&pooled);
         let mut by_figure: Vec<_> =
             figures.iter().map(|_| Vec::with_capacity(rows.len())).collect();
         for row in rows {
-            let [counts, logs] = count_from(&row.reading, &firsts);
+            let (counts, logs) = count_from(&row.reading, &firsts, first_wait);
             for (at, (figure, tallies)) in figures.iter().zip(&mut by_figure).enumerate() {
                 tallies.push(match figure {
-                    Figure::TypicalWait => [logs[at], counts[at]],
+                    Figure::TypicalWait => [logs, counts[at]],
                     _ => [counts[at], row.whole],
                 });
             }

@@ -59,11 +59,14 @@ type Numbered<T> = IndexSet<T, FxBuildHasher>;
 struct Column {
     name: String,
     values: Numbered<Box<str>>,
+    /// The number of its value on each device, or in each context. A search reads one label of many
+    /// rows, and so these stay in the processor's cache.
+    cells: Vec<u32>,
 }
 
 impl Column {
     fn new(name: &str) -> Self {
-        Self { name: name.into(), values: Numbered::from_iter(["".into()]) }
+        Self { name: name.into(), values: Numbered::from_iter(["".into()]), cells: Vec::new() }
     }
 
     fn number(&mut self, value: &str) -> u32 {
@@ -77,8 +80,6 @@ pub struct Catalog {
     device_columns: Vec<Column>,
     context_columns: Vec<Column>,
     devices: Vec<Device>,
-    /// The number of each label's value, one device after another.
-    device_labels: Vec<u32>,
     /// By the hash of a device and its labels. A real fleet has nearly as many as it has sessions.
     device_numbers: FxHashMap<u64, u32>,
     has_candidates: bool,
@@ -96,7 +97,6 @@ impl Catalog {
             context_columns: CONTEXT_LABELS.map(Column::new).into(),
             devices: Vec::new(),
             device_numbers: FxHashMap::default(),
-            device_labels: Vec::new(),
             has_candidates: false,
             contexts: Numbered::default(),
         };
@@ -120,14 +120,19 @@ impl Catalog {
         let hash = Xxh3DefaultBuilder::new().hash_one((device, &labels));
         *self.device_numbers.entry(hash).or_insert_with(|| {
             self.devices.push(device);
-            self.device_labels.extend(labels);
+            add_cells(&mut self.device_columns, &labels);
             self.devices.len() as u32 - 1
         })
     }
 
     /// The number of the context with the labels that `value_of` gives.
     pub fn add_context<'a>(&mut self, value_of: impl Fn(&str) -> &'a str) -> u32 {
-        self.contexts.insert_full(numbers(&mut self.context_columns, value_of)).0 as u32
+        let (number, is_new) =
+            self.contexts.insert_full(numbers(&mut self.context_columns, value_of));
+        if is_new {
+            add_cells(&mut self.context_columns, &self.contexts[number]);
+        }
+        number as u32
     }
 
     /// The device with this number.
@@ -138,10 +143,8 @@ impl Catalog {
     /// The number of the value that `label` has on this device or in this context.
     pub fn value(&self, label: Label, device: u32, context: u32) -> u32 {
         match label {
-            Label::Device(column) => {
-                self.device_labels[device as usize * self.device_columns.len() + column]
-            }
-            Label::Context(column) => self.contexts[context as usize][column],
+            Label::Device(column) => self.device_columns[column].cells[device as usize],
+            Label::Context(column) => self.context_columns[column].cells[context as usize],
         }
     }
 
@@ -187,4 +190,8 @@ impl Catalog {
 
 fn numbers<'a>(columns: &mut [Column], value_of: impl Fn(&str) -> &'a str) -> Box<[u32]> {
     columns.iter_mut().map(|column| column.number(value_of(&column.name))).collect()
+}
+
+fn add_cells(columns: &mut [Column], numbers: &[u32]) {
+    columns.iter_mut().zip(numbers).for_each(|(column, number)| column.cells.push(*number));
 }
