@@ -34,15 +34,25 @@ fn each_case_gets_its_right_answer() {
     assert!(failures.is_empty(), "{failures}");
 }
 
-/// In these fleets the one slower model is enough to make the whole fleet a discovery too.
-#[test]
-fn one_model_that_moves_the_whole_fleet_is_named() {
-    let case = trials::cases().into_iter().find(|case| case.name == "independent/firmware");
-    for seed in [4_000_003, 4_000_008, 4_000_148, 4_000_290] {
-        for outcome in case.as_ref().unwrap().run(seed, 1.0) {
+fn assert_right(name: &str, seeds: &[u64]) {
+    let case = trials::cases().into_iter().find(|case| case.name == name).unwrap();
+    for seed in seeds {
+        for outcome in case.run(*seed, 1.0) {
             assert!(outcome.is_right, "{seed}: {}", outcome.answer);
         }
     }
+}
+
+/// In these fleets the one slower model is enough to make the whole fleet a discovery too.
+#[test]
+fn one_model_that_moves_the_whole_fleet_is_named() {
+    assert_right("independent/firmware", &[4_000_003, 4_000_008, 4_000_148, 4_000_290]);
+}
+
+/// In these fleets the step is unclear within one version on one firmware.
+#[test]
+fn a_step_amid_two_roll_outs_is_told() {
+    assert_right("independent/day-7", &[4_000_160, 4_000_195]);
 }
 
 #[test]

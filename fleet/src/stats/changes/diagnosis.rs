@@ -164,7 +164,8 @@ impl Case<'_, '_> {
             .any(|held| held != factor.held() && self.is_removed_by(factor, held))
     }
 
-    fn is_removed_by(&self, factor: Factor, held: Held) -> bool {
+    /// Whether the effect of `factor` is gone, and clearly smaller, with `held` constant.
+    pub(super) fn is_removed_by(&self, factor: Factor, held: Held) -> bool {
         let both = self.estimate(factor, Held::default()).zip(self.estimate(factor, held));
         both.is_some_and(|(whole, rest)| {
             let lost = (whole.difference() - rest.difference()) / rest.test_error();

@@ -226,9 +226,14 @@ impl<'a> Subject<'a> {
             shifts.retain(|shift| shift.is_found(direction, TOLD_P));
             (held, matched, shifts)
         };
-        // Holding constant what moved at the same time, but had no effect, costs much precision.
+        // Holding constant what moved at the same time, but had no effect, costs much precision. A
+        // time has had to beat the roll-outs around it, so it stands unless they clearly undo it.
+        let is_consistent = || {
+            let case = Case { sample: &sample, figure, direction, known: others };
+            score >= CONSISTENT_SCORE || factor.is_time() && !case.is_removed_by(factor, held)
+        };
         let (held, matched, shifts) = match measure(held) {
-            (.., shifts) if shifts.is_empty() && score >= CONSISTENT_SCORE => measure(others),
+            (.., shifts) if shifts.is_empty() && is_consistent() => measure(others),
             measured => measured,
         };
         if shifts.is_empty() {
