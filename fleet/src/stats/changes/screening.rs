@@ -20,6 +20,9 @@ const WORSE_WEIGHT: f64 = 4.0;
 /// these too, and is then narrowed to it.
 const FEWER_LEVELS: [Label; 3] = [Label::PLATFORM, Label::FAMILY, Label::SCREEN];
 
+const HELD_FOR_TIME: Held =
+    Held { version: true, firmware: true, day: false, hour_of_week: false, incident: None };
+
 /// That of all the populations at one level together. A change in a chipset or a model mostly shows
 /// in a family too. One family seldom has the data to show a change in any but the main signal.
 fn weight_of_level(population: &Population, is_main_signal: bool) -> f64 {
@@ -48,6 +51,12 @@ fn p_value_favouring_worse(estimate: &Estimate) -> f64 {
     estimate.p_value() / 2.0 * (WORSE_WEIGHT + 1.0) / own
 }
 
+/// What is constant in the test of `factor`. Releases and firmwares are each tested alone, where
+/// they have the most power. Time is what is left when both are held constant.
+pub(super) fn held_in_screening(factor: Factor) -> Held {
+    if factor.is_time() { HELD_FOR_TIME } else { Held::default() }
+}
+
 impl<'a> Subject<'a> {
     /// The tests of every population that has enough sessions.
     pub fn tests(&self, is_main_signal: bool) -> Vec<Test> {
@@ -69,8 +78,6 @@ impl<'a> Subject<'a> {
         tested.into_iter().flatten().collect()
     }
 
-    /// Releases and firmwares are each tested alone, where they have the most power. Time is what
-    /// is left when both are held constant.
     fn screen(
         &self,
         population: &Population,
@@ -80,9 +87,10 @@ impl<'a> Subject<'a> {
         let sample = self.sample(rows);
         let all_figures: f64 = sample.figures.iter().map(|figure| figure.weight()).sum();
         let mut tests = Vec::new();
-        let mut add = |factors: &[Factor], held, share: f64, chances: usize| {
+        let mut add = |factors: &[Factor], share: f64, chances: usize| {
             let weight = share / factors.len() as f64 / all_figures;
-            let estimates: Vec<_> = factors.par_iter().map(|it| it.tests(&sample, held)).collect();
+            let test = |factor: &Factor| factor.tests(&sample, held_in_screening(*factor));
+            let estimates: Vec<_> = factors.par_iter().map(test).collect();
             for (factor, estimates) in factors.iter().zip(estimates) {
                 for (estimate, figure) in estimates.into_iter().zip(&sample.figures) {
                     tests.extend(estimate.map(|estimate| Test {
@@ -95,24 +103,25 @@ impl<'a> Subject<'a> {
                 }
             }
         };
-        let (none, releases) = (Held::default(), releases(&sample, &self.versions));
-        add(&releases, none, RELEASES_WEIGHT, 1);
+        let releases = releases(&sample, &self.versions);
+        add(&releases, RELEASES_WEIGHT, 1);
         // What a firmware or a day does to a function is no fault of its code.
         if self.measure == Measure::Blocked {
             return tests;
         }
-        add(trend(&releases).as_slice(), none, TREND_WEIGHT, 1);
-        add(&firmware_updates(&sample), none, FIRMWARES_WEIGHT, 1);
+        add(trend(&releases).as_slice(), TREND_WEIGHT, 1);
+        add(&firmware_updates(&sample), FIRMWARES_WEIGHT, 1);
         // The search for a period reads every row twice. In narrow populations it is left to the
         // main signal, and to the shares, which have few rows.
         let is_wide = population.0.iter().all(|(label, _)| *label == Label::PLATFORM);
         if !is_wide && !is_main_signal && matches!(self.measure, Measure::Latency(_)) {
             return tests;
         }
-        let both = Held { version: true, firmware: true, ..none };
         // The best of many periods is that many chances to be wrong.
-        if let Some((period, chances)) = best_period(&sample, both, 0..sample.figures.len()) {
-            add(&[period], both, TIME_WEIGHT, chances);
+        if let Some((period, chances)) =
+            best_period(&sample, HELD_FOR_TIME, 0..sample.figures.len())
+        {
+            add(&[period], TIME_WEIGHT, chances);
         }
         tests
     }

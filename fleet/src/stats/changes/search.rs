@@ -4,7 +4,7 @@ use super::diagnosis::{Case, Cause, GRADUAL_SCORE, OWN_EFFECT, Verdict};
 use super::factor::Factor;
 use super::narrowing::Narrowing;
 use super::population::Population;
-use super::screening::Test;
+use super::screening::{Test, held_in_screening};
 use super::subject::Subject;
 use crate::stats::comparison::{Held, Sample, Shift, TimeMatch};
 use crate::stats::significance::LeastEffect;
@@ -79,7 +79,7 @@ impl<'a> Subject<'a> {
             _ => 2,
         };
         found.sort_by(|a, b| turn(a).cmp(&turn(b)).then(a.p_value.total_cmp(&b.p_value)));
-        let (mut told, mut tried) = (Vec::new(), Vec::new());
+        let (mut told, mut tried, mut too_wide) = (Vec::new(), Vec::new(), Vec::new());
         for test in &found {
             let known = if test.factor.is_time() { Held::default() } else { known };
             let direction = test.score.signum();
@@ -104,12 +104,15 @@ impl<'a> Subject<'a> {
             starts.retain(|wider| is_family(wider) || shows_it(wider));
             for population in starts.into_iter().chain([test.population.clone()]) {
                 let question = (population.clone(), test.factor, direction);
-                let is_too_wide = || {
-                    population != test.population
-                        && !is_family(&population)
-                        && self.is_only_in_part(test, &population, known)
-                };
-                if !tried.contains(&question) && !is_too_wide() {
+                // The test's other figures would ask the same.
+                let origin = (question.clone(), &test.population);
+                if tried.contains(&question) || too_wide.contains(&origin) {
+                    continue;
+                }
+                let is_wider = population != test.population && !is_family(&population);
+                if is_wider && self.is_only_in_part(test, &population, known) {
+                    too_wide.push(origin);
+                } else {
                     tried.push(question);
                     self.explain(test, &population, known, &mut told);
                 }
@@ -278,11 +281,6 @@ impl<'a> Subject<'a> {
             models: after.iter().map(|row| row.value(self.catalog, Label::MODEL)).collect(),
         });
     }
-}
-
-/// What was constant in the test that discovered `factor`.
-fn held_in_screening(factor: Factor) -> Held {
-    Held { version: factor.is_time(), firmware: factor.is_time(), ..Held::default() }
 }
 
 /// The position of the figure that shows best that `factor` works in `direction`, and its score.
