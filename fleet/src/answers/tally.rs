@@ -114,7 +114,7 @@ pub fn count(store: &dyn Store, filter: &Filter, by: &[&str]) -> Result<Tallies>
 pub fn error_windows(store: &dyn Store, filter: &Filter) -> Result<OverTime> {
     let sampling = Sampling { by: vec![Dimension::named("day")], most_sessions: 5000 };
     let query =
-        WindowQuery { filter: filter.clone(), signals: Vec::new(), sampling: Some(sampling) };
+        WindowQuery { filter: filter.clone(), sampling: Some(sampling), ..WindowQuery::default() };
     let mut days = OverTime::new();
     store.windows(&query, &mut |window| {
         if let Some(errors) = window.errors.filter(|_| !window.is_unclean) {

@@ -10,6 +10,8 @@ use loopscope_summary::{Dropped, Labels};
 pub struct WindowQuery {
     /// Its conditions on contexts choose slices. A window is visited even if none is left.
     pub filter: Filter,
+    /// The names of the labels that are wanted. `family` is one.
+    pub labels: Vec<String>,
     /// Whose buckets are wanted.
     pub signals: Vec<Signal>,
     /// Without it, every session is visited.
@@ -44,7 +46,8 @@ pub struct Window<'a> {
     pub time_ms: i64,
     pub duration_ms: u64,
     pub age_ms: Option<u64>,
-    pub labels: WindowLabels<'a>,
+    /// The value of each of the query's labels; empty where it is missing.
+    pub labels: &'a [&'a str],
     pub sample_interval_ms: u32,
     pub sample_rate: f64,
     pub clock_step_micros: u32,
@@ -63,28 +66,6 @@ impl Window<'_> {
     /// See [`jackknife_group`]. Windows without sessions are all in one.
     pub fn jackknife_group(&self) -> u8 {
         if self.is_sessionless { 0 } else { jackknife_group(self.cohort, self.session) }
-    }
-}
-
-/// A summary's labels, with `family` among them.
-#[derive(Clone, Copy, Debug)]
-pub struct WindowLabels<'a> {
-    /// Counts the distinct sets of labels from 0, in the order in which this scan meets them. A
-    /// real fleet has nearly as many as it has sessions.
-    pub id: u32,
-    /// Each name with its value, in no order. No value is empty.
-    pub pairs: &'a [(&'a str, &'a str)],
-}
-
-impl<'a> WindowLabels<'a> {
-    /// The value of one label; empty where it is missing.
-    pub fn value(&self, name: &str) -> &'a str {
-        self.pairs.iter().find(|(own, _)| *own == name).map_or("", |(_, value)| value)
-    }
-
-    /// A copy that outlives the visit.
-    pub fn to_labels(&self) -> Labels {
-        self.pairs.iter().map(|&(name, value)| (name.into(), value.into())).collect()
     }
 }
 

@@ -120,7 +120,8 @@ struct Session<'a> {
 /// The sessions that are long enough, the fastest first.
 fn speeds<'a>(rows: &[&'a Row]) -> Vec<Session<'a>> {
     let bucket_sum = |row: &Row| -> f64 {
-        row.reading.buckets().map(|(bucket, count)| u64::from(bucket) * count).sum::<u64>() as f64
+        let products = row.reading.buckets().map(|(at, count)| u64::from(at) * u64::from(count));
+        products.sum::<u64>() as f64
     };
     let sums: Vec<_> = rows.iter().map(|row| (*row, bucket_sum(row))).collect();
     let (mut contexts, mut overall) = (BTreeMap::<_, (f64, f64)>::new(), (0.0, 0.0));

@@ -179,8 +179,9 @@ fn a_regression_in_lag_names_what_grew_in_its_own_population() {
 fn the_test_keeps_its_level_on_rare_stalls_and_uneven_sides() {
     let mut dice = Dice::new(7);
     let mut catalog = Catalog::new([]);
+    let no_labels = vec![""; catalog.device_labels().count()];
     let devices = [false, true].map(|is_candidate| {
-        catalog.add_device(Device { one_in: 1, is_candidate, ..Device::default() }, |_| "")
+        catalog.add_device(Device { one_in: 1, is_candidate, ..Device::default() }, &no_labels)
     });
     let alike = Alike::new(&catalog, Measure::Blocked, &[]);
     let mut p_value = |sizes: [usize; 2]| {

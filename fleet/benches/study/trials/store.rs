@@ -9,7 +9,7 @@ use loopscope::model::label_use::LabelUse;
 use loopscope::model::query::{Dimension, Filter, Query};
 use loopscope::model::record::{Record, is_sampled, session_hash};
 use loopscope::model::source_map::StoredMap;
-use loopscope::model::window::{Sampling, Slices, Window, WindowLabels, WindowQuery};
+use loopscope::model::window::{Sampling, Slices, Window, WindowQuery};
 use loopscope::store::{self, GroupVisitor, IfMissing, Outcome, Store};
 use loopscope_summary::Labels;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -93,8 +93,9 @@ impl Store for Records {
     fn windows(&self, query: &WindowQuery, visit: &mut dyn FnMut(&Window)) -> Result<()> {
         let chosen = self.chosen(&query.filter);
         let rates = query.sampling.as_ref().map(|sampling| self.rates(&chosen, sampling));
-        let (mut slices, mut pairs) = (Slices::new(query.signals.len()), Vec::new());
-        let (mut label_ids, mut context_ids) = (FxHashMap::default(), FxHashMap::default());
+        let (mut slices, mut context_ids) =
+            (Slices::new(query.signals.len()), FxHashMap::default());
+        let mut wanted_labels = FxHashMap::<_, Vec<_>>::default();
         for (record, set) in chosen {
             let session = session_hash(&record.session);
             let one_in = rates.as_ref().map_or(1, |rates| rates[set]);
@@ -113,10 +114,10 @@ impl Store for Records {
                     slices.push_signal(|buckets| buckets.extend_from_slice(own));
                 }
             }
-            pairs.clear();
-            pairs.extend(self.label_sets[set].iter().map(|(name, value)| (&**name, &**value)));
-            let next_id = label_ids.len() as u32;
-            let id = *label_ids.entry(set).or_insert(next_id);
+            let value = |name| self.label_sets[set].get(name).map_or("", String::as_str);
+            let labels = wanted_labels
+                .entry(set)
+                .or_insert_with(|| query.labels.iter().map(value).collect());
             visit(&Window {
                 session,
                 seq: record.seq,
@@ -124,7 +125,7 @@ impl Store for Records {
                 time_ms: record.time_ms,
                 duration_ms: record.duration_ms,
                 age_ms: record.age_ms,
-                labels: WindowLabels { id, pairs: &pairs },
+                labels,
                 sample_interval_ms: record.sample_interval_ms,
                 sample_rate: record.sample_rate,
                 clock_step_micros: record.clock_step_micros,

@@ -11,9 +11,10 @@ pub fn row_of_attachment(window: &Attachment, catalog: &mut Catalog) -> Row {
     let has_cohort = window.cohort.is_some();
     let device = Device { one_in: window.one_in as u32, has_cohort, ..Device::default() };
     let label = |name: &str| window.labels.get(name).map_or("", String::as_str);
+    let values = Vec::from_iter(catalog.device_labels().map(label));
     Row {
         session: session_hash(&window.session),
-        device: catalog.add_device(device, label),
+        device: catalog.add_device(device, &values),
         context: NO_CONTEXT,
         hour: (window.time_ms / HOUR_MS) as u32,
         age: window.age_ms.map(|age_ms| age_band_index(age_ms) as u8),

@@ -10,6 +10,7 @@ use crate::model::window::{Sampling, Window, WindowQuery, WindowSlice};
 use crate::stats::table::{Catalog, Device, Measure, NO_CONTEXT, Reading, Row, Series};
 use crate::store::Store;
 use anyhow::{Result, ensure};
+use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 
@@ -85,14 +86,16 @@ pub struct Loader {
     sessions: FxHashMap<(u64, bool), Session>,
     scratch: Vec<u8>,
     sampling: Sampling,
+    /// Whether no other table's rows refer to the catalog's devices.
+    owns_devices: bool,
 }
 
-/// The catalog's numbers for the ids of one scan.
+/// What holds for one scan.
 #[derive(Default)]
 struct Scan {
     is_candidate: bool,
     is_about_contexts: bool,
-    devices: FxHashMap<(u32, u32, bool), u32>,
+    /// The catalog's number for each of its ids.
     contexts: FxHashMap<u32, u32>,
 }
 
@@ -109,6 +112,7 @@ impl Loader {
             _ => None,
         };
         let signals: Vec<_> = measures.iter().filter_map(signal).collect();
+        let owns_devices = catalog.is_empty();
         let table = Table {
             catalog,
             series: Vec::new(),
@@ -121,6 +125,7 @@ impl Loader {
         let sampling = sampling(&SAMPLED_BY, MOST_SESSIONS);
         Self {
             sampling,
+            owns_devices,
             table,
             measures: measures.into(),
             signals,
@@ -148,8 +153,10 @@ impl Loader {
         filter: &Filter,
         is_candidate: bool,
     ) -> Result<Self> {
+        let labels = self.table.catalog.device_labels().chain([SYNTHETIC_LABEL]);
         let query = WindowQuery {
             filter: filter.clone(),
+            labels: labels.map(String::from).collect(),
             signals: self.signals.clone(),
             sampling: Some(self.sampling.clone()),
         };
@@ -198,20 +205,17 @@ impl Loader {
         }
     }
 
-    fn device(&mut self, window: &Window, scan: &mut Scan) -> u32 {
-        let (clock_step_micros, has_cohort) = (window.clock_step_micros, window.cohort.is_some());
-        let key = (window.labels.id, clock_step_micros, has_cohort);
-        *scan.devices.entry(key).or_insert_with(|| {
-            self.table.is_synthetic |= window.labels.value(SYNTHETIC_LABEL) == "true";
-            self.table.one_in = self.table.one_in.max(window.one_in);
-            let device = Device {
-                one_in: window.one_in as u32,
-                clock_step_micros,
-                has_cohort,
-                is_candidate: scan.is_candidate,
-            };
-            self.table.catalog.add_device(device, |name| window.labels.value(name))
-        })
+    fn device(&mut self, window: &Window, scan: &Scan) -> u32 {
+        let (synthetic, values) = window.labels.split_last().unwrap_or((&"", &[]));
+        self.table.is_synthetic |= *synthetic == "true";
+        self.table.one_in = self.table.one_in.max(window.one_in);
+        let device = Device {
+            one_in: window.one_in as u32,
+            clock_step_micros: window.clock_step_micros,
+            has_cohort: window.cohort.is_some(),
+            is_candidate: scan.is_candidate,
+        };
+        self.table.catalog.add_device(device, values)
     }
 
     fn add_slice(&mut self, window: &Window, slice: WindowSlice, place: &Row) {
@@ -273,11 +277,14 @@ impl Loader {
             Measure::Errors => std::mem::take(&mut self.errors),
             Measure::Blocked | Measure::Memory => Vec::new(),
         };
-        let all: Vec<_> = self.measures.iter().map(rows).collect();
+        let mut all: Vec<Vec<Row>> = self.measures.iter().map(rows).collect();
         drop(self.sessions);
-        let sorted = |(measure, rows): (&Measure, _)| {
-            Series::new(*measure, rows).grouped(&self.table.catalog)
-        };
-        Table { series: self.measures.iter().zip(all).map(sorted).collect(), ..self.table }
+        if self.owns_devices {
+            let numbers = self.table.catalog.sort_devices();
+            all.iter_mut().flatten().for_each(|row| row.device = numbers[row.device as usize]);
+        }
+        let sorted =
+            |(measure, rows): (&Measure, _)| Series::grouped(*measure, rows, &self.table.catalog);
+        Table { series: self.measures.par_iter().zip(all).map(sorted).collect(), ..self.table }
     }
 }

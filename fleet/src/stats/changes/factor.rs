@@ -96,10 +96,12 @@ pub(super) fn is_enough(catalog: &Catalog, rows: &[&Row]) -> bool {
 }
 
 fn common_values(sample: &Sample, label: Label) -> Vec<u32> {
-    let mut sessions = BTreeMap::<u32, u64>::new();
-    for own in sample.rows.chunk_by(|a, b| (a.session, a.device) == (b.session, b.device)) {
-        *sessions.entry(own[0].value(sample.catalog, label)).or_default() +=
-            count_sessions(sample.catalog, [own[0]]);
+    let (mut sessions, mut last) = (BTreeMap::<u32, u64>::new(), None);
+    for row in sample.examples() {
+        if last.replace((row.session, row.device)) != Some((row.session, row.device)) {
+            *sessions.entry(row.value(sample.catalog, label)).or_default() +=
+                count_sessions(sample.catalog, [row]);
+        }
     }
     sessions.retain(|value, count| *value != MISSING && *count as f64 >= LEAST_SESSIONS);
     sessions.into_keys().collect()

@@ -119,7 +119,8 @@ impl<'a> Narrowing<'_, 'a> {
         rest: Vec<&'a Row>,
         needed: f64,
     ) -> Option<f64> {
-        let pairs = self.effects(inside).into_iter().zip(self.effects(rest));
+        let (inside, rest) = rayon::join(|| self.effects(inside), || self.effects(rest));
+        let pairs = inside.into_iter().zip(rest);
         let pairs: Vec<_> = pairs.filter_map(|(inside, rest)| inside.zip(rest)).collect();
         let is_shared = |(inside, rest): &(Effect, Effect)| {
             rest.score() >= CLEAR_SCORE && inside.is_shared_by(rest)

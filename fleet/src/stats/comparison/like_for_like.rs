@@ -5,13 +5,14 @@
 //! difference.
 
 use super::alike::{Alike, Held};
-use super::sides::{LEAST_KEPT_SHARE, Sided, Totals, information, place, sizes, sum, totals};
+use super::sides::{LEAST_KEPT_SHARE, Sided, Totals, information, sizes, sum, totals};
 use super::time_match::TimeMatch;
 use crate::model::record::SESSION_GROUPS;
 use crate::stats::table::{Catalog, Label, MISSING, Row};
 use rustc_hash::{FxBuildHasher, FxHashSet, FxHasher};
 use std::hash::{BuildHasher, Hash, Hasher};
 use std::iter::repeat_n;
+use std::ops::Range;
 
 /// Contexts with less of the time than this, such as screens with an id in their name, are
 /// compared as one.
@@ -29,6 +30,8 @@ const OTHER_CONTEXTS: u64 = 0;
 pub struct Matched<'a> {
     /// In the order of stratum, group, model and session.
     members: Vec<Sided<'a>>,
+    /// Where the strata that both sides have are among them.
+    shared: Vec<Range<usize>>,
     /// Above the number of every member's session.
     pub(super) session_count: usize,
     /// Whether a set is compared only with those of its model and cohort, and so in part with itself.
@@ -160,15 +163,13 @@ fn in_strata<'a>(members: &[Sided<'a>]) -> Vec<Sided<'a>> {
 }
 
 impl<'a> Matched<'a> {
-    /// Matches the rows for which `is_after` has an answer.
+    /// Matches `members`, which are in the order of their series.
     pub(super) fn new(
         catalog: &Catalog,
-        rows: &[&'a Row],
+        mut members: Vec<Sided<'a>>,
         alike: &Alike,
         held: Held,
-        is_after: impl Fn(&Row) -> Option<bool>,
     ) -> Self {
-        let mut members = place(catalog, rows, is_after);
         let session_count = members.last().map_or(0, |last| last.session as usize + 1);
         // Older probes did not measure the boot, so there its time is missing and not just unnamed.
         let is_boot = |row: &Row| row.value(catalog, Label::BOOT) != MISSING;
@@ -199,26 +200,24 @@ impl<'a> Matched<'a> {
             let side = holds_sides && catalog.device(row.device).is_candidate;
             member.stratum = FxBuildHasher.hash_one((device, context, slot, in_incident, side));
         }
-        let members = in_strata(&members);
 
-        let sides = Default::default();
         let mut matched = Self {
-            members,
+            members: in_strata(&members),
+            shared: Vec::new(),
             session_count,
             is_paired: false,
-            sides,
+            sides: Default::default(),
             labels,
             has_age,
             time,
             without_context,
             left_out,
         };
-        let mut side_of = vec![None; rows.len()];
-        for member in matched.strata().flatten() {
-            side_of[member.index as usize] = Some(member.is_after);
-        }
-        for (row, side) in rows.iter().zip(side_of) {
-            side.into_iter().for_each(|is_after| matched.sides[usize::from(is_after)].push(row));
+        matched.find_shared_strata();
+        let mut is_shared = vec![false; members.last().map_or(0, |last| last.index as usize + 1)];
+        matched.strata().flatten().for_each(|member| is_shared[member.index as usize] = true);
+        for member in members.iter().filter(|member| is_shared[member.index as usize]) {
+            matched.sides[usize::from(member.is_after)].push(member.row);
         }
         if alike.cohort {
             matched.pair_cohorts(catalog);
@@ -237,6 +236,7 @@ impl<'a> Matched<'a> {
             self.is_paired = kept(self) >= LEAST_KEPT_SHARE * unpaired;
         }
         if self.is_paired {
+            self.find_shared_strata();
             self.limit_heavy_cohorts();
         }
     }
@@ -270,7 +270,17 @@ impl<'a> Matched<'a> {
 
     /// The strata that both sides have.
     pub(super) fn strata(&self) -> impl Iterator<Item = &[Sided<'a>]> {
-        let has_both = |all: &&[Sided]| all.iter().any(|each| each.is_after != all[0].is_after);
-        self.all_strata().filter(has_both)
+        self.shared.iter().map(|stratum| &self.members[stratum.clone()])
+    }
+
+    fn find_shared_strata(&mut self) {
+        let (mut shared, mut end) = (Vec::new(), 0);
+        for stratum in self.all_strata() {
+            end += stratum.len();
+            if stratum.iter().any(|member| member.is_after != stratum[0].is_after) {
+                shared.push(end - stratum.len()..end);
+            }
+        }
+        self.shared = shared;
     }
 }

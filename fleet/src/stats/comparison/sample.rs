@@ -5,7 +5,7 @@ use super::estimate::{Estimate, estimate};
 use super::figure::Figure;
 use super::like_for_like::Matched;
 use super::shift::{Distributions, Shift};
-use super::sides::{Sided, information, sizes};
+use super::sides::{Run, Sided, information, place, runs, sizes};
 use super::tallies::{Tallies, weighted_histogram};
 use crate::model::histogram::Histogram;
 use crate::stats::significance::LeastEffect;
@@ -25,6 +25,7 @@ pub struct Sample<'a> {
     /// What can be compared.
     pub figures: Vec<Figure>,
     tallies: Tallies,
+    runs: Vec<Run<'a>>,
 }
 
 /// How one day stands against what its strata have on all days.
@@ -46,8 +47,8 @@ impl<'a> Sample<'a> {
         rows: Vec<&'a Row>,
         figures: Vec<Figure>,
     ) -> Self {
-        let tallies = Tallies::new(&rows, &figures);
-        Self { catalog, measure, alike, rows, figures, tallies }
+        let (tallies, runs) = (Tallies::new(&rows, &figures), runs(&rows));
+        Self { catalog, measure, alike, rows, figures, tallies, runs }
     }
 
     /// Other rows of the same series, with percentiles of their own.
@@ -55,9 +56,16 @@ impl<'a> Sample<'a> {
         Self::new(self.catalog, self.measure, self.alike, rows, self.figures.clone())
     }
 
-    /// The rows for which `is_after` has an answer, like for like.
+    /// A row of each session for each of its devices and hours, in order.
+    pub fn examples(&self) -> impl Iterator<Item = &'a Row> {
+        self.runs.iter().map(|run| run.first)
+    }
+
+    /// The rows for which `is_after` has an answer, like for like. It is asked about
+    /// [`Self::examples`].
     pub fn matched(&self, held: Held, is_after: impl Fn(&Row) -> Option<bool>) -> Matched<'a> {
-        Matched::new(self.catalog, &self.rows, self.alike, held, is_after)
+        let members = place(self.catalog, &self.rows, &self.runs, is_after);
+        Matched::new(self.catalog, members, self.alike, held)
     }
 
     fn tally(&self, member: &Sided, figure: usize, weight: f32) -> (f64, f64) {

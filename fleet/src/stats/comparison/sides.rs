@@ -2,6 +2,7 @@
 
 use crate::stats::table::{Catalog, Label, Row};
 use rustc_hash::FxHashMap;
+use std::ops::Range;
 
 /// A finer match is taken if it keeps this share of the information that a coarser one has.
 pub(super) const LEAST_KEPT_SHARE: f64 = 0.25;
@@ -52,22 +53,38 @@ pub(super) fn sizes(members: &[Sided]) -> [f64; 2] {
     sizes
 }
 
-/// The rows for which `is_after` has an answer. It is asked once for each hour of a session.
+/// Rows of one session on one device in one hour, which no factor divides.
+pub(super) struct Run<'a> {
+    pub first: &'a Row,
+    /// Among the rows that were given.
+    positions: Range<u32>,
+}
+
+pub(super) fn runs<'a>(rows: &[&'a Row]) -> Vec<Run<'a>> {
+    let place = |row: &Row| (row.session, row.device, row.hour);
+    let mut end = 0;
+    let run = |own: &[&'a Row]| {
+        let start = end;
+        end += own.len() as u32;
+        Run { first: own[0], positions: start..end }
+    };
+    rows.chunk_by(|a, b| place(a) == place(b)).map(run).collect()
+}
+
+/// The rows of the `runs` for which `is_after` has an answer.
 pub(super) fn place<'a>(
     catalog: &Catalog,
     rows: &[&'a Row],
+    runs: &[Run],
     is_after: impl Fn(&Row) -> Option<bool>,
 ) -> Vec<Sided<'a>> {
-    let mut members: Vec<Sided> = Vec::new();
-    let mut end = 0;
-    for run in rows.chunk_by(|a, b| (a.session, a.device, a.hour) == (b.session, b.device, b.hour))
-    {
-        let (first, start) = (run[0], end);
-        end += run.len() as u32;
-        let Some(is_after) = is_after(first) else { continue };
+    let sided: Vec<_> = runs.iter().filter_map(|run| Some((run, is_after(run.first)?))).collect();
+    let mut members = Vec::with_capacity(sided.iter().map(|(run, _)| run.positions.len()).sum());
+    for (Run { first, positions }, is_after) in sided {
         let next = |last: &Sided| last.session + u32::from(last.row.session != first.session);
         let (session, model) = (members.last().map_or(0, next), first.value(catalog, Label::MODEL));
-        members.extend(run.iter().zip(start..).map(|(row, index)| Sided {
+        let own = positions.clone().map(|index| (rows[index as usize], index));
+        members.extend(own.map(|(row, index)| Sided {
             row,
             index,
             session,

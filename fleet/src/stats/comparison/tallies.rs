@@ -22,7 +22,7 @@ pub(super) fn weighted_histogram<'a>(rows: impl Iterator<Item = (&'a Row, f64)>)
     let mut sums = vec![0.0; BUCKETS];
     for (row, factor) in rows {
         for (bucket, count) in row.reading.buckets() {
-            sums[usize::from(bucket)] += factor * count as f64;
+            sums[usize::from(bucket)] += factor * f64::from(count);
         }
     }
     let total: f64 = sums.iter().sum();
@@ -41,7 +41,7 @@ fn pooled(rows: &[&Row]) -> Histogram {
 /// those from `first_wait` up.
 fn count_from(
     reading: &Reading,
-    firsts: &[i32; MOST_FIGURES],
+    firsts: &[f32; MOST_FIGURES],
     first_wait: u16,
 ) -> ([f32; MOST_FIGURES], f32) {
     if let Reading::Part(part) = reading {
@@ -51,7 +51,7 @@ fn count_from(
     for (bucket, count) in reading.buckets() {
         let count = count as f32;
         for (sum, first) in counts.iter_mut().zip(firsts) {
-            *sum += if i32::from(bucket) >= *first { count } else { 0.0 };
+            *sum += if f32::from(bucket) >= *first { count } else { 0.0 };
         }
         if bucket >= first_wait {
             logs += count * log_ms[usize::from(bucket)];

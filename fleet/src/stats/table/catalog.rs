@@ -4,7 +4,7 @@ use crate::model::query::Dimension;
 use indexmap::IndexSet;
 use rustc_hash::{FxBuildHasher, FxHashMap};
 use std::hash::BuildHasher;
-use xxhash_rust::xxh3::Xxh3DefaultBuilder;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 /// A label that a table keeps.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -40,6 +40,9 @@ const CONTEXT_LABELS: [&str; 2] = ["context.screen", "context.boot"];
 
 /// The number of a label's value where a summary has none.
 pub const MISSING: u32 = 0;
+
+/// Ends a value, since no text has it.
+const NOT_UTF_8: u8 = 0xff;
 
 /// What holds for a whole summary, beside its labels.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
@@ -84,6 +87,7 @@ pub struct Catalog {
     device_numbers: FxHashMap<u64, u32>,
     has_candidates: bool,
     contexts: Numbered<Box<[u32]>>,
+    scratch: Vec<u8>,
 }
 
 /// The context of rows that belong to a whole window or session.
@@ -99,6 +103,7 @@ impl Catalog {
             device_numbers: FxHashMap::default(),
             has_candidates: false,
             contexts: Numbered::default(),
+            scratch: Vec::new(),
         };
         for dimension in further {
             match catalog.label(&dimension.0) {
@@ -113,24 +118,64 @@ impl Catalog {
         catalog
     }
 
-    /// The number of a device that is like `device`, with the labels that `value_of` gives.
-    pub fn add_device<'a>(&mut self, device: Device, value_of: impl Fn(&str) -> &'a str) -> u32 {
-        let labels = numbers(&mut self.device_columns, value_of);
-        self.has_candidates |= device.is_candidate;
-        let hash = Xxh3DefaultBuilder::new().hash_one((device, &labels));
+    /// The names of the labels that a device has.
+    pub fn device_labels(&self) -> impl Iterator<Item = &str> {
+        self.device_columns.iter().map(|column| column.name.as_str())
+    }
+
+    /// The number of a device that is like `device`, with `values` of [`Self::device_labels`].
+    pub fn add_device(&mut self, device: Device, values: &[&str]) -> u32 {
+        self.scratch.clear();
+        for value in values {
+            self.scratch.extend(value.as_bytes());
+            self.scratch.push(NOT_UTF_8);
+        }
+        let hash = xxh3_64_with_seed(&self.scratch, FxBuildHasher.hash_one(device));
         *self.device_numbers.entry(hash).or_insert_with(|| {
+            self.has_candidates |= device.is_candidate;
             self.devices.push(device);
-            add_cells(&mut self.device_columns, &labels);
+            for (column, value) in self.device_columns.iter_mut().zip(values) {
+                let number = column.number(value);
+                column.cells.push(number);
+            }
             self.devices.len() as u32 - 1
         })
     }
 
+    /// Whether it has no devices yet.
+    pub fn is_empty(&self) -> bool {
+        self.devices.is_empty()
+    }
+
+    /// What puts the devices of each family and version next to each other.
+    pub fn place(&self, device: u32) -> [u32; 3] {
+        [Label::FAMILY, Label::VERSION, Label::MODEL].map(|label| self.value(label, device, 0))
+    }
+
+    /// Numbers the devices anew by their [`Self::place`], so that the labels of a population are
+    /// read in order. Returns the new number for each old one.
+    pub fn sort_devices(&mut self) -> Vec<u32> {
+        let mut order = Vec::from_iter(0..self.devices.len());
+        order.sort_by_cached_key(|old| self.place(*old as u32));
+        self.devices = order.iter().map(|old| self.devices[*old]).collect();
+        for column in &mut self.device_columns {
+            column.cells = order.iter().map(|old| column.cells[*old]).collect();
+        }
+        let mut numbers = vec![0; order.len()];
+        order.into_iter().zip(0..).for_each(|(old, new)| numbers[old] = new);
+        self.device_numbers.values_mut().for_each(|number| *number = numbers[*number as usize]);
+        numbers
+    }
+
     /// The number of the context with the labels that `value_of` gives.
     pub fn add_context<'a>(&mut self, value_of: impl Fn(&str) -> &'a str) -> u32 {
+        let number_in = |column: &mut Column| column.number(value_of(&column.name));
         let (number, is_new) =
-            self.contexts.insert_full(numbers(&mut self.context_columns, value_of));
+            self.contexts.insert_full(self.context_columns.iter_mut().map(number_in).collect());
         if is_new {
-            add_cells(&mut self.context_columns, &self.contexts[number]);
+            for (column, value) in self.context_columns.iter_mut().zip(&self.contexts[number]) {
+                column.cells.push(*value);
+            }
         }
         number as u32
     }
@@ -186,12 +231,4 @@ impl Catalog {
             Label::Context(column) => &self.context_columns[column],
         }
     }
-}
-
-fn numbers<'a>(columns: &mut [Column], value_of: impl Fn(&str) -> &'a str) -> Box<[u32]> {
-    columns.iter_mut().map(|column| column.number(value_of(&column.name))).collect()
-}
-
-fn add_cells(columns: &mut [Column], numbers: &[u32]) {
-    columns.iter_mut().zip(numbers).for_each(|(column, number)| column.cells.push(*number));
 }

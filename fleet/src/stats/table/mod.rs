@@ -2,7 +2,9 @@
 //! place of labels.
 
 mod catalog;
+mod reading;
 mod series;
 
 pub use catalog::*;
+pub use reading::Reading;
 pub use series::*;

@@ -1,7 +1,7 @@
 //! The rows of one kind of measurement.
 
 use super::catalog::{Catalog, Label, MISSING};
-use crate::model::histogram::wire::{read_varint, write_varint};
+use super::reading::Reading;
 use crate::model::signal::Signal;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
@@ -38,43 +38,6 @@ impl Measure {
             Self::Blocked => "hangs",
             Self::Memory => "memory",
         }
-    }
-}
-
-/// What was measured in a row.
-#[derive(Clone, Debug)]
-pub enum Reading {
-    /// So much of [`Row::whole`].
-    Part(f32),
-    /// A histogram, packed because a large fleet has millions of them. Each bucket has twice its
-    /// distance from the last, plus 1 if its count follows. Most counts are 1, and are left out.
-    Buckets(Box<[u8]>),
-}
-
-impl Reading {
-    /// Packs ascending `buckets`, with `scratch` as working space.
-    pub fn pack(buckets: &[(u16, u64)], scratch: &mut Vec<u8>) -> Self {
-        scratch.clear();
-        let mut previous = 0;
-        for &(bucket, count) in buckets {
-            write_varint(scratch, 2 * u64::from(bucket - previous) + u64::from(count != 1));
-            if count != 1 {
-                write_varint(scratch, count);
-            }
-            previous = bucket;
-        }
-        Self::Buckets(scratch[..].into())
-    }
-
-    /// Each bucket with its count, in ascending order.
-    pub fn buckets(&self) -> impl Iterator<Item = (u16, u64)> {
-        let mut bytes = if let Self::Buckets(bytes) = self { &bytes[..] } else { &[] };
-        let mut bucket = 0;
-        std::iter::from_fn(move || {
-            let step = read_varint(&mut bytes)?;
-            bucket += (step / 2) as u16;
-            Some((bucket, if step % 2 == 1 { read_varint(&mut bytes)? } else { 1 }))
-        })
     }
 }
 
@@ -137,7 +100,8 @@ impl Row {
             }
             Reading::Buckets(_) => None,
         };
-        let counts = halves.into_iter().flatten().chain(self.reading.buckets());
+        let samples = self.reading.buckets().map(|(bucket, count)| (bucket, count.into()));
+        let counts = halves.into_iter().flatten().chain(samples);
         counts.map(|(bucket, count)| (bucket, count * self.weight as u64))
     }
 }
@@ -153,31 +117,57 @@ pub struct Series {
 
 impl Series {
     /// Takes `rows` in any order.
-    ///
-    /// In a test, a session weighs as the square root of its length. Sessions differ so much in
-    /// length that a few marathons would otherwise decide it.
-    pub fn new(measure: Measure, mut rows: Vec<Row>) -> Self {
-        rows.par_sort_unstable_by_key(|row| (row.session, row.hour, row.age));
-        rows.dedup_by(|next, row| row.absorb(next));
-        rows.shrink_to_fit();
-        for session in rows.chunk_by_mut(|a, b| a.session == b.session) {
-            let length: f64 = session.iter().map(|row| f64::from(row.whole)).sum();
-            session.iter_mut().for_each(|row| row.test_weight = length.sqrt().recip() as f32);
-        }
-        Self { measure, rows }
+    pub fn new(measure: Measure, rows: Vec<Row>) -> Self {
+        Self::of_sessions(measure, sessions_by(rows, |_| ()))
     }
 
-    /// Puts the sessions of each family and version next to each other. Reading a large fleet's
-    /// populations is then several times quicker.
-    pub fn grouped(mut self, catalog: &Catalog) -> Self {
-        let labels = [Label::FAMILY, Label::VERSION, Label::MODEL];
-        let place =
-            |own: &[Row]| (own[0].session, labels.map(|label| own[0].value(catalog, label)));
-        let places: FxHashMap<_, _> =
-            self.rows.chunk_by(|a, b| a.session == b.session).map(place).collect();
-        self.rows.par_sort_by_cached_key(|row| places[&row.session]);
-        self
+    /// Likewise, and puts the sessions of each family and version next to each other. Reading a
+    /// large fleet's populations is then several times quicker.
+    pub fn grouped(measure: Measure, rows: Vec<Row>, catalog: &Catalog) -> Self {
+        Self::of_sessions(measure, sessions_by(rows, |row| catalog.place(row.device)))
     }
+
+    /// In a test, a session weighs as the square root of its length. Sessions differ so much in
+    /// length that a few marathons would otherwise decide it.
+    fn of_sessions(measure: Measure, mut rows: Vec<Row>) -> Self {
+        rows.par_chunk_by_mut(|a, b| a.session == b.session).for_each(|session| {
+            session.sort_by_key(|row| (row.hour, row.age));
+            let length: f64 = session.iter().map(|row| f64::from(row.whole)).sum();
+            session.iter_mut().for_each(|row| row.test_weight = length.sqrt().recip() as f32);
+        });
+        rows.dedup_by(|next, row| row.absorb(next));
+        rows.shrink_to_fit();
+        Self { measure, rows }
+    }
+}
+
+/// `rows` with those of each session together, in the order of the `place` of its first.
+fn sessions_by<P: Ord + Copy + Send>(mut rows: Vec<Row>, place: impl Fn(&Row) -> P) -> Vec<Row> {
+    // Rows come in runs of one session, which are several times fewer to sort.
+    let (mut runs, mut places, mut end) = (Vec::new(), FxHashMap::default(), 0);
+    for run in rows.chunk_by(|a, b| a.session == b.session) {
+        let place = *places.entry(run[0].session).or_insert_with(|| place(&run[0]));
+        runs.push((place, run[0].session, end, end + run.len() as u32));
+        end += run.len() as u32;
+    }
+    drop(places);
+    runs.par_sort_unstable();
+    let mut targets = vec![0u32; rows.len()];
+    for (position, target) in runs.into_iter().flat_map(|(.., start, end)| start..end).zip(0..) {
+        targets[position as usize] = target;
+    }
+    // In place, since the rows are a good part of all memory. Each swap settles one row. Sweeping
+    // is several times quicker than following each cycle, since it moves a run's rows together.
+    while !targets.is_sorted() {
+        for position in 0..rows.len() {
+            let target = targets[position] as usize;
+            if target != position {
+                rows.swap(position, target);
+                targets.swap(position, target);
+            }
+        }
+    }
+    rows
 }
 
 /// How many sessions `rows` stand for.

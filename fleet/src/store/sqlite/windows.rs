@@ -6,7 +6,7 @@ use super::keys::WindowKeys;
 use super::slices::{DAMAGED, for_each_bucket};
 use crate::model::query::Filter;
 use crate::model::record::is_sampled;
-use crate::model::window::{Sampling, Slices, Window, WindowLabels, WindowQuery};
+use crate::model::window::{Sampling, Slices, Window, WindowQuery};
 use crate::store::contexts::accepts_context;
 use anyhow::{Context, Result};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -26,11 +26,11 @@ pub fn for_each(
     let blocks = snapshot.blocks([(&query.filter, by)])?;
     let slices = Slices::new(query.signals.len());
     let mut reader = SliceReader { snapshot, query, slices, context_ids: FxHashMap::default() };
-    let mut label_ids = FxHashMap::default();
-    blocks.with_slices(&query.signals).with_all_labels().for_each(|block| {
+    blocks.with_slices(&query.signals).with_labels(&query.labels).for_each(|block| {
         let samples: Vec<_> = query.signals.iter().map(|signal| &block.samples[signal]).collect();
-        let dictionaries = block.labels()?;
-        let (mut pairs, mut label_set, mut id) = (Vec::new(), None, 0);
+        let dictionaries = query.labels.iter().map(|name| block.label(name));
+        let dictionaries = dictionaries.collect::<Result<Vec<_>>>()?;
+        let (mut values, mut label_set) = (Vec::new(), None);
         for (position, group) in keys.groups_in(&block)?.into_iter().enumerate() {
             let (row, Some(group)) = (&block.windows[position], group) else { continue };
             let rate = rates.get(group as usize).filter(|_| !row.is_sessionless);
@@ -39,14 +39,10 @@ pub fn for_each(
                 continue;
             }
             if label_set.replace(row.label_set) != Some(row.label_set) {
-                let next = label_ids.len() as u32;
-                id = *label_ids.entry(row.label_set).or_insert(next);
-                let all = dictionaries.iter().map(|(name, values)| (*name, values.value(position)));
-                pairs.clear();
-                pairs.extend(all.filter(|(_, value)| !value.is_empty()));
+                values.clear();
+                values.extend(dictionaries.iter().map(|dictionary| dictionary.value(position)));
             }
-            let slices = reader.read(&block, row, &samples)?;
-            visit(&window(row, WindowLabels { id, pairs: &pairs }, one_in, slices));
+            visit(&window(row, &values, one_in, reader.read(&block, row, &samples)?));
         }
         Ok(())
     })
@@ -60,12 +56,15 @@ fn sampling_rates(
     keys: &mut WindowKeys,
 ) -> Result<Vec<u64>> {
     let blocks = snapshot.blocks([(filter, &sampling.by[..])])?;
-    let (mut seen, mut sessions) = (FxHashSet::default(), Vec::new());
+    let (mut seen, mut last, mut sessions) = (FxHashSet::default(), None, Vec::new());
     blocks.for_each(|block| {
         for (row, group) in block.windows.iter().zip(keys.groups_in(&block)?) {
             let Some(group) = group.filter(|_| !row.is_sessionless) else { continue };
-            sessions.resize(sessions.len().max(group as usize + 1), 0);
-            sessions[group as usize] += u64::from(seen.insert((group, row.session)));
+            let session = (group, row.session);
+            if last.replace(session) != Some(session) && seen.insert(session) {
+                sessions.resize(sessions.len().max(group as usize + 1), 0);
+                sessions[group as usize] += 1;
+            }
         }
         Ok(())
     })?;
@@ -119,7 +118,7 @@ impl SliceReader<'_> {
 
 fn window<'a>(
     row: &WindowRow,
-    labels: WindowLabels<'a>,
+    labels: &'a [&'a str],
     one_in: u64,
     slices: &'a Slices,
 ) -> Window<'a> {

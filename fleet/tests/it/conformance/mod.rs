@@ -48,17 +48,14 @@ fn samples(store: &dyn Store, filter: Filter) -> u64 {
     store.groups(&query(&[], filter)).unwrap().iter().map(|group| group.samples).sum()
 }
 
-/// In the form of `model::windows`. It also checks that ids and labels go together.
+/// In the form of `model::windows`. It also checks that ids and contexts go together.
 fn windows(store: &dyn Store, query: &WindowQuery) -> Vec<(Record, u64)> {
-    let (mut found, mut label_sets, mut contexts) = (Vec::new(), Vec::new(), Vec::new());
-    let check_id = |known: &mut Vec<Labels>, id: u32, labels: Labels| {
-        if id as usize == known.len() {
-            known.push(labels.clone());
-        }
-        assert_eq!(known[id as usize], labels);
-        labels
-    };
+    let (mut found, mut contexts) = (Vec::new(), Vec::new());
     let mut visit = |window: &Window| {
+        assert_eq!(window.labels.len(), query.labels.len());
+        let values = window.labels.iter().map(|value| value.to_string());
+        let mut labels: Labels = query.labels.iter().cloned().zip(values).collect();
+        labels.retain(|_, value| !value.is_empty());
         let slice = |slice: WindowSlice| {
             let signals = query.signals.iter().enumerate().map(|(position, signal)| {
                 (*signal, Histogram::from_ascending(slice.buckets(position).into()))
@@ -78,7 +75,7 @@ fn windows(store: &dyn Store, query: &WindowQuery) -> Vec<(Record, u64)> {
             time_ms: window.time_ms,
             duration_ms: window.duration_ms,
             age_ms: window.age_ms,
-            labels: check_id(&mut label_sets, window.labels.id, window.labels.to_labels()),
+            labels,
             sample_interval_ms: window.sample_interval_ms,
             sample_rate: window.sample_rate,
             clock_step_micros: window.clock_step_micros,
@@ -130,6 +127,7 @@ fn assert_answers_as_the_model(
         assert_eq!(store.groups_of_each(&queries).unwrap(), both, "{queries:?}");
         let scan = WindowQuery {
             filter: query.filter.clone(),
+            labels: random::label_names(rng),
             signals: vec![random::signals()[3], query.signal],
             sampling: rng.bool().then(|| Sampling { by: query.by.clone(), most_sessions: 20 }),
         };

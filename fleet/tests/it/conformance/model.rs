@@ -223,9 +223,11 @@ pub fn windows(records: &[Record], query: &WindowQuery) -> Vec<(Record, u64)> {
         };
         let slices = record.slices.iter().filter(|slice| is_kept((record, slice), &query.filter));
         let hash = session_hash(&record.session);
+        let mut labels = labels_with_family(record);
+        labels.retain(|name, _| query.labels.contains(name));
         let window = Record {
             session: hash.to_string(),
-            labels: labels_with_family(record),
+            labels,
             evidence: None,
             slices: slices.map(wanted).collect(),
             ..record.clone()

@@ -49,6 +49,12 @@ fn labels(rng: &mut Rng, names: &[&str]) -> Labels {
     names.iter().filter_map(&mut label).collect()
 }
 
+/// Some of the labels, and of the names that no summary has as one.
+pub fn label_names(rng: &mut Rng) -> Vec<String> {
+    let further = ["family", "tags.synthetic", "device.family", "tags.none's", "day", "session"];
+    LABELS.into_iter().chain(further).filter(|_| rng.bool()).map(String::from).collect()
+}
+
 fn moment(rng: &mut Rng) -> i64 {
     MIDNIGHT_MS + rng.i64(-4..=4) * 12 * HOUR_MS + rng.i64(-1..=1)
 }

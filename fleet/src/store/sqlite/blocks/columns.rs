@@ -27,18 +27,17 @@ pub const BLOCK_ROWS: usize = 4096;
 pub const WINDOWS: &str = "windows";
 pub const SLICES: &str = "slices";
 pub const TOTALS: &str = "totals";
-pub const LABEL_PREFIX: &str = "label:";
 /// The dimensions that are not labels.
 pub const DERIVED: [&str; 4] = ["session", "day", "hour", "age"];
 /// The context of the one slice that stands in for a summary that has none. No set has this id.
 pub const NO_SLICES: i64 = 0;
 
 pub fn dimension_column(name: &str) -> String {
-    if DERIVED.contains(&name) {
-        format!("derived:{name}")
-    } else {
-        format!("{LABEL_PREFIX}{name}")
-    }
+    if DERIVED.contains(&name) { format!("derived:{name}") } else { label_column(name) }
+}
+
+pub fn label_column(name: &str) -> String {
+    format!("label:{name}")
 }
 
 pub fn signal_column(signal: &Signal) -> String {
@@ -303,13 +302,8 @@ impl Block {
         Dictionary::decode(self.column(&dimension_column(&dimension.0))).context(DAMAGED)
     }
 
-    /// Each label's name and values.
-    pub fn labels(&self) -> Result<Vec<(&str, Dictionary<'_>)>> {
-        let labels = self.columns.iter().filter_map(|(column, bytes)| {
-            let name = column.strip_prefix(LABEL_PREFIX)?;
-            Some(Dictionary::decode(bytes).map(|dictionary| (name, dictionary)))
-        });
-        labels.collect::<Option<_>>().context(DAMAGED)
+    pub fn label(&self, name: &str) -> Result<Dictionary<'_>> {
+        Dictionary::decode(self.column(&label_column(name))).context(DAMAGED)
     }
 
     pub(super) fn decode_samples(&mut self, signal: Signal) -> Result<()> {

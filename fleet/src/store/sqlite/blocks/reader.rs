@@ -11,7 +11,7 @@ use crate::store::sqlite::label_sets::label_set;
 use crate::store::threads::read_ahead;
 use anyhow::Result;
 use loopscope_summary::Labels;
-use rusqlite::Connection;
+use rusqlite::{Connection, OptionalExtension};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeSet;
 use std::sync::{Mutex, MutexGuard};
@@ -51,8 +51,7 @@ impl Snapshot {
             return Ok(());
         }
         if let Some(id) = block.stored_as {
-            let name = columns::signal_column(&signal);
-            read_columns(&self.db(), id, (&name, &name), &mut block.columns)?;
+            read_column(&self.db(), id, &columns::signal_column(&signal), &mut block.columns)?;
         }
         block.decode_samples(signal)
     }
@@ -77,24 +76,15 @@ impl Snapshot {
         }
         let needed = parts.into_iter().zip(is_needed).filter(|(_, is_needed)| *is_needed);
         let unread = Mutex::new(needed.map(|(part, _)| part).rev().collect());
-        Ok(Blocks { snapshot: self, names, signals: Vec::new(), with_all_labels: false, unread })
+        Ok(Blocks { snapshot: self, names, signals: Vec::new(), unread })
     }
 }
 
-/// Adds those with names from `first` to `last`.
-fn read_columns(
-    db: &Connection,
-    block: i64,
-    (first, last): (&str, &str),
-    found: &mut Columns,
-) -> Result<()> {
-    let mut select = db.prepare_cached(
-        "SELECT name, bytes FROM block_columns WHERE block = ? AND name BETWEEN ? AND ?",
-    )?;
-    for column in select.query_map((block, first, last), |row| row.try_into())? {
-        let (name, bytes) = column?;
-        found.insert(name, bytes);
-    }
+/// Adds it to `found`, if the block has it.
+fn read_column(db: &Connection, block: i64, name: &str, found: &mut Columns) -> Result<()> {
+    let mut select =
+        db.prepare_cached("SELECT name, bytes FROM block_columns WHERE block = ? AND name = ?")?;
+    found.extend(select.query_row((block, name), |row| <(_, _)>::try_from(row)).optional()?);
     Ok(())
 }
 
@@ -121,7 +111,6 @@ pub struct Blocks<'a> {
     snapshot: &'a Snapshot,
     names: BTreeSet<String>,
     signals: Vec<Signal>,
-    with_all_labels: bool,
     /// The next is last.
     unread: Mutex<Vec<Part>>,
 }
@@ -153,8 +142,9 @@ impl Blocks<'_> {
         Ok(self)
     }
 
-    pub fn with_all_labels(self) -> Self {
-        Self { with_all_labels: true, ..self }
+    pub fn with_labels(mut self, names: &[String]) -> Self {
+        self.names.extend(names.iter().map(|name| columns::label_column(name)));
+        self
     }
 
     pub fn last_stored_first(self) -> Self {
@@ -207,11 +197,9 @@ impl Blocks<'_> {
     }
 
     fn read(&self, db: &Connection, block: i64) -> Result<Columns> {
-        let last_label = format!("{}{}", columns::LABEL_PREFIX, char::MAX);
-        let labels = self.with_all_labels.then_some((columns::LABEL_PREFIX, last_label.as_str()));
         let mut found = Columns::new();
-        for names in self.names.iter().map(|name| (&**name, &**name)).chain(labels) {
-            read_columns(db, block, names, &mut found)?;
+        for name in &self.names {
+            read_column(db, block, name, &mut found)?;
         }
         Ok(found)
     }
