@@ -100,9 +100,10 @@ fn judge(lag: &Histogram, others: Option<&Shift>, [waits, cpu]: [&History; 2]) -
 pub fn assess(store: &dyn Store, filter: &Filter) -> Result<Health> {
     let whole = |signal| Query::new(filter.clone(), Vec::new(), signal, Detail::Histogram);
     let queries = [Signal::Lag, Signal::Frame, Signal::Input].map(whole);
-    let ((answers, against_others), histories) = rayon::join(
-        || (store.groups_of_each(&queries), others::compare_cpu(store, filter)),
-        || past::compare(store, filter),
+    // Sums take every core that is free, so they come after the comparisons have started.
+    let (against_others, (histories, answers)) = rayon::join(
+        || others::compare_cpu(store, filter),
+        || (past::compare(store, filter), store.groups_of_each(&queries)),
     );
     let (mut answers, against_others, histories) = (answers?, against_others?, histories?);
     let compared_one_in = against_others.one_in.max(histories.one_in);

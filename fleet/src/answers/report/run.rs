@@ -8,6 +8,7 @@ use super::ranking::{Ranking, Totals};
 use super::request::Plan;
 use super::rows::{Report, Row};
 use crate::model::group::Group;
+use crate::model::label_use::LabelUse;
 use crate::model::query::{Detail, Query};
 use crate::model::record::PLUGINS_LABEL;
 use crate::store::Store;
@@ -19,13 +20,15 @@ const MOST_RANKED_FIRST: usize = 200;
 
 /// Makes several reports from the histograms alone. They share the passes over the store.
 pub fn run_all(store: &dyn Store, plans: &[Plan]) -> Result<Vec<Report>> {
-    let ranked: Vec<_> = plans.iter().filter(|plan| plan.ranks_first()).collect();
+    let labels = if plans.iter().any(Plan::shows_few) { store.label_use()? } else { Vec::new() };
+    let ranks_first = |plan: &Plan| plan.shows_few() && !plan.shows_all(&labels);
+    let ranked: Vec<_> = plans.iter().filter(|plan| ranks_first(plan)).collect();
     let light: Vec<_> = ranked.iter().map(|plan| plan.ranking_query()).collect();
     let mut rankings = scan(store, &ranked, &light, |row, _, _| row)?.into_iter();
 
     let (mut queries, mut earlier_totals) = (Vec::new(), Vec::new());
     for plan in plans {
-        let (totals, winners) = plan.ranks_first().then(|| rankings.next()).flatten().unzip();
+        let (totals, winners) = ranks_first(plan).then(|| rankings.next()).flatten().unzip();
         let keys = winners.map(|winners| winners.into_first().map(|(key, _)| key).collect());
         queries.push(Query { only: keys.or(plan.query.only.clone()), ..plan.query.clone() });
         earlier_totals.push(totals);
@@ -76,7 +79,7 @@ impl Plan {
         }
         let load = || Evidence::load(store, &self.query);
         // The detail of thousands of groups takes so much memory that the evidence waits for it.
-        let (report, evidence) = match self.query.by.is_empty() || self.ranks_first() {
+        let (report, evidence) = match self.query.by.is_empty() || self.shows_few() {
             true => rayon::join(|| self.run(store), load),
             false => (self.run(store), load()),
         };
@@ -95,9 +98,20 @@ impl Plan {
         self.request.by.iter().map(|name| name.trim().into()).collect()
     }
 
-    fn ranks_first(&self) -> bool {
+    fn shows_few(&self) -> bool {
         let Query { by, detail, .. } = &self.query;
         self.limit() <= MOST_RANKED_FIRST && !by.is_empty() && *detail > Detail::Counts
+    }
+
+    /// Whether its labels are known to have too few values to pass the limit.
+    fn shows_all(&self, labels: &[LabelUse]) -> bool {
+        let most_groups = self.query.by.iter().try_fold(1u64, |groups, dimension| {
+            let own = labels.iter().filter(|label| label.name == dimension.0);
+            let values: u64 = own.map(|label| label.values).sum();
+            // One more group has no value.
+            groups.checked_mul(values + 1).filter(|_| values > 0)
+        });
+        most_groups.is_some_and(|most| most <= self.limit() as u64)
     }
 
     fn ranking_query(&self) -> Query {

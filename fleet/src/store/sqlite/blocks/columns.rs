@@ -70,6 +70,7 @@ pub struct WindowRow {
     pub slices: Range<usize>,
 }
 
+#[inline]
 fn take_word(bytes: &mut &[u8]) -> Option<u64> {
     let (word, rest) = bytes.split_first_chunk()?;
     *bytes = rest;
@@ -77,6 +78,7 @@ fn take_word(bytes: &mut &[u8]) -> Option<u64> {
 }
 
 /// Reads what was written as 0 for none, or else the value plus 1.
+#[inline]
 fn take_optional(bytes: &mut &[u8]) -> Option<Option<u64>> {
     Some(read_varint(bytes)?.checked_sub(1))
 }
