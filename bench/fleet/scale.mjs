@@ -1,7 +1,6 @@
 // The stores on the long-tailed fleet: collecting, importing, asking and browsing. The load, the
 // command and ClickHouse all share this machine's cores. bench/README.md has the variables.
 import { randomUUID } from 'node:crypto';
-import { rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { buildCommand, startCollector } from '../../scripts/lib/command.mjs';
 import { median, printTable } from '../device/figures.mjs';
@@ -129,12 +128,11 @@ async function middleRates(commands, rateOf) {
 }
 
 /**
- * What is measured at the first size only: `serve`, the other build, and each ClickHouse.
+ * What is measured at the first size only: `serve`, and the other build.
  * @param {{ command: string, file: string, sqlite: Store }} run
- * @param {targets.Answers} answers
  * @returns {Promise<(() => void)[]>} They print the verdicts.
  */
-async function measureBeside({ command, file, sqlite }, answers) {
+async function measureRates({ command, file, sqlite }) {
   const live = await liveSummaries(file);
   const verdicts = [];
   if (BESIDE) {
@@ -148,6 +146,17 @@ async function measureBeside({ command, file, sqlite }, answers) {
     await collect(command, sqlite.location('posted'), live);
     verdicts.push(() => console.log('\nNot judged: the rates, without LOOPSCOPE_BENCH_BESIDE'));
   }
+  return verdicts;
+}
+
+/**
+ * Asks each ClickHouse what SQLite has answered.
+ * @param {{ command: string, file: string, size: number }} run
+ * @param {targets.Answers} answers
+ * @returns {Promise<(() => void)[]>} They print the verdicts.
+ */
+async function measureServers({ command, file, size }, answers) {
+  const verdicts = [];
   for (const kind of SERVERS) {
     console.log(`\n${kind}; the processor time and memory are the command's alone`);
     const store = await STORES[kind]?.(scratchFolder());
@@ -156,7 +165,7 @@ async function measureBeside({ command, file, sqlite }, answers) {
     const theirs = await ask(command, store.location('fleet'));
     console.log(`  the server's peak: ${peakMegabytes(store.server.child?.pid).toFixed(0)} MB`);
     await store.server.kill();
-    verdicts.push(() => targets.judgeServer(kind, theirs, answers));
+    verdicts.push(() => targets.judgeServer(`${kind} at ${size}`, theirs, answers));
   }
   return verdicts;
 }
@@ -173,8 +182,6 @@ export async function measure() {
     writeFleet(command, size, file);
     await script('duck_buckets.py', duckDb, file);
     await load(command, file, sqlite, `${size}`);
-    const isFirst = bySize.length === 0;
-    if (!isFirst) rmSync(file);
     const answers = await ask(command, location);
     await askDuckDb(command, location, duckDb);
     if (size === SIZES.at(-1)) {
@@ -186,8 +193,9 @@ export async function measure() {
       };
       if (size >= targets.FULL_SIZE) verdicts.push(judge);
     }
-    if (isFirst) {
-      verdicts.push(...(await measureBeside({ command, file, sqlite }, answers)));
+    verdicts.push(...(await measureServers({ command, file, size }, answers)));
+    if (bySize.length === 0) {
+      verdicts.push(...(await measureRates({ command, file, sqlite })));
     } else {
       verdicts.push(() => targets.judgeGrowth(bySize[0], answers, size / SIZES[0]));
     }

@@ -37,7 +37,7 @@ pub fn take<'a>(row: &mut &'a [u8], pairs: &mut Vec<(&'a str, &'a str)>) -> Resu
     Ok(&whole[..whole.len() - row.len()])
 }
 
-pub fn skip_texts(row: &mut &[u8], count: usize) -> Result<()> {
+fn skip_texts(row: &mut &[u8], count: usize) -> Result<()> {
     for _ in 0..count {
         let length = take_length(row)?;
         take_bytes(row, length)?;
@@ -52,4 +52,10 @@ pub fn skip_map(row: &mut &[u8]) -> Result<()> {
         skip_texts(row, count)?;
     }
     Ok(())
+}
+
+/// As [`take`], without reading them.
+pub fn skip(row: &mut &[u8]) -> Result<()> {
+    skip_map(row)?;
+    skip_texts(row, 1 + LABEL_COLUMNS.len())
 }

@@ -1,7 +1,7 @@
 //! Turns a record into rows of `slices`.
 
 use super::binary::{Encode, encode_array};
-use super::sql::{LABEL_COLUMNS, has_column};
+use super::sql::LABEL_COLUMNS;
 use crate::model::dimensions::age_band;
 use crate::model::group::LagTimes;
 use crate::model::histogram::wire::write_varint;
@@ -85,6 +85,10 @@ pub fn append(
         append_timings(slice, bytes)?;
     }
     Ok(())
+}
+
+fn has_column(label: &str) -> bool {
+    label == "family" || LABEL_COLUMNS.contains(&label)
 }
 
 fn sample_count(histogram: &Histogram, weight: u64) -> Result<u32> {

@@ -39,24 +39,13 @@ pub fn value(dimension: &Dimension) -> String {
     match dimension.0.as_str() {
         "session" => "if(is_sessionless, '', session)".into(),
         "day" => "substring(hour, 1, 10)".into(),
-        name @ ("hour" | "age") => name.into(),
-        name if dimension.is_context() => entry("context", name),
-        name => label(name),
+        name @ ("hour" | "age" | "family") => name.into(),
+        name if LABEL_COLUMNS.contains(&name) => name.into(),
+        name => {
+            let map = if dimension.is_context() { "context" } else { "label" };
+            format!("{map}_values[indexOf({map}_names, {})]", literal(name))
+        }
     }
-}
-
-/// The same for a label of the whole summary.
-pub fn label(name: &str) -> String {
-    if has_column(name) { name.into() } else { entry("label", name) }
-}
-
-/// Whether this label has a column of its own.
-pub fn has_column(label: &str) -> bool {
-    label == "family" || LABEL_COLUMNS.contains(&label)
-}
-
-fn entry(map: &str, name: &str) -> String {
-    format!("{map}_values[indexOf({map}_names, {})]", literal(name))
 }
 
 /// The SQL for one signal's samples in a row.

@@ -1,12 +1,12 @@
 //! Visits windows one at a time. They are fetched in pages, each a range of sessions.
 
-use super::binary::{Decode, take_numbers, take_str};
+use super::binary::{Decode, take_numbers};
 use super::client::Client;
 use super::labels;
 use super::rates::{Rates, group_hash};
-use super::sql::{SignalColumns, label, window_rows};
+use super::sql::{SignalColumns, window_rows};
 use crate::model::record::{Record, is_sampled};
-use crate::model::window::{Slices, Window, WindowQuery};
+use crate::model::window::{Slices, Window, WindowLabels, WindowQuery};
 use crate::store::contexts::accepts_context;
 use crate::store::threads::read_ahead;
 use anyhow::{Result, ensure};
@@ -38,23 +38,22 @@ pub fn for_each(
     let signals = query.signals.iter().map(SignalColumns::of);
     let signals: String =
         signals.map(|each| format!(", {}, {}", each.buckets, each.weights)).collect();
-    // Only a summary's first row needs them.
-    let labels: String =
-        query.labels.iter().map(|name| format!(", if(slice = 0, {}, '')", label(name))).collect();
     let page_sql = |page: u64| {
         let start = |page: u64| (u128::from(page) << 64) / u128::from(pages);
         let (first, last) = (start(page), start(page + 1) - 1);
         let range = format!("session_hash >= {first} AND session_hash <= {last}");
         format!(
-            "SELECT session_hash, id, {group_hash}, {HEADER_COLUMNS}, slice{labels},
+            "SELECT session_hash, id, {group_hash}, {HEADER_COLUMNS}, slice, {},
                 is_placeholder, active_ms, context_names, context_values{signals}
              {} AND {}",
+            labels::columns(),
             window_rows(&query.filter, Some(&range)),
             rates.condition(&group_hash)
         )
     };
+    let (label_ids, context_ids) = Default::default();
     let slices = Slices::new(query.signals.len());
-    let mut reader = Reader { query, rates: &rates, slices, context_ids: FxHashMap::default() };
+    let mut reader = Reader { query, rates: &rates, slices, label_ids, context_ids };
     let answers = (0..pages).map(|page| client.answer(&page_sql(page)));
     read_ahead(answers, |page| reader.read_page(&page, visit))
 }
@@ -63,7 +62,8 @@ struct Reader<'a> {
     query: &'a WindowQuery,
     rates: &'a Rates,
     slices: Slices,
-    /// By a hash of their bytes. A context has no id if the filter rejects it.
+    /// Both by a hash of the labels' bytes. A context has no id if the filter rejects it.
+    label_ids: FxHashMap<u128, u32>,
     context_ids: FxHashMap<u128, Option<u32>>,
 }
 
@@ -77,16 +77,16 @@ struct Row<'p> {
 
 /// The rows of a page, with those of each summary together and in order. The server would take
 /// longer to sort them than to read them.
-fn sorted_rows<'p>(mut page: &'p [u8], query: &WindowQuery) -> Result<Vec<Row<'p>>> {
+fn sorted_rows(mut page: &[u8], signal_count: usize) -> Result<Vec<Row<'_>>> {
     let mut rows = Vec::new();
     while !page.is_empty() {
         let start = page;
         let identity = Decode::decode(&mut &*start)?;
         let (_, position): (Header, u8) = Decode::decode(&mut page)?;
-        labels::skip_texts(&mut page, query.labels.len())?;
+        labels::skip(&mut page)?;
         <(u8, u64)>::decode(&mut page)?;
         labels::skip_map(&mut page)?;
-        for _ in &query.signals {
+        for _ in 0..signal_count {
             take_numbers::<2>(&mut page)?;
             take_numbers::<4>(&mut page)?;
         }
@@ -148,8 +148,8 @@ impl Decode for Header {
 
 impl Reader<'_> {
     fn read_page(&mut self, page: &[u8], visit: &mut dyn FnMut(&Window)) -> Result<()> {
-        let (mut values, mut spare) = (Vec::new(), Vec::new());
-        let rows = sorted_rows(page, self.query)?;
+        let (mut pairs, mut spare) = (Vec::new(), Vec::new());
+        let rows = sorted_rows(page, self.query.signals.len())?;
         for rows in rows.chunk_by(|a, b| a.identity == b.identity) {
             let mut row = rows[0].bytes;
             let (header, _): (Header, u8) = Decode::decode(&mut row)?;
@@ -157,19 +157,18 @@ impl Reader<'_> {
             if !is_sampled(header.session, one_in) {
                 continue;
             }
-            values.clear();
-            for _ in &self.query.labels {
-                values.push(take_str(&mut row)?);
-            }
+            let label_bytes = labels::take(&mut row, &mut pairs)?;
             self.slices.clear();
             self.take_slice(&mut row, &header, &mut spare)?;
             for further in &rows[1..] {
                 row = further.bytes;
                 <(Header, u8)>::decode(&mut row)?;
-                labels::skip_texts(&mut row, values.len())?;
+                labels::skip(&mut row)?;
                 self.take_slice(&mut row, &header, &mut spare)?;
             }
-            visit(&header.window(&values, one_in, &self.slices));
+            let next = self.label_ids.len() as u32;
+            let id = *self.label_ids.entry(xxh3_128(label_bytes)).or_insert(next);
+            visit(&header.window(WindowLabels { id, pairs: &pairs }, one_in, &self.slices));
         }
         Ok(())
     }
@@ -238,7 +237,7 @@ impl Header {
         }
     }
 
-    fn window<'a>(&self, labels: &'a [&'a str], one_in: u64, slices: &'a Slices) -> Window<'a> {
+    fn window<'a>(&self, labels: WindowLabels<'a>, one_in: u64, slices: &'a Slices) -> Window<'a> {
         Window {
             session: self.session,
             seq: self.seq,
