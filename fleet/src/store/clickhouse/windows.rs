@@ -6,7 +6,7 @@ use super::labels;
 use super::rates::{Rates, group_hash};
 use super::sql::{SignalColumns, window_rows};
 use crate::model::record::{Record, is_sampled};
-use crate::model::window::{Slices, Window, WindowLabels, WindowQuery};
+use crate::model::window::{Slices, Window, WindowQuery};
 use crate::store::contexts::accepts_context;
 use crate::store::threads::read_ahead;
 use anyhow::{Result, ensure};
@@ -51,9 +51,8 @@ pub fn for_each(
             rates.condition(&group_hash)
         )
     };
-    let (label_ids, context_ids) = Default::default();
     let slices = Slices::new(query.signals.len());
-    let mut reader = Reader { query, rates: &rates, slices, label_ids, context_ids };
+    let mut reader = Reader { query, rates: &rates, slices, context_ids: FxHashMap::default() };
     let answers = (0..pages).map(|page| client.answer(&page_sql(page)));
     read_ahead(answers, |page| reader.read_page(&page, visit))
 }
@@ -62,8 +61,7 @@ struct Reader<'a> {
     query: &'a WindowQuery,
     rates: &'a Rates,
     slices: Slices,
-    /// Both by a hash of the labels' bytes. A context has no id if the filter rejects it.
-    label_ids: FxHashMap<u128, u32>,
+    /// By a hash of their bytes. A context has no id if the filter rejects it.
     context_ids: FxHashMap<u128, Option<u32>>,
 }
 
@@ -148,7 +146,7 @@ impl Decode for Header {
 
 impl Reader<'_> {
     fn read_page(&mut self, page: &[u8], visit: &mut dyn FnMut(&Window)) -> Result<()> {
-        let (mut pairs, mut spare) = (Vec::new(), Vec::new());
+        let (mut pairs, mut values, mut spare) = (Vec::new(), Vec::new(), Vec::new());
         let rows = sorted_rows(page, self.query.signals.len())?;
         for rows in rows.chunk_by(|a, b| a.identity == b.identity) {
             let mut row = rows[0].bytes;
@@ -157,7 +155,10 @@ impl Reader<'_> {
             if !is_sampled(header.session, one_in) {
                 continue;
             }
-            let label_bytes = labels::take(&mut row, &mut pairs)?;
+            labels::take(&mut row, &mut pairs)?;
+            let find = |name| pairs.iter().find(|(own, _)| own == name).map_or("", |pair| pair.1);
+            values.clear();
+            values.extend(self.query.labels.iter().map(find));
             self.slices.clear();
             self.take_slice(&mut row, &header, &mut spare)?;
             for further in &rows[1..] {
@@ -166,9 +167,7 @@ impl Reader<'_> {
                 labels::skip(&mut row)?;
                 self.take_slice(&mut row, &header, &mut spare)?;
             }
-            let next = self.label_ids.len() as u32;
-            let id = *self.label_ids.entry(xxh3_128(label_bytes)).or_insert(next);
-            visit(&header.window(WindowLabels { id, pairs: &pairs }, one_in, &self.slices));
+            visit(&header.window(&values, one_in, &self.slices));
         }
         Ok(())
     }
@@ -237,7 +236,7 @@ impl Header {
         }
     }
 
-    fn window<'a>(&self, labels: WindowLabels<'a>, one_in: u64, slices: &'a Slices) -> Window<'a> {
+    fn window<'a>(&self, labels: &'a [&'a str], one_in: u64, slices: &'a Slices) -> Window<'a> {
         Window {
             session: self.session,
             seq: self.seq,
