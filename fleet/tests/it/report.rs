@@ -138,6 +138,11 @@ fn groups_are_sorted_and_limited() {
     };
     assert_eq!(models(&[]), json!(["QN*?", "UN55", null]));
     assert_eq!(models(&["--sort", "sessions", "--limit", "1"]), json!(["UN55"]));
+    // Two of three groups are ranked first, and three are not.
+    let all = folder.report(&["--by", "model"]);
+    for limit in [2, 3] {
+        assert_eq!(folder.report(&["--by", "model", "--limit", &limit.to_string()]), all[..limit]);
+    }
     assert_eq!(models(&["--min-sessions", "2"]), json!(["UN55"]));
     assert_eq!(column(&folder.report(&["--by", "version"]), "version"), ["2.4.0", "2.10.0"]);
     let key = json!({"screen": "home", "day": "2026-03-02", "model": "UN55", "session": "b"});

@@ -219,3 +219,43 @@ pub fn divide<'a>(
     parts.remove(&MISSING);
     parts
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::stats::table::{Device, NO_CONTEXT};
+
+    #[test]
+    fn sessions_that_interleave_and_change_device_are_each_together_and_in_order() {
+        let (mut random, mut catalog) = (fastrand::Rng::with_seed(1), Catalog::new([]));
+        let label_count = catalog.device_labels().count();
+        let devices = ["a", "b", "c"]
+            .map(|value| catalog.add_device(Device::default(), &vec![value; label_count]));
+        let row = |hour| Row {
+            session: random.u64(..200),
+            device: devices[random.usize(..devices.len())],
+            context: NO_CONTEXT,
+            hour,
+            age: None,
+            group: 0,
+            whole: 1.0,
+            weight: 1.0,
+            test_weight: 1.0,
+            represented_ms: 0.0,
+            reading: Reading::Part(0.0),
+        };
+        let rows: Vec<_> = (0..2000).rev().map(row).collect();
+        let mut expected = BTreeMap::<_, Vec<_>>::new();
+        for row in rows.iter().rev() {
+            expected.entry(row.session).or_default().push((row.hour, row.device));
+        }
+
+        let series = Series::grouped(Measure::Errors, rows, &catalog);
+        let sessions = series.rows.chunk_by(|a, b| a.session == b.session);
+        let places = |own: &[Row]| own.iter().map(|row| (row.hour, row.device)).collect();
+        let mut found: Vec<(_, Vec<_>)> =
+            sessions.map(|own| (own[0].session, places(own))).collect();
+        found.sort();
+        assert_eq!(found, Vec::from_iter(expected));
+    }
+}
