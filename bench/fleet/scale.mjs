@@ -18,7 +18,7 @@ const SIZES = split(process.env.LOOPSCOPE_BENCH_SIZES ?? '100000,1000000').map(N
 const SERVERS = split(process.env.LOOPSCOPE_BENCH_SERVERS ?? 'chdb');
 const BESIDE = process.env.LOOPSCOPE_BENCH_BESIDE;
 /** A question that takes longer is asked once, and any other three times. */
-const MOST_SECONDS_TO_REPEAT = 2;
+const MOST_SECONDS_TO_REPEAT = 5;
 const RATE_RUNS = 3;
 
 /** @typedef {import('./stores.mjs').Store} Store */
