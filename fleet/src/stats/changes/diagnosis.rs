@@ -103,7 +103,7 @@ impl Case<'_, '_> {
         }
         let causes: Vec<_> = standing.iter().copied().filter(is_told).collect();
         let verdict = |factor: &Factor| {
-            let always = Held { version: true, firmware: true, ..Held::default() };
+            let always = Held::ROLL_OUTS;
             let others = causes.iter().filter(|other| *other != factor);
             let others = others.fold(self.known, |all, other| all.and(other.held()));
             Verdict { factor: *factor, held: always.and(others), others, tied_with: None }
@@ -194,7 +194,7 @@ impl Case<'_, '_> {
             let mut days: Vec<_> = rows.map(|row| row.day()).collect();
             days.sort_unstable();
             let middle = *days.get(days.len() / 2)?;
-            let held = Held { version: true, firmware: true, ..Held::default() };
+            let held = Held::ROLL_OUTS;
             let side = |row: &Row| is_within(row).then(|| row.day() >= middle);
             let estimate = self.sample.test(&self.sample.matched(held, side), self.figure)?;
             Some(estimate.score() * self.direction)

@@ -20,9 +20,6 @@ const WORSE_WEIGHT: f64 = 4.0;
 /// these too, and is then narrowed to it.
 const FEWER_LEVELS: [Label; 3] = [Label::PLATFORM, Label::FAMILY, Label::SCREEN];
 
-const HELD_FOR_TIME: Held =
-    Held { version: true, firmware: true, day: false, hour_of_week: false, incident: None };
-
 /// That of all the populations at one level together. A change in a chipset or a model mostly shows
 /// in a family too. One family seldom has the data to show a change in any but the main signal.
 fn weight_of_level(population: &Population, is_main_signal: bool) -> f64 {
@@ -54,7 +51,7 @@ fn p_value_favouring_worse(estimate: &Estimate) -> f64 {
 /// What is constant in the test of `factor`. Releases and firmwares are each tested alone, where
 /// they have the most power. Time is what is left when both are held constant.
 pub(super) fn held_in_screening(factor: Factor) -> Held {
-    if factor.is_time() { HELD_FOR_TIME } else { Held::default() }
+    if factor.is_time() { Held::ROLL_OUTS } else { Held::default() }
 }
 
 impl<'a> Subject<'a> {
@@ -119,7 +116,7 @@ impl<'a> Subject<'a> {
         }
         // The best of many periods is that many chances to be wrong.
         if let Some((period, chances)) =
-            best_period(&sample, HELD_FOR_TIME, 0..sample.figures.len())
+            best_period(&sample, Held::ROLL_OUTS, 0..sample.figures.len())
         {
             add(&[period], TIME_WEIGHT, chances);
         }

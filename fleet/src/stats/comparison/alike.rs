@@ -55,6 +55,10 @@ pub struct Held {
 }
 
 impl Held {
+    /// The version and the firmware, so that no roll-out has a part in a comparison.
+    pub const ROLL_OUTS: Self =
+        Self { version: true, firmware: true, day: false, hour_of_week: false, incident: None };
+
     /// What either holds.
     pub fn and(self, other: Self) -> Self {
         Self {

@@ -38,7 +38,7 @@ fn pooled(rows: &[&Row]) -> Histogram {
 }
 
 /// The number of samples from each of the buckets `firsts` up, and the sum of the logarithms of
-/// those from `first_wait` up.
+/// those from `first_wait` up. As floats, all of `firsts` are compared at once.
 fn count_from(
     reading: &Reading,
     firsts: &[f32; MOST_FIGURES],

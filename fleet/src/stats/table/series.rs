@@ -157,7 +157,7 @@ fn sessions_by<P: Ord + Copy + Send>(mut rows: Vec<Row>, place: impl Fn(&Row) ->
         targets[position as usize] = target;
     }
     // In place, since the rows are a good part of all memory. Each swap settles one row. Sweeping
-    // is several times quicker than following each cycle, since it moves a run's rows together.
+    // is quicker than following each cycle, since it moves a run's rows together.
     while !targets.is_sorted() {
         for position in 0..rows.len() {
             let target = targets[position] as usize;
